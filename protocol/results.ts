@@ -1,0 +1,65 @@
+import type { Json, RunError, Usage } from "./events.ts";
+import type { RunStatus } from "./run-state.ts";
+
+/** A run that has gone as far as it can. This is what `agentgraph run --json` prints. */
+export interface RunResult {
+  run_id: string;
+  status: "completed" | "failed" | "waiting" | "cancelled";
+  output: Json;
+  error: RunError | null;
+  /** One entry for each finished visit, then the steps that never ran. */
+  steps: { id: string; status: "completed" | "failed" | "skipped"; signal: string | null }[];
+  approvals: PendingApproval[];
+  usage: Usage;
+  /** The mock model gave at least one answer. */
+  mock: boolean;
+}
+
+export interface PendingApproval {
+  id: string;
+  step: string;
+  message: string;
+}
+
+export interface RunSummary {
+  run_id: string;
+  status: RunStatus;
+  workflow: string;
+  /** Relative to the project. */
+  file: string;
+  /** ISO 8601. */
+  started_at: string;
+  mock: boolean;
+}
+
+export interface AssertionFailure {
+  /** The key under `expected` that failed. */
+  assertion: string;
+  message: string;
+  expected: string;
+  actual: string;
+  /** Absolute, with a 1-based line and column: the assertion, or the case if it has none there. */
+  file: string;
+  line: number;
+  column: number;
+}
+
+export interface CaseResult {
+  id: string;
+  /** The name of the `Tests` document. */
+  suite: string;
+  /** Absolute. */
+  file: string;
+  status: "passed" | "failed";
+  failures: AssertionFailure[];
+  duration_ms: number;
+  mock: boolean;
+}
+
+/** What `agentgraph test --json` prints. */
+export interface TestReport {
+  passed: number;
+  failed: number;
+  gate_passed: boolean;
+  cases: CaseResult[];
+}

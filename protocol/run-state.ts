@@ -1,0 +1,148 @@
+import type { Decision, EventOf, Json, RunError, RunEvent, Usage } from "./events.ts";
+
+/** `interrupted`: its process ended before the run did, and `resume` continues it. */
+export type RunStatus = "running" | "interrupted" | "waiting" | "completed" | "failed" | "cancelled";
+
+export interface VisitState {
+  key: string;
+  step: string;
+  kind: string;
+  status: "running" | "waiting" | "completed" | "failed";
+  from: { step: string; signal: string }[];
+  startedAt: number;
+  input: string;
+  /** The latest request sent. */
+  request?: Json;
+  attempts: number;
+  /** The model's reply so far, while it streams. */
+  streamed: string;
+  signal?: string;
+  result?: Json;
+  error?: RunError;
+  durationMs?: number;
+  usage: Usage;
+  mockModel: boolean;
+}
+
+export interface ApprovalState {
+  id: string;
+  step: string;
+  message: string;
+  decision?: Decision;
+}
+
+export function noUsage(): Usage {
+  return { input_tokens: 0, output_tokens: 0, total_tokens: 0, cost: 0 };
+}
+
+function addUsage(total: Usage, more: Usage): void {
+  total.input_tokens += more.input_tokens;
+  total.output_tokens += more.output_tokens;
+  total.total_tokens += more.total_tokens;
+  total.cost += more.cost;
+}
+
+/** A run as its events so far describe it. Each event costs constant time. */
+export class RunState {
+  started: EventOf<"run.started"> | undefined;
+  status: RunStatus = "running";
+  output: Json = null;
+  error: RunError | undefined;
+  /** By key, in the order that they started. */
+  readonly visits = new Map<string, VisitState>();
+  readonly skipped = new Set<string>();
+  readonly approvals = new Map<string, ApprovalState>();
+  readonly usage: Usage = noUsage();
+  mockModel = false;
+
+  static of(events: Iterable<RunEvent>): RunState {
+    const state = new RunState();
+    for (const event of events) state.apply(event);
+    return state;
+  }
+
+  get pendingApprovals(): ApprovalState[] {
+    if (this.status !== "running" && this.status !== "waiting") return [];
+    return [...this.approvals.values()].filter((approval) => approval.decision === undefined);
+  }
+
+  apply(event: RunEvent): void {
+    switch (event.type) {
+      case "run.started":
+        this.started = event;
+        return;
+      case "run.resumed":
+        this.status = "running";
+        return;
+      case "run.waiting":
+        this.status = "waiting";
+        return;
+      case "run.finished":
+        this.status = event.status;
+        this.output = event.output;
+        this.error = event.error;
+        return;
+      case "step.skipped":
+        this.skipped.add(event.step);
+        return;
+      case "step.started":
+        this.skipped.delete(event.step);
+        this.visits.set(event.key, {
+          key: event.key,
+          step: event.step,
+          kind: event.kind,
+          status: "running",
+          from: event.from,
+          startedAt: event.at,
+          input: event.input,
+          attempts: 0,
+          streamed: "",
+          usage: noUsage(),
+          mockModel: false,
+        });
+        return;
+      default: {
+        const visit = this.visits.get(event.key);
+        if (visit) this.applyToVisit(visit, event);
+      }
+    }
+  }
+
+  private applyToVisit(
+    visit: VisitState,
+    event: Exclude<Extract<RunEvent, { key: string }>, { type: "step.started" }>,
+  ): void {
+    switch (event.type) {
+      case "call.started":
+        visit.request = event.request;
+        visit.attempts = event.attempt;
+        visit.streamed = "";
+        if (event.mock) this.mockModel = visit.mockModel = true;
+        return;
+      case "text.delta":
+        visit.streamed += event.text;
+        return;
+      case "call.finished":
+        if (!event.usage) return;
+        addUsage(visit.usage, event.usage);
+        addUsage(this.usage, event.usage);
+        return;
+      case "approval.requested":
+        visit.status = "waiting";
+        this.approvals.set(event.id, { id: event.id, step: event.step, message: event.message });
+        return;
+      case "approval.decided": {
+        visit.status = "running";
+        const approval = this.approvals.get(event.id);
+        if (approval) approval.decision = event.decision;
+        return;
+      }
+      case "step.finished":
+        visit.status = event.status;
+        visit.signal = event.signal;
+        visit.result = event.result;
+        visit.error = event.error;
+        visit.durationMs = event.duration_ms;
+    }
+  }
+}

@@ -1,0 +1,72 @@
+/**
+ * The extension host and the runner's process, as JSON-RPC over Node's IPC channel.
+ * A request that cannot start (a broken file, an unknown id) is refused with a message for the user.
+ */
+import { NotificationType, RequestType } from "vscode-jsonrpc";
+import type { Decision, Json, RunEvent } from "./events.ts";
+import type { CaseResult, RunResult, RunSummary, TestReport } from "./results.ts";
+
+/** Paths are absolute. */
+export interface SourceParams {
+  file: string;
+  /** The project, when no folder above the file has an `agentgraph.yaml`. */
+  workspaceFolder: string;
+  /** The editor's text of unsaved files, by path. */
+  unsaved: Record<string, string>;
+}
+
+export interface StartParams extends SourceParams {
+  workflow: string;
+  input: Json;
+  allowSideEffects: boolean;
+}
+
+export interface RunRef {
+  /** The project's folder, which holds the store. */
+  root: string;
+  runId: string;
+}
+
+export interface DecideParams {
+  root: string;
+  approvalId: string;
+  decision: Decision;
+  comment?: string;
+}
+
+export interface TestParams extends SourceParams {
+  /** Every case of the file when absent. */
+  cases?: { suite: string; id: string }[];
+}
+
+export interface CaseRef {
+  file: string;
+  suite: string;
+  id: string;
+}
+
+// These four answer once the run has gone as far as it can. Meanwhile its events are sent.
+export const startRun = new RequestType<StartParams, RunResult, void>("run/start");
+export const resumeRun = new RequestType<RunRef, RunResult, void>("run/resume");
+export const cancelRun = new RequestType<RunRef, RunResult, void>("run/cancel");
+export const decideApproval = new RequestType<DecideParams, RunResult, void>("approval/decide");
+
+/** Newest first: the latest 50, and every run that has not finished. */
+export const listRuns = new RequestType<{ root: string }, RunSummary[], void>("run/list");
+export const readTrace = new RequestType<RunRef, RunEvent[], void>("run/trace");
+
+/** New masked events, in order. A continued run sends only what `readTrace` did not yet have. */
+export const runEvents = new NotificationType<RunRef & { events: RunEvent[] }>("run/events");
+
+/** Cancelling the request ends the cases under way, and the report leaves them out. */
+export const runTests = new RequestType<TestParams, TestReport, void>("tests/run");
+export const caseStarted = new NotificationType<CaseRef>("tests/caseStarted");
+/** `trace` is the case's masked text trace. */
+export const caseFinished = new NotificationType<{ result: CaseResult; trace: string[] }>(
+  "tests/caseFinished",
+);
+
+/** Asked of the host: those of the names that the editor's secret storage holds for the project. */
+export const readSecrets = new RequestType<{ root: string; names: string[] }, Record<string, string>, void>(
+  "secrets/read",
+);

@@ -1,0 +1,76 @@
+import type { Json, RunError, RunEvent, Usage } from "./events.ts";
+import type { RunState, VisitState } from "./run-state.ts";
+
+const PREVIEW_LENGTH = 300;
+
+export function formatDuration(milliseconds: number): string {
+  return milliseconds < 1000 ? `${Math.round(milliseconds)} ms` : `${(milliseconds / 1000).toFixed(1)} s`;
+}
+
+export function formatError(error: RunError): string {
+  const place = error.file === undefined ? "" : `${error.file}:${error.line}: `;
+  return `${place}${error.message} (${error.code})`;
+}
+
+/** As JSON, so that a reply's line breaks and control codes cannot pose as lines of the trace. */
+function preview(value: Json): string {
+  const text = JSON.stringify(value);
+  return text.length > PREVIEW_LENGTH ? `${text.slice(0, PREVIEW_LENGTH)}…` : text;
+}
+
+function costs(usage: Usage, mockModel: boolean): string[] {
+  return [
+    ...(usage.total_tokens > 0 ? [`${usage.total_tokens} tokens`] : []),
+    ...(usage.cost > 0 ? [`cost ${Number(usage.cost.toPrecision(3))}`] : []),
+    ...(mockModel ? ["mock model"] : []),
+  ];
+}
+
+function visitLines(visit: VisitState, mocked: boolean): string[] {
+  const route = visit.signal === undefined || visit.signal === "default" ? "" : ` → ${visit.signal}`;
+  const facts = [
+    `${visit.status}${route}`,
+    formatDuration(visit.durationMs ?? 0),
+    ...costs(visit.usage, visit.mockModel),
+    ...(visit.attempts > 1 ? [`${visit.attempts} attempts`] : []),
+    ...(mocked ? ["mocked by the test"] : []),
+  ];
+  return [
+    `${visit.status === "failed" ? "✗" : "✓"} ${visit.key} (${visit.kind})  ${facts.join(" · ")}`,
+    `    in:  ${preview(visit.request ?? visit.input)}`,
+    visit.error ? `    error: ${formatError(visit.error)}` : `    out: ${preview(visit.result ?? null)}`,
+  ];
+}
+
+/** The lines that a masked event adds to a text trace. `state` must have applied the event. */
+export function traceLines(runId: string, event: RunEvent, state: RunState): string[] {
+  switch (event.type) {
+    case "run.started":
+      return [`▶ ${event.workflow}  run ${runId}`, `    input: ${preview(event.input)}`];
+    case "run.resumed":
+      return [`▶ run ${runId} resumed`];
+    case "step.finished": {
+      const visit = state.visits.get(event.key);
+      return visit ? visitLines(visit, event.mocked === true) : [];
+    }
+    case "step.skipped":
+      return [`- ${event.step}  skipped`];
+    case "call.finished":
+      return event.note === undefined ? [] : [`  ${event.key}: ${event.note}`];
+    case "approval.requested":
+      return [`? ${event.key}  approval ${event.id}: ${preview(event.message)}`];
+    case "approval.decided":
+      return [`  ${event.key}: ${event.decision} by ${event.by}`];
+    case "run.waiting":
+      return [["■ waiting for a person", ...costs(state.usage, state.mockModel)].join(" · ")];
+    case "run.finished": {
+      const time = formatDuration(event.at - (state.started?.at ?? event.at));
+      const summary = [`■ ${event.status}`, time, ...costs(state.usage, state.mockModel)].join(" · ");
+      return event.status === "failed" && event.error
+        ? [summary, `    ${formatError(event.error)}`]
+        : [summary];
+    }
+    default:
+      return [];
+  }
+}
