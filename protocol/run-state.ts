@@ -3,6 +3,11 @@ import type { Decision, EventOf, Json, RunError, RunEvent, Usage } from "./event
 /** `interrupted`: its process ended before the run did, and `resume` continues it. */
 export type RunStatus = "running" | "interrupted" | "waiting" | "completed" | "failed" | "cancelled";
 
+/** Of a run or of a visit: it has more to do, now or once a person has answered. */
+export function isLive(status: RunStatus): boolean {
+  return status === "running" || status === "waiting";
+}
+
 export interface VisitState {
   key: string;
   step: string;
@@ -62,7 +67,7 @@ export class RunState {
   }
 
   get pendingApprovals(): ApprovalState[] {
-    if (this.status !== "running" && this.status !== "waiting") return [];
+    if (!isLive(this.status)) return [];
     return [...this.approvals.values()].filter((approval) => approval.decision === undefined);
   }
 

@@ -18,7 +18,7 @@ function preview(value: Json): string {
   return text.length > PREVIEW_LENGTH ? `${text.slice(0, PREVIEW_LENGTH)}…` : text;
 }
 
-function costs(usage: Usage, mockModel: boolean): string[] {
+export function formatUsage(usage: Usage, mockModel: boolean): string[] {
   return [
     ...(usage.total_tokens > 0 ? [`${usage.total_tokens} tokens`] : []),
     ...(usage.cost > 0 ? [`cost ${Number(usage.cost.toPrecision(3))}`] : []),
@@ -31,7 +31,7 @@ function visitLines(visit: VisitState, mocked: boolean): string[] {
   const facts = [
     `${visit.status}${route}`,
     formatDuration(visit.durationMs ?? 0),
-    ...costs(visit.usage, visit.mockModel),
+    ...formatUsage(visit.usage, visit.mockModel),
     ...(visit.attempts > 1 ? [`${visit.attempts} attempts`] : []),
     ...(mocked ? ["mocked by the test"] : []),
   ];
@@ -62,10 +62,10 @@ export function traceLines(runId: string, event: RunEvent, state: RunState): str
     case "approval.decided":
       return [`  ${event.key}: ${event.decision} by ${event.by}`];
     case "run.waiting":
-      return [["■ waiting for a person", ...costs(state.usage, state.mockModel)].join(" · ")];
+      return [["■ waiting for a person", ...formatUsage(state.usage, state.mockModel)].join(" · ")];
     case "run.finished": {
       const time = formatDuration(event.at - (state.started?.at ?? event.at));
-      const summary = [`■ ${event.status}`, time, ...costs(state.usage, state.mockModel)].join(" · ");
+      const summary = [`■ ${event.status}`, time, ...formatUsage(state.usage, state.mockModel)].join(" · ");
       return event.status === "failed" && event.error
         ? [summary, `    ${formatError(event.error)}`]
         : [summary];
