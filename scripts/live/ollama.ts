@@ -1,0 +1,62 @@
+import { writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { execa } from "execa";
+import { type CondaPackage, installFromCondaForge } from "../support/conda.ts";
+import { downloads, removeFolder } from "../support/folders.ts";
+import { ScriptError } from "../support/script.ts";
+import { startServer } from "../support/server-process.ts";
+import { fetchWeights } from "./weights.ts";
+
+/** Ollama rather than llama.cpp, because it converts safetensors itself and so needs no Python. */
+const release: CondaPackage = { name: "ollama", version: "0.24.0", build: "cpu*" };
+const model = { source: "HuggingFaceTB/SmolLM2-135M-Instruct", name: "smollm2-135m-instruct" };
+
+/** The model was trained on ChatML. */
+const modelfile = `FROM .
+TEMPLATE """{{ range .Messages }}<|im_start|>{{ .Role }}
+{{ .Content }}<|im_end|>
+{{ end }}<|im_start|>assistant
+"""
+PARAMETER stop <|im_end|>
+PARAMETER stop <|im_start|>
+`;
+
+/** Serves a small chat model on loopback while `use` runs. `use` gets the variables that describe it. */
+export async function withLiveModel<Result>(
+  use: (env: Record<string, string>) => Promise<Result>,
+): Promise<Result> {
+  const installation = await installFromCondaForge(release);
+  const ollama = join(installation, process.platform === "win32" ? "Library/bin/ollama.exe" : "bin/ollama");
+  // A home of its own leaves the developer's Ollama, its models and its key untouched.
+  const home = join(downloads, "ollama-home");
+  const env = {
+    ...process.env,
+    HOME: home,
+    USERPROFILE: home,
+    OLLAMA_MODELS: join(home, "models"),
+    OLLAMA_NO_CLOUD: "1",
+  };
+
+  const server = await startServer(ollama, ["serve"], { ...env, OLLAMA_HOST: "127.0.0.1:0" });
+  try {
+    await importModel(ollama, { ...env, OLLAMA_HOST: server.address });
+    return await use({
+      LIVE_MODEL_PROVIDER: "ollama",
+      LIVE_MODEL_URL: `http://${server.address}/v1`,
+      LIVE_MODEL_NAME: model.name,
+    });
+  } finally {
+    await server.stop();
+  }
+}
+
+async function importModel(ollama: string, env: NodeJS.ProcessEnv): Promise<void> {
+  const client = execa({ env, stdin: "ignore", reject: false });
+  if (!(await client(ollama, ["show", model.name])).failed) return;
+
+  const weights = await fetchWeights(model.source);
+  await writeFile(join(weights, "Modelfile"), modelfile);
+  const { failed, stderr } = await client(ollama, ["create", model.name], { cwd: weights });
+  if (failed) throw new ScriptError(`Ollama could not import ${weights}:\n${stderr.slice(-1000)}`);
+  await removeFolder(weights);
+}
