@@ -3,6 +3,22 @@ import { build } from "esbuild";
 
 const shared = { bundle: true, minify: true, outdir: "dist", logLevel: "warning" };
 const node = { ...shared, platform: "node", target: "node22", mainFields: ["module", "main"] };
+const browser = { ...shared, outdir: "dist/webview", format: "iife", target: "chrome138" };
+
+/** The graph starts its worker from a blob, so the worker's code goes into the page's as text. */
+async function buildWebviews() {
+  const worker = await build({ ...browser, entryPoints: ["webview/graph/layout-worker.ts"], write: false });
+  await build({
+    ...browser,
+    entryPoints: {
+      graph: "webview/graph/main.tsx",
+      trace: "webview/trace/main.tsx",
+      styles: "webview/styles.css",
+    },
+    define: { LAYOUT_WORKER_SOURCE: JSON.stringify(worker.outputFiles[0].text) },
+    loader: { ".ttf": "file" },
+  });
+}
 
 await rm("dist", { recursive: true, force: true });
 await Promise.all([
@@ -24,4 +40,5 @@ await Promise.all([
     outExtension: { ".js": ".cjs" },
     external: ["vscode"],
   }),
+  buildWebviews(),
 ]);

@@ -1,0 +1,74 @@
+import * as vscode from "vscode";
+import type { RunRef } from "../protocol/runner.ts";
+import type { GraphView } from "./graph/graph-view.ts";
+import type { LanguageService } from "./language-service.ts";
+import { showFailure } from "./messages.ts";
+import { pickRun } from "./runs/pick-run.ts";
+import type { RunControl } from "./runs/run-control.ts";
+import type { RunHistory } from "./runs/run-history.ts";
+import type { RunList } from "./runs/run-list.ts";
+import { runWorkflow } from "./runs/run-workflow.ts";
+import type { TraceView } from "./runs/trace-view.ts";
+import type { Secrets } from "./secrets.ts";
+import { setSecret } from "./set-secret.ts";
+import { requireTrust } from "./trust.ts";
+import { chooseWorkflow, type WorkflowArgument, type WorkflowRequest } from "./workflows/choose-workflow.ts";
+
+interface Parts {
+  language: LanguageService;
+  secrets: Secrets;
+  runs: RunList;
+  history: RunHistory;
+  control: RunControl;
+  graph: GraphView;
+  trace: TraceView;
+  memory: vscode.Memento;
+}
+
+export function registerCommands(parts: Parts, begin: () => void): vscode.Disposable {
+  const { language, secrets, runs, history, control, graph, trace } = parts;
+
+  /** A title button passes its editor's URI, which for the graph is not a file's. */
+  function requestOf(argument: WorkflowArgument): WorkflowRequest {
+    const given =
+      argument instanceof vscode.Uri
+        ? argument.scheme === "file"
+          ? { uri: argument.toString() }
+          : {}
+        : argument;
+    return given?.uri === undefined ? { ...graph.focusedWorkflow, ...given } : given;
+  }
+
+  const commands: Record<string, (argument: never) => Promise<unknown>> = {
+    async run(argument: WorkflowArgument) {
+      if (!requireTrust()) return undefined;
+      const request = requestOf(argument);
+      const workflow = await chooseWorkflow(language, request);
+      return workflow && runWorkflow(parts, workflow, request.input);
+    },
+    async showGraph(argument: WorkflowArgument) {
+      const workflow = await chooseWorkflow(language, requestOf(argument));
+      if (workflow) graph.show(workflow.ref);
+    },
+    async stop(argument: WorkflowArgument) {
+      const { uri, name } = requestOf(argument);
+      const chosen = runs.live.filter((run) => run.isOf(uri, name));
+      await Promise.all(chosen.map((run) => control.stop(run)));
+    },
+    showTrace: (ref?: RunRef) => trace.reveal({ focus: true, run: ref && runs.find(ref.runId) }),
+    async showRun() {
+      const run = await pickRun(history);
+      if (run) await trace.reveal({ focus: true, run });
+    },
+    setSecret: () => setSecret(language, secrets),
+  };
+
+  return vscode.Disposable.from(
+    ...Object.entries(commands).map(([name, command]) =>
+      vscode.commands.registerCommand(`agentGraph.${name}`, (argument: never) => {
+        begin();
+        return command(argument).catch(showFailure);
+      }),
+    ),
+  );
+}

@@ -1,0 +1,60 @@
+import * as vscode from "vscode";
+import { findInWorkspace, isAgentDocument } from "./agent-files.ts";
+import { registerCommands } from "./commands.ts";
+import { GraphView } from "./graph/graph-view.ts";
+import { LanguageService } from "./language-service.ts";
+import { watchProjects } from "./projects.ts";
+import { announceRuns } from "./runs/announcements.ts";
+import { RunControl } from "./runs/run-control.ts";
+import { RunHistory } from "./runs/run-history.ts";
+import { RunList } from "./runs/run-list.ts";
+import { RunnerProcess } from "./runs/runner-process.ts";
+import { printTraces } from "./runs/trace-output.ts";
+import { TraceView } from "./runs/trace-view.ts";
+import { Secrets } from "./secrets.ts";
+import { registerTests } from "./testing/test-controller.ts";
+import { publishWorkflowFiles } from "./workflows/editor-buttons.ts";
+import { registerLenses } from "./workflows/lenses.ts";
+
+export async function activate(context: vscode.ExtensionContext): Promise<void> {
+  const { extensionUri, workspaceState: memory } = context;
+  const language = new LanguageService(context);
+  const secrets = new Secrets(context.secrets, language);
+  const runner = new RunnerProcess(context, secrets);
+  const runs = new RunList();
+  const history = new RunHistory(runner, runs);
+  const control = new RunControl(runner, runs, history);
+  const graph = new GraphView({ extensionUri, language, runs });
+  const trace = new TraceView({ extensionUri, language, runs, control });
+  context.subscriptions.push(language, secrets, runner, runs, history, graph, trace);
+
+  // The editor can wake an extension for all YAML, but not for YAML of certain kinds.
+  // So no process starts, and nothing shows, until there is an agent file or a command is used.
+  let begun = false;
+  function begin(): void {
+    if (begun) return;
+    begun = true;
+    void vscode.commands.executeCommand("setContext", "agentGraph.active", true);
+    language.start();
+    context.subscriptions.push(
+      registerLenses(language, runs),
+      publishWorkflowFiles(language, runs),
+      registerTests(language, runner),
+      printTraces(runs),
+      announceRuns({ runs, control, trace }),
+      watchProjects(language, (root) => Promise.all([secrets.announce(root), history.restore(root)])),
+    );
+  }
+  const beginIfOurs = (document: vscode.TextDocument): void => {
+    if (!begun && isAgentDocument(document)) begin();
+  };
+
+  context.subscriptions.push(
+    registerCommands({ language, secrets, runs, history, control, graph, trace, memory }, begin),
+    vscode.workspace.onDidOpenTextDocument(beginIfOurs),
+    vscode.workspace.onDidChangeTextDocument(({ document }) => beginIfOurs(document)),
+  );
+  vscode.workspace.textDocuments.forEach(beginIfOurs);
+  if (!begun && (await findInWorkspace("**/{*.agent.yaml,*.agent.yml,agentgraph.yaml}", 1)).length > 0)
+    begin();
+}

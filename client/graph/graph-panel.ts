@@ -1,0 +1,111 @@
+import * as vscode from "vscode";
+import type { FromView, GraphMessage, WorkflowRef } from "../../protocol/webview.ts";
+import type { LanguageService } from "../language-service.ts";
+import { itemAt, toLocation } from "../ranges.ts";
+import { reveal } from "../reveal.ts";
+import type { RunList } from "../runs/run-list.ts";
+import { WebviewPage } from "../webview-page.ts";
+import { followCursor } from "./follow-cursor.ts";
+
+export interface GraphParts {
+  extensionUri: vscode.Uri;
+  language: LanguageService;
+  runs: RunList;
+}
+
+/** An open graph. Like a preview, it turns to whichever workflow the cursor is in. */
+export class GraphPanel {
+  readonly panel: vscode.WebviewPanel;
+  private readonly parts: GraphParts;
+  private readonly page: WebviewPage;
+  private shown: GraphMessage;
+  /** Counts requests for the picture, so that the answer to an overtaken one is dropped. */
+  private requests = 0;
+
+  constructor(panel: vscode.WebviewPanel, workflow: WorkflowRef, parts: GraphParts) {
+    const { extensionUri, language, runs } = parts;
+    this.panel = panel;
+    this.parts = parts;
+    this.shown = { type: "graph", workflow, stale: false, problems: [] };
+    this.page = new WebviewPage(panel.webview, extensionUri, "graph", (message) => this.hear(message));
+    const icon = (theme: string): vscode.Uri =>
+      vscode.Uri.joinPath(extensionUri, "media", `file-${theme}.svg`);
+    panel.iconPath = { light: icon("light"), dark: icon("dark") };
+
+    const subscriptions = vscode.Disposable.from(
+      language.onDidChange((uris) => uris.includes(this.workflow.uri) && this.redraw({ scroll: false })),
+      runs.onDidChange(() => this.showRun()),
+      followCursor(language, (moved) => this.turnTo(moved)),
+      vscode.workspace.onDidRenameFiles(({ files }) => {
+        const renamed = files.find(({ oldUri }) => oldUri.toString() === this.workflow.uri);
+        if (renamed) this.turnTo({ ...this.workflow, uri: renamed.newUri.toString() });
+      }),
+    );
+    panel.onDidDispose(() => {
+      subscriptions.dispose();
+      this.page.close();
+      this.requests++;
+    });
+  }
+
+  get workflow(): WorkflowRef {
+    return this.shown.workflow;
+  }
+
+  turnTo(workflow: WorkflowRef): void {
+    if (workflow.uri === this.workflow.uri && workflow.index === this.workflow.index)
+      return this.showCursor(true);
+    this.shown = { type: "graph", workflow, stale: false, problems: [] };
+    void this.redraw({ scroll: true });
+  }
+
+  private async redraw({ scroll }: { scroll: boolean }): Promise<void> {
+    const request = ++this.requests;
+    const { picture, problems } = await this.parts.language.graph(this.workflow);
+    if (request !== this.requests) return;
+    const workflow = { ...this.workflow, name: picture?.workflow ?? this.workflow.name };
+    this.shown = {
+      type: "graph",
+      workflow,
+      picture: picture ?? this.shown.picture,
+      stale: !picture,
+      problems,
+    };
+    this.panel.title = `Graph: ${workflow.name}`;
+    this.page.send(this.shown);
+    this.showCursor(scroll);
+    this.showRun();
+  }
+
+  private showCursor(scroll: boolean): void {
+    const editors = [vscode.window.activeTextEditor, ...vscode.window.visibleTextEditors];
+    const editor = editors.find((candidate) => candidate?.document.uri.toString() === this.workflow.uri);
+    const node = editor && itemAt(this.shown.picture?.nodes ?? [], editor.selection.active);
+    this.page.send({ type: "cursor", step: node?.id, scroll });
+  }
+
+  private showRun(): void {
+    this.page.showRun(this.parts.runs.shownFor(this.workflow));
+  }
+
+  private async hear(message: FromView): Promise<void> {
+    const { picture, problems, workflow } = this.shown;
+    switch (message.type) {
+      case "ready":
+        return this.redraw({ scroll: true });
+      case "revealStep": {
+        const node = picture?.nodes.find(({ id }) => id === message.step);
+        return node && reveal(toLocation(workflow.uri, node.range), message);
+      }
+      case "revealProblem": {
+        const problem = problems[message.index];
+        return problem && reveal(toLocation(workflow.uri, problem.range), { focus: true });
+      }
+      case "showTrace": {
+        const run = this.parts.runs.shownFor(workflow);
+        return vscode.commands.executeCommand("agentGraph.showTrace", run?.ref);
+      }
+      default:
+    }
+  }
+}

@@ -1,0 +1,68 @@
+import * as vscode from "vscode";
+import type { ApprovalState } from "../../protocol/run-state.ts";
+import { showFailure, withoutLinks } from "../messages.ts";
+import type { RunControl } from "./run-control.ts";
+import type { RunList } from "./run-list.ts";
+import type { TraceView } from "./trace-view.ts";
+import type { TrackedRun } from "./tracked-run.ts";
+
+/** The editor cuts a longer notification, and nobody should approve what they could not read. */
+const LONGEST_QUESTION = 600;
+
+interface Parts {
+  runs: RunList;
+  control: RunControl;
+  trace: TraceView;
+}
+
+function nameOf({ workflow, state }: TrackedRun): string {
+  return state.mockModel ? `${workflow} (mock model)` : workflow;
+}
+
+async function askAbout(run: TrackedRun, approval: ApprovalState, { control, trace }: Parts): Promise<void> {
+  const readable = approval.message.length <= LONGEST_QUESTION;
+  const question = `${nameOf(run)} needs your approval${readable ? `: ${approval.message}` : "."}`;
+  const answers = readable ? ["Approve", "Reject"] : [];
+  const answer = await vscode.window.showInformationMessage(withoutLinks(question), ...answers, "Show Trace");
+  if (answer === undefined) return;
+  await trace.reveal({ focus: answer === "Show Trace", run });
+  if (answer !== "Show Trace")
+    await control.decide(run, approval.id, answer === "Approve" ? "approved" : "rejected");
+}
+
+function showInStatusBar(item: vscode.StatusBarItem, live: TrackedRun[]): void {
+  const waiting = live.filter((run) => run.state.pendingApprovals.length > 0);
+  const named = waiting.length > 0 ? waiting : live;
+  const [first] = named;
+  if (!first) return item.hide();
+  const subject = named.length === 1 ? nameOf(first) : `${named.length} runs`;
+  item.text =
+    waiting.length > 0 ? `$(person) Approval needed: ${subject}` : `$(loading~spin) Running ${subject}`;
+  item.backgroundColor =
+    waiting.length > 0 ? new vscode.ThemeColor("statusBarItem.warningBackground") : undefined;
+  item.command =
+    live.length === 1
+      ? { command: "agentGraph.showTrace", title: "", arguments: [first.ref] }
+      : "agentGraph.showRun";
+  item.show();
+}
+
+/** Tells a user who is not looking at the trace that a run is live, or needs them. */
+export function announceRuns(parts: Parts): vscode.Disposable {
+  const item = vscode.window.createStatusBarItem("agentGraph.runs", vscode.StatusBarAlignment.Left);
+  item.name = "Agent Graph Runs";
+  const asked = new WeakSet<ApprovalState>();
+  return vscode.Disposable.from(
+    item,
+    parts.runs.onDidChangeStatus(() => {
+      showInStatusBar(item, parts.runs.live);
+      for (const run of parts.runs.live) {
+        for (const approval of run.state.pendingApprovals.filter((pending) => !asked.has(pending))) {
+          asked.add(approval);
+          // A notification would cover the panel's own buttons, and cannot be withdrawn once they are used.
+          if (!parts.trace.isShowing(run)) askAbout(run, approval, parts).catch(showFailure);
+        }
+      }
+    }),
+  );
+}

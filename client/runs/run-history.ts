@@ -1,0 +1,81 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import * as vscode from "vscode";
+import type { RunSummary } from "../../protocol/results.ts";
+import { isLive } from "../../protocol/run-state.ts";
+import { listRuns, type RunRef, readTrace } from "../../protocol/runner.ts";
+import type { RunList } from "./run-list.ts";
+import type { RunnerProcess } from "./runner-process.ts";
+import type { TrackedRun } from "./tracked-run.ts";
+
+const POLL_MS = 2000;
+
+export type StoredRun = RunSummary & { root: string };
+
+/** Reads the projects' stores, where earlier windows and the command line leave their runs too. */
+export class RunHistory implements vscode.Disposable {
+  private readonly runner: RunnerProcess;
+  private readonly runs: RunList;
+  private readonly roots = new Set<string>();
+  private readonly poller = setInterval(() => void this.poll(), POLL_MS);
+
+  constructor(runner: RunnerProcess, runs: RunList) {
+    this.runner = runner;
+    this.runs = runs;
+  }
+
+  /** Picks up the project's unfinished runs. An interrupted one that others have followed is left be. */
+  async restore(root: string): Promise<void> {
+    this.roots.add(root);
+    const stored = await this.list(root);
+    const open = stored.filter(
+      ({ status }, age) => isLive(status) || (age === 0 && status === "interrupted"),
+    );
+    for (const run of open.reverse()) await this.load(run);
+  }
+
+  /** Of every known project, newest first. */
+  async recent(): Promise<StoredRun[]> {
+    const lists = await Promise.all([...this.roots].map((root) => this.list(root)));
+    return lists.flat().sort((a, b) => b.started_at.localeCompare(a.started_at));
+  }
+
+  async load({ root, run_id: runId, status }: StoredRun): Promise<TrackedRun> {
+    const known = this.runs.find(runId);
+    if (known?.status === status && !isLive(status)) return known;
+    const run = await this.catchUp({ root, runId });
+    if (!run.fed) run.interrupted = status === "interrupted";
+    return run;
+  }
+
+  /** Brings in what other processes have added to a run. */
+  async catchUp(ref: RunRef): Promise<TrackedRun> {
+    const trace = this.runs.find(ref.runId)?.fed ? [] : await this.runner.request(readTrace, ref);
+    const run = this.runs.track(ref);
+    if (!run.fed) this.runs.append(run, trace.slice(run.stored));
+    return run;
+  }
+
+  private async list(root: string): Promise<StoredRun[]> {
+    if (!vscode.workspace.isTrusted || !existsSync(join(root, ".agentgraph", "runs.db"))) return [];
+    return (await this.runner.request(listRuns, { root })).map((summary) => ({ ...summary, root }));
+  }
+
+  /** Follows the runs that are in other hands. It never starts the runner, which may have just died. */
+  private async poll(): Promise<void> {
+    if (!this.runner.isRunning) return;
+    const roots = new Set(this.runs.live.filter((run) => !run.fed).map((run) => run.ref.root));
+    const refresh = async (root: string): Promise<void> => {
+      for (const stored of await this.list(root)) {
+        const known = this.runs.find(stored.run_id);
+        // A run can wait for days, and its trace is read again only once it has moved.
+        if (known && (known.status !== stored.status || stored.status === "running")) await this.load(stored);
+      }
+    };
+    await Promise.allSettled([...roots].map(refresh));
+  }
+
+  dispose(): void {
+    clearInterval(this.poller);
+  }
+}

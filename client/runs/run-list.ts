@@ -1,0 +1,86 @@
+import * as vscode from "vscode";
+import type { RunEvent } from "../../protocol/events.ts";
+import { isLive } from "../../protocol/run-state.ts";
+import type { RunRef } from "../../protocol/runner.ts";
+import type { WorkflowRef } from "../../protocol/webview.ts";
+import { TrackedRun } from "./tracked-run.ts";
+
+const REDRAW_MS = 30;
+const FINISHED_RUNS_KEPT = 20;
+
+/** The runs that this window has started or found in a store. */
+export class RunList implements vscode.Disposable {
+  /** By id, in the order that they were last shown. */
+  private readonly tracked = new Map<string, TrackedRun>();
+  private readonly changed = new vscode.EventEmitter<void>();
+  private readonly statusChanged = new vscode.EventEmitter<void>();
+  private readonly traced = new vscode.EventEmitter<{ run: TrackedRun; lines: string[] }>();
+  private redraw: NodeJS.Timeout | undefined;
+  private statuses = "";
+
+  /** Fires at a bounded rate, however fast the events come. */
+  readonly onDidChange = this.changed.event;
+  /** Fires when the live runs, their statuses or their pending approvals change. */
+  readonly onDidChangeStatus = this.statusChanged.event;
+  readonly onDidTrace = this.traced.event;
+
+  get all(): TrackedRun[] {
+    return [...this.tracked.values()];
+  }
+
+  get live(): TrackedRun[] {
+    return this.all.filter((run) => isLive(run.status));
+  }
+
+  /** The run in the trace panel. */
+  get shown(): TrackedRun | undefined {
+    return this.all.at(-1);
+  }
+
+  shownFor({ uri, name }: WorkflowRef): TrackedRun | undefined {
+    return this.all.findLast((run) => run.isOf(uri, name));
+  }
+
+  find(runId: string): TrackedRun | undefined {
+    return this.tracked.get(runId);
+  }
+
+  show(run: TrackedRun): void {
+    this.tracked.delete(run.ref.runId);
+    this.tracked.set(run.ref.runId, run);
+    this.notify();
+  }
+
+  /** A run that is new to the list is shown. */
+  track(ref: RunRef): TrackedRun {
+    const known = this.find(ref.runId);
+    if (known) return known;
+    const finished = this.all.filter((run) => !isLive(run.state.status));
+    for (const old of finished.slice(0, -FINISHED_RUNS_KEPT)) this.tracked.delete(old.ref.runId);
+    const run = new TrackedRun(ref);
+    this.show(run);
+    return run;
+  }
+
+  append(run: TrackedRun, events: RunEvent[]): void {
+    const lines = run.append(events);
+    if (lines.length > 0) this.traced.fire({ run, lines });
+    this.notify();
+  }
+
+  notify(): void {
+    this.redraw ??= setTimeout(() => {
+      this.redraw = undefined;
+      this.changed.fire();
+      const statuses = JSON.stringify(
+        this.live.map((run) => [run.ref, run.status, run.state.pendingApprovals]),
+      );
+      if (statuses !== this.statuses) this.statusChanged.fire();
+      this.statuses = statuses;
+    }, REDRAW_MS);
+  }
+
+  dispose(): void {
+    clearTimeout(this.redraw);
+  }
+}

@@ -1,0 +1,109 @@
+import { join } from "node:path";
+import * as vscode from "vscode";
+import type { FromView } from "../../protocol/webview.ts";
+import type { LanguageService } from "../language-service.ts";
+import { fileLocation, toLocation } from "../ranges.ts";
+import { reveal } from "../reveal.ts";
+import { WebviewPage } from "../webview-page.ts";
+import type { RunControl } from "./run-control.ts";
+import type { RunList } from "./run-list.ts";
+import type { TrackedRun } from "./tracked-run.ts";
+
+const VIEW_ID = "agentGraph.trace";
+
+interface Parts {
+  extensionUri: vscode.Uri;
+  language: LanguageService;
+  runs: RunList;
+  control: RunControl;
+}
+
+/** The trace in the bottom panel. */
+export class TraceView implements vscode.WebviewViewProvider, vscode.Disposable {
+  private readonly parts: Parts;
+  private readonly subscriptions: vscode.Disposable;
+  private open: { view: vscode.WebviewView; page: WebviewPage } | undefined;
+
+  constructor(parts: Parts) {
+    this.parts = parts;
+    this.subscriptions = vscode.Disposable.from(
+      vscode.window.registerWebviewViewProvider(VIEW_ID, this, {
+        webviewOptions: { retainContextWhenHidden: true },
+      }),
+      parts.runs.onDidChange(() => this.open?.page.showRun(parts.runs.shown)),
+      parts.runs.onDidChangeStatus(() => this.showBadge()),
+    );
+  }
+
+  resolveWebviewView(view: vscode.WebviewView): void {
+    const page = new WebviewPage(view.webview, this.parts.extensionUri, "trace", (message) =>
+      this.hear(message),
+    );
+    this.open = { view, page };
+    view.onDidDispose(() => (this.open = undefined));
+    this.showBadge();
+  }
+
+  isShowing(run: TrackedRun): boolean {
+    return this.open?.view.visible === true && this.parts.runs.shown === run;
+  }
+
+  async reveal({ focus, run }: { focus: boolean; run?: TrackedRun }): Promise<void> {
+    if (run) this.parts.runs.show(run);
+    await vscode.commands.executeCommand(`${VIEW_ID}.focus`, { preserveFocus: !focus });
+  }
+
+  private showBadge(): void {
+    const value = this.parts.runs.live.flatMap((run) => run.state.pendingApprovals).length;
+    if (this.open)
+      this.open.view.badge = { value, tooltip: value === 0 ? "" : `${value} waiting for approval` };
+  }
+
+  private async hear(message: FromView): Promise<unknown> {
+    const { runs, control } = this.parts;
+    const run = runs.shown;
+    if (message.type === "ready") return this.open?.page.showRun(run);
+    if (message.type === "run") {
+      return vscode.commands.executeCommand(
+        "agentGraph.run",
+        run && { uri: run.file?.toString(), name: run.workflow },
+      );
+    }
+    if (!run) return;
+    switch (message.type) {
+      case "stop":
+        return control.stop(run);
+      case "resume":
+        return control.resume(run);
+      case "decide": {
+        // The panel may have turned to a newer run while the click was on its way.
+        const asking = runs.all.find(({ state }) => state.approvals.has(message.approvalId));
+        return asking && control.decide(asking, message.approvalId, message.decision, message.comment);
+      }
+      case "revealStep":
+        return this.revealStep(run, message.step);
+      case "revealError": {
+        const { error } =
+          (message.visit === undefined ? run.state : run.state.visits.get(message.visit)) ?? {};
+        return (
+          error?.file && reveal(fileLocation(join(run.ref.root, error.file), error.line), { focus: true })
+        );
+      }
+      default:
+        return;
+    }
+  }
+
+  private async revealStep({ file, workflow }: TrackedRun, step: string): Promise<void> {
+    const uri = file?.toString() ?? "";
+    const { picture } = await this.parts.language.graph({ uri, name: workflow, index: 0 });
+    const node = picture?.nodes.find(({ id }) => id === step);
+    if (!node)
+      throw new Error(`The step "${step}" is no longer in ${workflow}, or the file has a YAML error.`);
+    await reveal(toLocation(uri, node.range), { focus: true });
+  }
+
+  dispose(): void {
+    this.subscriptions.dispose();
+  }
+}

@@ -1,0 +1,52 @@
+import { join } from "node:path";
+import * as vscode from "vscode";
+import type { RunEvent } from "../../protocol/events.ts";
+import { RunState, type RunStatus } from "../../protocol/run-state.ts";
+import type { RunRef } from "../../protocol/runner.ts";
+import { traceLines } from "../../protocol/trace-text.ts";
+
+/** A run that this window knows, with the events that a view needs to draw it from the start. */
+export class TrackedRun {
+  readonly ref: RunRef;
+  readonly events: RunEvent[] = [];
+  readonly state = new RunState();
+  /** How many of the events are in the store, which keeps no pieces of replies. */
+  stored = 0;
+  /** This window's runner is sending its events. Otherwise only the store knows what becomes of it. */
+  fed = false;
+  interrupted = false;
+
+  constructor({ root, runId }: RunRef) {
+    this.ref = { root, runId };
+  }
+
+  get status(): RunStatus {
+    return this.interrupted && this.state.status === "running" ? "interrupted" : this.state.status;
+  }
+
+  get workflow(): string {
+    return this.state.started?.workflow ?? "";
+  }
+
+  get file(): vscode.Uri | undefined {
+    const { started } = this.state;
+    return started && vscode.Uri.file(join(this.ref.root, started.file));
+  }
+
+  /** What is left out matches anything. */
+  isOf(uri: string | undefined, workflow: string | undefined): boolean {
+    return (
+      (uri === undefined || uri === this.file?.toString()) && (workflow ?? this.workflow) === this.workflow
+    );
+  }
+
+  /** Returns the lines that the events add to the text trace. */
+  append(events: RunEvent[]): string[] {
+    return events.flatMap((event) => {
+      this.events.push(event);
+      if (event.type !== "text.delta") this.stored++;
+      this.state.apply(event);
+      return traceLines(this.ref.runId, event, this.state);
+    });
+  }
+}

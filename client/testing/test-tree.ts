@@ -1,0 +1,60 @@
+import * as vscode from "vscode";
+import type { FileOutline, SuiteOutline } from "../../protocol/outline.ts";
+import { toRange } from "../ranges.ts";
+
+function childrenOf(items: vscode.TestItemCollection): vscode.TestItem[] {
+  return [...items].map(([, item]) => item);
+}
+
+/** Changes an item in place, which keeps its last result and its place in the explorer. */
+function itemFor(
+  controller: vscode.TestController,
+  siblings: vscode.TestItemCollection,
+  id: string,
+  label: string,
+  uri: vscode.Uri,
+): vscode.TestItem {
+  return siblings.get(id) ?? controller.createTestItem(id, label, uri);
+}
+
+function suiteItem(controller: vscode.TestController, uri: vscode.Uri, suite: SuiteOutline): vscode.TestItem {
+  const item = itemFor(controller, controller.items, `${uri.toString()}#${suite.name}`, suite.name, uri);
+  item.description = vscode.workspace.asRelativePath(uri);
+  item.range = toRange(suite.range);
+  // Half-typed text may repeat an id, which the editor refuses.
+  const cases = new Map(suite.cases.filter(({ id }) => id !== "").map((testCase) => [testCase.id, testCase]));
+  item.children.replace(
+    [...cases.values()].map(({ id, range, tags }) => {
+      const child = itemFor(controller, item.children, id, id, uri);
+      child.range = toRange(range);
+      child.tags = tags.map((tag) => new vscode.TestTag(tag));
+      return child;
+    }),
+  );
+  return item;
+}
+
+/** Makes the explorer list a file's suites, each labelled by its name, with its cases under it by id. */
+export function showSuites(
+  controller: vscode.TestController,
+  uri: string,
+  suites: FileOutline["suites"],
+): void {
+  const file = vscode.Uri.parse(uri);
+  const current = suites.map((suite) => suiteItem(controller, file, suite));
+  for (const item of childrenOf(controller.items)) {
+    if (item.uri?.toString() === file.toString() && !current.includes(item)) controller.items.delete(item.id);
+  }
+  for (const item of current) controller.items.add(item);
+}
+
+export function requestedCases(
+  controller: vscode.TestController,
+  request: vscode.TestRunRequest,
+): vscode.TestItem[] {
+  const excluded = new Set(request.exclude);
+  const cases = (request.include ?? childrenOf(controller.items))
+    .filter((item) => !excluded.has(item))
+    .flatMap((item) => (item.parent ? [item] : childrenOf(item.children)));
+  return [...new Set(cases)].filter((item) => !excluded.has(item));
+}

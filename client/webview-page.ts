@@ -1,0 +1,76 @@
+import { randomUUID } from "node:crypto";
+import * as vscode from "vscode";
+import type { FromView, ToView, ViewName } from "../protocol/webview.ts";
+import { showFailure } from "./messages.ts";
+import type { TrackedRun } from "./runs/tracked-run.ts";
+
+function html(webview: vscode.Webview, assets: vscode.Uri, view: ViewName): string {
+  const nonce = randomUUID();
+  const asset = (name: string): string => webview.asWebviewUri(vscode.Uri.joinPath(assets, name)).toString();
+  const policy = [
+    "default-src 'none'",
+    `script-src 'nonce-${nonce}'`,
+    `style-src ${webview.cspSource}`,
+    `font-src ${webview.cspSource}`,
+    "worker-src blob:",
+    "base-uri 'none'",
+    "form-action 'none'",
+  ];
+  return `<!doctype html>
+<html lang="en">
+  <head>
+    <meta charset="utf-8">
+    <meta http-equiv="Content-Security-Policy" content="${policy.join("; ")}">
+    <meta name="viewport" content="width=device-width, initial-scale=1">
+    <title>Agent Graph</title>
+    <link rel="stylesheet" href="${asset("styles.css")}">
+  </head>
+  <body data-view="${view}"><script nonce="${nonce}" src="${asset(`${view}.js`)}"></script></body>
+</html>`;
+}
+
+/** One of our pages in a webview, and what it has been told of a run. */
+export class WebviewPage {
+  private readonly webview: vscode.Webview;
+  private readonly view: ViewName;
+  private ready = false;
+  private told: { run?: TrackedRun; events: number; interrupted: boolean } | undefined;
+
+  constructor(
+    webview: vscode.Webview,
+    extensionUri: vscode.Uri,
+    view: ViewName,
+    hear: (message: FromView) => Promise<unknown>,
+  ) {
+    this.webview = webview;
+    this.view = view;
+    const assets = vscode.Uri.joinPath(extensionUri, "dist", "webview");
+    webview.options = { enableScripts: true, enableForms: false, localResourceRoots: [assets] };
+    webview.onDidReceiveMessage((message: FromView) => {
+      if (message.type === "ready") [this.ready, this.told] = [true, undefined];
+      hear(message).catch(showFailure);
+    });
+    webview.html = html(webview, assets, view);
+  }
+
+  send(message: ToView): void {
+    if (this.ready) void this.webview.postMessage(message);
+  }
+
+  /** A disposed webview throws when it is sent anything. */
+  close(): void {
+    this.ready = false;
+  }
+
+  /** Sends only what the page lacks. */
+  showRun(run: TrackedRun | undefined): void {
+    const before = this.told?.run === run ? this.told : undefined;
+    const interrupted = run?.status === "interrupted";
+    const unsent = run?.events.slice(before?.events) ?? [];
+    const events = this.view === "graph" ? unsent.filter(({ type }) => type !== "text.delta") : unsent;
+    this.told = { run, events: run?.events.length ?? 0, interrupted };
+    if (events.length > 0 || before?.interrupted !== interrupted) {
+      this.send({ type: "run", id: run?.ref.runId, interrupted, events });
+    }
+  }
+}

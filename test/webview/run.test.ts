@@ -1,0 +1,56 @@
+import assert from "node:assert/strict";
+import { toDiagram } from "../../webview/graph/diagram.ts";
+import { runPath, stepToWatch, wasTaken } from "../../webview/graph/run-path.ts";
+import { updateRun } from "../../webview/shown-run.ts";
+import { repliesOf, rowsOf } from "../../webview/trace/rows.ts";
+import { pictureOf } from "./pictures.ts";
+
+const visit = (key) => ({ key, step: key.split("@")[0], at: 0 });
+const started = (key) => ({ ...visit(key), type: "step.started", kind: "Agent", from: [], input: "" });
+const finished = (key, signal) => ({
+  ...visit(key),
+  type: "step.finished",
+  status: "completed",
+  signal,
+  duration_ms: 1,
+});
+const said = (key, text) => ({ ...visit(key), type: "text.delta", text });
+const message = (events, more) => ({ type: "run", id: "r1", interrupted: false, events, ...more });
+const runOf = (events, more) => updateRun(undefined, message(events, more));
+const statuses = (run) => rowsOf(run).map(({ key, status }) => `${key} ${status}`);
+
+describe("a run in the views", () => {
+  it("adds to the run that it shows, and starts afresh for another", () => {
+    const continued = updateRun(runOf([started("a")]), message([finished("a", "default"), started("b")]));
+    assert.deepEqual(statuses(continued), ["a completed", "b running"]);
+    assert.deepEqual(statuses(updateRun(continued, message([started("c")], { id: "r2" }))), ["c running"]);
+  });
+
+  it("shows a step as cut short when its run was stopped or interrupted", () => {
+    const cancelled = { type: "run.finished", status: "cancelled", output: null, at: 1 };
+    assert.deepEqual(statuses(runOf([started("a"), cancelled])), ["a cut-short"]);
+    assert.deepEqual(statuses(runOf([started("a")], { interrupted: true })), ["a cut-short"]);
+  });
+
+  it("lights the routes taken in any round, and no others", () => {
+    const { links } = toDiagram(pictureOf(["a", "b"], ["a a again back", "a b error failure", "a END done"]));
+    const run = runOf([started("a@1"), finished("a@1", "again"), started("a@2"), finished("a@2", "done")]);
+    assert.deepEqual(
+      links.map((link) => wasTaken(link, runPath(run))),
+      [true, true, false, true],
+    );
+  });
+
+  it("watches a step that waits for a person rather than one at work", () => {
+    const asked = { ...visit("b"), type: "approval.requested", id: "x", message: "" };
+    const run = runOf([started("a"), started("b"), asked]);
+    assert.equal(stepToWatch(run, runPath(run)), "b");
+  });
+
+  it("shows every reply that is arriving, else the last", () => {
+    const replies = (events) => repliesOf(rowsOf(runOf(events))).map((row) => row.visit.streamed);
+    const both = [started("a"), started("b"), said("a", "He"), said("b", "Hi"), said("a", "llo")];
+    assert.deepEqual(replies(both), ["Hello", "Hi"]);
+    assert.deepEqual(replies([...both, finished("a"), finished("b")]), ["Hi"]);
+  });
+});

@@ -1,0 +1,64 @@
+/** A scene, its problems and a run's path, as React Flow's nodes and edges. */
+import type { Edge, Node } from "@xyflow/react";
+import type { GraphNode, GraphProblem } from "../../protocol/outline.ts";
+import { STATUSES } from "../../protocol/statuses.ts";
+import type { GraphMessage } from "../../protocol/webview.ts";
+import type { Link, MarkerType } from "./diagram.ts";
+import type { Scene } from "./layout-queue.ts";
+import { type RunPath, type StepProgress, wasTaken } from "./run-path.ts";
+import type { Line } from "./topology.ts";
+
+export type StepElement = Node<
+  { step: GraphNode; problems: GraphProblem[]; progress?: StepProgress },
+  "step"
+>;
+export type MarkerElement = Node<{ marker: MarkerType; reached: boolean }, "marker">;
+export type RouteElement = Edge<{ link: Link; line: Line; taken: boolean }, "route">;
+
+function describe({ step, problems, progress }: StepElement["data"]): string {
+  const status = progress ? [STATUSES[progress.status].label] : [];
+  return [step.id, step.kind, ...status, ...problems.map((problem) => problem.message)].join(", ");
+}
+
+export function toEdges({ diagram, layout }: Scene, path: RunPath): RouteElement[] {
+  return diagram.links.flatMap((link) => {
+    const line = layout.lines.get(link.id);
+    if (!line) return [];
+    const { id, source, target, from = "start", to = "END", signals } = link;
+    const ariaLabel = [`${from} to ${to}`, ...signals].join(", ");
+    return {
+      id,
+      source,
+      target,
+      ariaLabel,
+      type: "route",
+      data: { link, line, taken: wasTaken(link, path) },
+    };
+  });
+}
+
+export function toNodes(
+  { diagram, layout }: Scene,
+  path: RunPath,
+  problems: GraphMessage["problems"],
+  selectedStep: string | undefined,
+): (StepElement | MarkerElement)[] {
+  const problemsOf = Map.groupBy(problems, (problem) => problem.step);
+  const taken = diagram.links.filter((link) => wasTaken(link, path));
+  const reached = new Set(taken.flatMap((link) => [link.source, link.target]));
+  return diagram.shapes.flatMap((shape): (StepElement | MarkerElement)[] => {
+    const box = layout.boxes.get(shape.id);
+    if (!box) return [];
+    const { x, y, ...size } = box;
+    // Without `measured`, React Flow measures a changed node again, and its edges blink meanwhile.
+    const placed = { id: shape.id, position: { x, y }, ...size, measured: size };
+    if (shape.type !== "step") {
+      const data = { marker: shape.type, reached: reached.has(shape.id) };
+      return [{ ...placed, type: "marker", data, focusable: false }];
+    }
+    const { step } = shape;
+    const data = { step, problems: problemsOf.get(step.id) ?? [], progress: path.get(step.id) };
+    const selected = step.id === selectedStep;
+    return [{ ...placed, type: "step", data, selected, ariaRole: "button", ariaLabel: describe(data) }];
+  });
+}

@@ -1,0 +1,4 @@
+import { mount } from "../mount.tsx";
+import { GraphView } from "./graph-view.tsx";
+
+mount(<GraphView />);

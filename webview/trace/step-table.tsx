@@ -1,0 +1,95 @@
+import { type KeyboardEvent, type ReactNode, useState } from "react";
+import { STATUSES } from "../../protocol/statuses.ts";
+import { formatDuration } from "../../protocol/trace-text.ts";
+import { send } from "../host.ts";
+import { Icon, StatusIcon } from "../icons.tsx";
+import type { Row } from "./rows.ts";
+import { useStickToEnd } from "./use-stick-to-end.ts";
+
+/** As in `trace.css`. */
+const ROW_HEIGHT = 22;
+const SPARE_ROWS = 10;
+
+function Cells({ row: { key, status, visit } }: { row: Row }): ReactNode {
+  const signal = visit?.signal === undefined || visit.signal === "default" ? "" : ` → ${visit.signal}`;
+  return (
+    <>
+      <span role="gridcell">
+        <StatusIcon status={status} /> {key} <span className="muted">{visit?.kind}</span>
+      </span>
+      <span role="gridcell">{STATUSES[status].label + signal}</span>
+      <span role="gridcell">{visit?.durationMs !== undefined && formatDuration(visit.durationMs)}</span>
+      <span role="gridcell" title={visit?.mockModel ? "Answered by the mock model" : undefined}>
+        {visit?.mockModel && <Icon name="beaker" />} {visit?.usage.total_tokens || ""}
+      </span>
+    </>
+  );
+}
+
+interface StepTableProps {
+  rows: Row[];
+  selected: Row | undefined;
+  onSelect: (key: string | undefined) => void;
+}
+
+/** Only the rows in sight exist, so a long trace costs no more to draw than a short one. */
+export function StepTable({ rows, selected, onSelect }: StepTableProps): ReactNode {
+  const scroller = useStickToEnd(selected === undefined);
+  const [scrollTop, setScrollTop] = useState(0);
+  const first = Math.max(0, Math.floor(scrollTop / ROW_HEIGHT) - SPARE_ROWS);
+  const inSight = rows.slice(first, first + Math.ceil(screen.height / ROW_HEIGHT) + 2 * SPARE_ROWS);
+  const position = selected ? rows.indexOf(selected) : -1;
+
+  function onKeyDown(event: KeyboardEvent<HTMLElement>): void {
+    if (event.key === "Escape") onSelect(undefined);
+    if (event.key === "Enter" && selected) send({ type: "revealStep", step: selected.step, focus: true });
+    const index = { ArrowDown: position + 1, ArrowUp: position - 1, Home: 0, End: rows.length - 1 }[
+      event.key
+    ];
+    if (index === undefined || !rows[index]) return;
+    event.preventDefault();
+    onSelect(rows[index].key);
+    const table = event.currentTarget;
+    // The heading covers one row's height at the top.
+    const lowest = (index + 2) * ROW_HEIGHT - table.clientHeight;
+    table.scrollTo({ top: Math.min(index * ROW_HEIGHT, Math.max(table.scrollTop, lowest)) });
+  }
+
+  return (
+    <div
+      ref={scroller}
+      className="step-table"
+      role="grid"
+      aria-label="Steps"
+      aria-rowcount={rows.length + 1}
+      aria-activedescendant={selected && `row-${position}`}
+      tabIndex={0}
+      onKeyDown={onKeyDown}
+      onScroll={(event) => setScrollTop(event.currentTarget.scrollTop)}
+    >
+      <div className="step-row heading" role="row" aria-rowindex={1}>
+        {["Step", "Status", "Time", "Tokens"].map((name) => (
+          <span key={name} role="columnheader">
+            {name}
+          </span>
+        ))}
+      </div>
+      <div role="rowgroup" style={{ height: rows.length * ROW_HEIGHT, paddingTop: first * ROW_HEIGHT }}>
+        {inSight.map((row, offset) => (
+          <div
+            key={row.key}
+            id={`row-${first + offset}`}
+            className="step-row"
+            role="row"
+            aria-rowindex={first + offset + 2}
+            aria-selected={row === selected}
+            onClick={() => onSelect(row.key)}
+            onDoubleClick={() => send({ type: "revealStep", step: row.step, focus: true })}
+          >
+            <Cells row={row} />
+          </div>
+        ))}
+      </div>
+    </div>
+  );
+}
