@@ -10,7 +10,8 @@ function html(webview: vscode.Webview, assets: vscode.Uri, view: ViewName): stri
   const policy = [
     "default-src 'none'",
     `script-src 'nonce-${nonce}'`,
-    `style-src ${webview.cspSource}`,
+    // The toolkit probes the browser with a style element, and gives it the nonce from the meta tag.
+    `style-src ${webview.cspSource} 'nonce-${nonce}'`,
     `font-src ${webview.cspSource}`,
     "worker-src blob:",
     "base-uri 'none'",
@@ -21,6 +22,7 @@ function html(webview: vscode.Webview, assets: vscode.Uri, view: ViewName): stri
   <head>
     <meta charset="utf-8">
     <meta http-equiv="Content-Security-Policy" content="${policy.join("; ")}">
+    <meta property="csp-nonce" content="${nonce}">
     <meta name="viewport" content="width=device-width, initial-scale=1">
     <title>Agent Graph</title>
     <link rel="stylesheet" href="${asset("styles.css")}">

@@ -2,7 +2,7 @@ import { type ReactNode, useMemo, useState } from "react";
 import { isLive } from "../../protocol/run-state.ts";
 import { formatDuration, formatUsage } from "../../protocol/trace-text.ts";
 import { send } from "../host.ts";
-import { IconButton } from "../icons.tsx";
+import { Icon } from "../icons.tsx";
 import { RunBadge } from "../run-badge.tsx";
 import type { ShownRun } from "../shown-run.ts";
 import { Button } from "../toolkit.ts";
@@ -25,9 +25,13 @@ function Heading({ run }: { run: ShownRun }): ReactNode {
         {[...time, ...formatUsage(usage, false), `run ${run.id}`].join(" · ")}
       </span>
       {isLive(status) ? (
-        <IconButton icon="debug-stop" label="Stop" onClick={() => send({ type: "stop" })} />
+        <Button appearance="icon" onClick={() => send({ type: "stop" })}>
+          <Icon name="debug-stop" /> Stop
+        </Button>
       ) : (
-        <IconButton icon="debug-rerun" label="Run Again" onClick={startRun} />
+        <Button appearance="icon" onClick={startRun}>
+          <Icon name="play" /> Run Again
+        </Button>
       )}
     </header>
   );
