@@ -1,0 +1,221 @@
+import { DataFlow, ranName, routesWithout } from "../graph/data-flow.ts";
+import type { Node } from "../graph/graph.ts";
+import { type NameTypes, nameTypesOf } from "../graph/name-types.ts";
+import type { Workflow } from "../graph/workflow.ts";
+import { asList, valueAt } from "../json.ts";
+import { BUILT_IN_NAMES, isReservedName, resultName } from "../names.ts";
+import type { Finding, ProblemCode } from "../problems.ts";
+import type { PlacedRead } from "../schema/check-uses.ts";
+import { describeType, fieldsOf, fieldType, type ValueType } from "../schema/types.ts";
+import { closest, didYouMean, quoteAll } from "../suggest.ts";
+import type { Segment } from "../templates/reads.ts";
+import { noSuchStep, stepPath } from "./routes.ts";
+
+/** A finding about one part of a read, before it is given the read's path. */
+export interface ReadFault {
+  code: ProblemCode;
+  message: string;
+  replacement?: string;
+  within: Segment;
+}
+
+/** Tracing a path costs a walk of the graph, so only the first warnings name one. */
+const MOST_TRACED_PATHS = 50;
+
+export function checkFields(
+  type: ValueType,
+  segments: readonly Segment[],
+  from: number,
+): ReadFault | undefined {
+  let current = type;
+  for (let index = from; index < segments.length && current; index++) {
+    const within = segments[index] as Segment;
+    const field = fieldType(current, within.key);
+    if (field === "absent") {
+      const owner = segments
+        .slice(0, index)
+        .map(({ key }) => key)
+        .join(".");
+      const known = Object.keys(fieldsOf(current));
+      const advice =
+        known.length > 0 ? `Its fields are ${quoteAll(known)}.` : `It is ${describeType(current)}.`;
+      return {
+        code: "unknown-field",
+        within,
+        ...didYouMean(`"${owner}" has no field "${within.key}".`, String(within.key), known, advice),
+      };
+    }
+    current = field;
+  }
+  return undefined;
+}
+
+/** The name that a read depends on, as the data flow knows it. */
+function flowName({ segments: [name, field] }: PlacedRead): string {
+  return name.key === "steps" && field ? resultName(String(field.key)) : String(name.key);
+}
+
+function requiresAll({ step }: Node): boolean {
+  return valueAt(step.value, ["join", "require"]) === "all";
+}
+
+class ReadChecker {
+  private readonly workflow: Workflow;
+  private readonly types: NameTypes;
+  private readonly flow: DataFlow | undefined;
+  private tracedPaths = 0;
+
+  constructor(workflow: Workflow) {
+    this.workflow = workflow;
+    this.types = nameTypesOf(workflow);
+    const wanted = workflow.nodes.flatMap((node) => [
+      ...node.step.reads.map(flowName),
+      ...(requiresAll(node) ? node.incoming.map(({ from }) => ranName(from.id)) : []),
+    ]);
+    this.flow = workflow.sound ? new DataFlow(workflow, wanted) : undefined;
+  }
+
+  checkRead(read: PlacedRead, node: Node): ReadFault | undefined {
+    const { segments } = read;
+    const [first, second] = segments;
+    const name = String(first.key);
+    if (name === "steps") {
+      if (!second) return undefined;
+      const writer = this.workflow.byId.get(String(second.key));
+      if (!writer)
+        return { code: "unknown-step", within: second, ...noSuchStep(this.workflow, String(second.key)) };
+      return (
+        checkFields(this.types.ofResult(writer), segments, 2) ??
+        this.checkVisible(read, second, node, [writer])
+      );
+    }
+    if (
+      Object.hasOwn(BUILT_IN_NAMES, name) &&
+      Object.hasOwn(fieldsOf(this.types.input), name) &&
+      name !== "input"
+    ) {
+      const message = `This is the built-in "${name}". For the input field, write "input.${name}".`;
+      return { code: "shadowed-input", within: first, message, replacement: `input.${name}` };
+    }
+    const fieldFault = checkFields(this.types.ofName(name, node), segments, 1);
+    if (fieldFault) return fieldFault;
+    if (name === "error") return this.checkVisible(read, first, node, []);
+    if (Object.hasOwn(BUILT_IN_NAMES, name) || this.types.isInputField(name)) return undefined;
+    const writers = this.types.writers.get(name)?.map((writer) => writer.node);
+    return writers ? this.checkVisible(read, first, node, writers) : this.checkUnwritten(name, first);
+  }
+
+  /** Whether a name that nothing declares can still come with the input. */
+  private get takesAnyField(): boolean {
+    const { input } = this.types;
+    if (!input) return true;
+    return (
+      fieldType(input, "") !== "absent" && (input.type === undefined || asList(input.type).includes("object"))
+    );
+  }
+
+  private checkUnwritten(name: string, within: Segment): ReadFault | undefined {
+    if (isReservedName(name)) {
+      const message = `"${name}" is a built-in name that has no value here. For an input field, write "input.${name}".`;
+      return { code: "unknown-name", within, message, replacement: `input.${name}` };
+    }
+    const known = [
+      ...Object.keys(BUILT_IN_NAMES),
+      ...this.types.writers.keys(),
+      ...Object.keys(fieldsOf(this.types.input)),
+    ];
+    const replacement = this.workflow.byId.has(name) ? resultName(name) : closest(name, known);
+    const suggestion = replacement === undefined ? "" : ` Did you mean "${replacement}"?`;
+    if (!this.takesAnyField) {
+      // A step that does not fit its schema may be meant to write it.
+      if (replacement === undefined && !this.workflow.nodes.every(({ step }) => step.typed)) return undefined;
+      return {
+        code: "unknown-name",
+        within,
+        replacement,
+        message: `"${name}" is not in "spec.input", and no step writes it.${suggestion}`,
+      };
+    }
+    if (replacement === undefined) return undefined;
+    const message = `No step writes "${name}", so it is taken for an input field.${suggestion} If it is one, declare it in "spec.input".`;
+    return { code: "misspelt-name", within, message, replacement };
+  }
+
+  private checkVisible(
+    read: PlacedRead,
+    within: Segment,
+    node: Node,
+    writers: Node[],
+  ): ReadFault | undefined {
+    const name = flowName(read);
+    const visibility = this.flow?.visibility(name, node);
+    if (visibility === undefined || visibility === "always") return undefined;
+    const guard = 'Guard it with "| default:" or "{% if %}".';
+    if (visibility === "sometimes") {
+      const message = `"${name}" is not set ${this.pathWithout(name, node)}. ${guard}`;
+      return read.guarded ? undefined : { code: "maybe-unset", within, message };
+    }
+    const [writer] = writers;
+    if (!writer)
+      return {
+        code: "name-not-visible",
+        within,
+        message: '"error" is set by a failure route, and none leads here.',
+      };
+    const { plan } = this.workflow;
+    const isLater = (other: Node): boolean =>
+      other === node || (plan.has(node) && plan.has(other) && plan.precedes(node, other));
+    if (writers.every(isLater)) {
+      const message = `"${name}" is written by "${writer.id}", which has not finished when this is read.`;
+      if (!this.takesAnyField || name.startsWith("steps."))
+        return { code: "name-not-visible", within, message };
+      return {
+        code: "maybe-unset",
+        within,
+        message: `${message} If it is an input field, declare it in "spec.input".`,
+      };
+    }
+    const other = writers.find((candidate) => !isLater(candidate)) ?? writer;
+    const message =
+      plan.has(node) && plan.has(other) && plan.precedes(other, node)
+        ? `"${name}" is not set here: "${other.id}" leads here only when it gives no result.`
+        : `"${name}" is written by "${other.id}", on another branch. A step sees only what was written on the way to it.`;
+    return { code: "name-not-visible", within, message };
+  }
+
+  private pathWithout(name: string, node: Node): string {
+    const reachedBy =
+      this.tracedPaths++ < MOST_TRACED_PATHS ? routesWithout(this.workflow.plan, name) : undefined;
+    if (!reachedBy?.has(node)) return "on every path to this step";
+    const stops = [node.id];
+    for (let route = reachedBy.get(node); route; route = reachedBy.get(route.from)) {
+      stops.push(route.signal === "default" ? route.from.id : `${route.from.id} (${route.signal})`);
+    }
+    if (stops.length === 1) return "when the run starts here";
+    if (stops.length > 8) stops.splice(5, stops.length - 7, "…");
+    return `on the path ${stops.reverse().join(" → ")}`;
+  }
+
+  checkJoin(node: Node): Finding[] {
+    const isBack = (from: Node): boolean => this.workflow.plan.leadsBack(from, node);
+    const doubtful = node.incoming.find(
+      ({ from }) => !isBack(from) && (this.flow?.visibility(ranName(from.id), node) ?? "always") !== "always",
+    );
+    if (!doubtful) return [];
+    const message = `This Join fails whenever "${doubtful.from.id}" does not arrive, and the routes allow that. Use "require: any".`;
+    return [{ code: "starving-join", path: stepPath(node, "join", "require"), message, replacement: "any" }];
+  }
+}
+
+export function checkReads(workflow: Workflow): Finding[] {
+  const checker = new ReadChecker(workflow);
+  const findings: Finding[] = [];
+  for (const node of workflow.nodes) {
+    for (const read of node.step.reads) {
+      const fault = checker.checkRead(read, node);
+      if (fault) findings.push({ ...fault, path: stepPath(node, ...read.path) });
+    }
+    if (requiresAll(node)) findings.push(...checker.checkJoin(node));
+  }
+  return findings;
+}

@@ -1,0 +1,107 @@
+import { inlineModel, type ModelSpec, PROVIDERS } from "../documents/agent-model.ts";
+import type { TestsSpec } from "../documents/tests.ts";
+import { valueAt } from "../json.ts";
+import { type Finding, isError } from "../problems.ts";
+import type { Document, Reference } from "../project/document.ts";
+import type { Project } from "../project/project.ts";
+import { closest, didYouMean, quoteAll } from "../suggest.ts";
+import { ownFindings } from "./document.ts";
+import { checkVariablesSet } from "./resources.ts";
+import { checkAgainstWorkflow } from "./tests.ts";
+
+type Fault = Pick<Finding, "code" | "message" | "replacement">;
+
+function hasOwnErrors(document: Document): boolean {
+  return document.yaml.problems.length > 0 || ownFindings(document).some(isError);
+}
+
+function unknownResource({ kind, name }: Reference, from: Document, project: Project): Fault | undefined {
+  if (kind === "AgentModel" && name.includes("/")) {
+    if (inlineModel(name)) return undefined;
+    const [provider = ""] = name.split("/");
+    const likely = closest(provider, PROVIDERS);
+    const message = `Write "provider/name", with one of the providers ${quoteAll(PROVIDERS)}.`;
+    return { code: "unknown-resource", message, replacement: likely && name.replace(provider, likely) };
+  }
+  // A document too broken to tell its name may be the one meant, and the mock must not stand in for it.
+  const [nameless] = project.find(kind, "", from.file);
+  if (nameless) {
+    return {
+      code: "unusable-resource",
+      message: `No ${kind} is named "${name}", unless it is the broken one in ${project.relative(nameless.file.path)}.`,
+    };
+  }
+  if (kind === "AgentModel" && name === "default") return undefined;
+  const known = [...project.namesOf(kind), ...(kind === "AgentModel" ? ["default"] : [])];
+  const advice = `Add a document with "kind: ${kind}" and that name to the project.`;
+  return { code: "unknown-resource", ...didYouMean(`No ${kind} is named "${name}".`, name, known, advice) };
+}
+
+function checkReference(reference: Reference, from: Document, project: Project): Fault | undefined {
+  const { kind, name } = reference;
+  const found = project.find(kind, name, from.file);
+  const [target, other] = found;
+  if (!target) return unknownResource(reference, from, project);
+  const files = found.map(({ file }) => project.relative(file.path));
+  let fault: string | undefined;
+  if (other) fault = `is defined more than once, in ${quoteAll(files)}. Rename or disable all but one`;
+  else if (!target.enabled) fault = `has "enabled: false" in ${files[0]}`;
+  // A workflow's errors are shown in the workflow; its tests are only refused when they are run.
+  else if (kind !== "Workflow" && hasOwnErrors(target)) fault = `has errors in ${files[0]}`;
+  return fault === undefined
+    ? undefined
+    : { code: "unusable-resource", message: `The ${kind} "${name}" ${fault}.` };
+}
+
+function checkPrice({ kind, name }: Reference, from: Document, project: Project): Fault | undefined {
+  if (kind !== "AgentModel" || valueAt(from.value, ["spec", "limits", "max_cost"]) === undefined)
+    return undefined;
+  const spec =
+    (project.find(kind, name, from.file)[0]?.validSpec as ModelSpec | undefined) ?? inlineModel(name);
+  if (!spec || spec.price || spec.provider === "mock") return undefined;
+  return {
+    code: "missing-price",
+    message: `"max_cost" cannot count "${name}". Use an AgentModel that has a "price".`,
+  };
+}
+
+function checkTestedWorkflow(document: Document, project: Project): Finding[] {
+  const tested = document.kind === "Tests" ? project.testedBy(document) : undefined;
+  if (!tested?.workflow || !tested.isReadable) return [];
+  return checkAgainstWorkflow(document.validSpec as TestsSpec | undefined, document.uses, tested.workflow);
+}
+
+function checkUniqueName(document: Document): Finding[] {
+  const { kind, name, file } = document;
+  const first = file.documents.find((other) => other.enabled && other.kind === kind && other.name === name);
+  if (!kind || name === "" || !document.enabled || first === document) return [];
+  return [
+    {
+      code: "duplicate-name",
+      path: ["metadata", "name"],
+      message: `A ${kind} above is also named "${name}".`,
+    },
+  ];
+}
+
+/** What depends on the other documents, or on the environment. */
+export function projectFindings(document: Document, project: Project): Finding[] {
+  if (!document.isReadable) return [];
+  const faults = new Map<string, Fault | undefined>();
+  const findings = document.references.flatMap((reference): Finding | [] => {
+    const key = `${reference.kind} ${reference.name}`;
+    if (!faults.has(key))
+      faults.set(
+        key,
+        checkReference(reference, document, project) ?? checkPrice(reference, document, project),
+      );
+    const fault = faults.get(key);
+    return fault ? { ...fault, path: reference.path } : [];
+  });
+  return [
+    ...findings,
+    ...checkUniqueName(document),
+    ...checkTestedWorkflow(document, project),
+    ...checkVariablesSet(document.uses, project),
+  ];
+}

@@ -1,0 +1,99 @@
+import type { ModelSpec } from "../documents/agent-model.ts";
+import { type ConnectionSpec, isCredentialName } from "../documents/connection.ts";
+import type { Finding } from "../problems.ts";
+import type { Project } from "../project/project.ts";
+import type { Use } from "../schema/walk.ts";
+import { variablesIn } from "../variables.ts";
+import type { Path } from "../yaml/tree.ts";
+
+export function isWebAddress(text: string): boolean {
+  return /^https?:\/\//i.test(text) && URL.canParse(text);
+}
+
+function checkAddress(address: string | undefined, path: Path): Finding[] {
+  if (address === undefined || address.includes("${")) return [];
+  if (isWebAddress(address)) return URL.parse(address)?.password ? checkCredential(address, path) : [];
+  return [
+    { code: "invalid-url", path, message: 'Write a whole URL, starting with "https://" or "http://".' },
+  ];
+}
+
+function checkCredential(value: string | undefined, path: Path): Finding[] {
+  if (value === undefined || value.includes("${")) return [];
+  const message =
+    "This credential would be committed with the file. Write ${NAME}, and keep its value in .env.";
+  return [{ code: "literal-secret", path, message }];
+}
+
+export function checkModel(spec: ModelSpec): Finding[] {
+  const findings = [
+    ...checkAddress(spec.api_base, ["spec", "api_base"]),
+    ...checkCredential(spec.api_key, ["spec", "api_key"]),
+  ];
+  if (spec.model === undefined && spec.provider !== "mock") {
+    findings.push({
+      code: "missing-key",
+      path: ["spec"],
+      onKey: true,
+      message: `"model" is missing. Name one of ${spec.provider}'s models.`,
+    });
+  }
+  if (spec.api_version !== undefined && spec.provider !== "azure") {
+    findings.push({
+      code: "unknown-key",
+      path: ["spec", "api_version"],
+      onKey: true,
+      message: 'Only Azure takes "api_version".',
+    });
+  }
+  return findings;
+}
+
+export function checkConnection(spec: ConnectionSpec): Finding[] {
+  const credentials = (["headers", "query"] as const).flatMap((part) =>
+    Object.entries(spec[part] ?? {}).flatMap(([name, value]) =>
+      isCredentialName(name) ? checkCredential(value, ["spec", part, name]) : [],
+    ),
+  );
+  return [...checkAddress(spec.url, ["spec", "url"]), ...credentials];
+}
+
+export function checkVariableSyntax(uses: readonly Use[]): Finding[] {
+  return uses.flatMap(({ role, text, path }) => {
+    if (role !== "expandable") return [];
+    const starts = variablesIn(text).map(({ start }) => start);
+    return [...text.matchAll(/\$\{[^}]*\}?/g)]
+      .filter(({ index }) => !starts.includes(index))
+      .map(({ 0: written, index }): Finding => {
+        const mended = written.replace(
+          /^\$\{\s*(\w+)\s*(?::-?([^}]*))?\}?$/,
+          (_all, name: string, fallback?: string) =>
+            fallback === undefined ? `\${${name}}` : `\${${name}:-${fallback}}`,
+        );
+        const within = { start: index, end: index + written.length };
+        const replacement = mended === written ? undefined : mended;
+        return {
+          code: "invalid-value",
+          path,
+          within,
+          replacement,
+          message: "Write ${NAME} or ${NAME:-fallback}.",
+        };
+      });
+  });
+}
+
+export function checkVariablesSet(uses: readonly Use[], project: Project): Finding[] {
+  return uses.flatMap(({ role, text, path }) =>
+    (role === "expandable" ? variablesIn(text) : [])
+      .filter(({ name, fallback }) => fallback === undefined && !project.hasVariable(name))
+      .map(
+        (within): Finding => ({
+          code: "unset-variable",
+          path,
+          within,
+          message: project.howToSet(within.name),
+        }),
+      ),
+  );
+}

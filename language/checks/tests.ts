@@ -1,0 +1,133 @@
+import type { Mock, TestCase, TestsSpec } from "../documents/tests.ts";
+import type { Node } from "../graph/graph.ts";
+import { nameTypesOf } from "../graph/name-types.ts";
+import type { Workflow } from "../graph/workflow.ts";
+import { asList } from "../json.ts";
+import { type Finding, under } from "../problems.ts";
+import { type PlacedRead, readsIn } from "../schema/check-uses.ts";
+import type { Use } from "../schema/walk.ts";
+import { chosenSignals } from "../steps/definition.ts";
+import { didYouMean, quoteAll } from "../suggest.ts";
+import { checkFields, type ReadFault } from "./reads.ts";
+import { checkStepReferences, noSuchStep } from "./routes.ts";
+
+/** What an `expected.when` can read. */
+export const ASSERTION_NAMES: Record<string, string> = {
+  output: "The run's output.",
+  steps: "Each step's latest result, by id.",
+  input: "The case's input.",
+  error: "Why the run failed: `{step, code, message}`.",
+};
+
+function checkCase(testCase: TestCase, isRepeated: boolean): Finding[] {
+  const findings: Finding[] = [];
+  if (isRepeated)
+    findings.push({
+      code: "duplicate-name",
+      path: ["id"],
+      message: `A case above is also named "${testCase.id}".`,
+    });
+  if (Object.keys(testCase.expected ?? {}).length === 0) {
+    const message =
+      'This case expects nothing. Add "expected", such as { contains: "…" } or { status: completed }.';
+    findings.push({ code: "empty-expectation", path: ["id"], message });
+  }
+  return findings;
+}
+
+export function checkCases(spec: TestsSpec): Finding[] {
+  const ids = new Set<string>();
+  return spec.cases.flatMap((testCase, index) => {
+    const findings = checkCase(testCase, ids.has(testCase.id));
+    ids.add(testCase.id);
+    return findings.map((finding) => under(["spec", "cases", index], finding));
+  });
+}
+
+/** The signals that a mock of this step can give; undefined if it can give any. */
+export function mockableSignals({ step }: Node): string[] | undefined {
+  const { typed, signals, routes } = step;
+  if (!typed || (signals.open && !signals.open.values && (routes.has("default") || routes.size === 0)))
+    return undefined;
+  if (signals.open)
+    return [
+      ...(signals.open.values ?? chosenSignals(typed.data)),
+      ...(routes.has("default") ? ["default"] : []),
+    ];
+  return signals.declared.length > 0 ? signals.declared : ["default"];
+}
+
+function checkMock(mock: Mock, node: Node): Finding[] {
+  if (mock.error !== undefined) {
+    if (mock.result === undefined && mock.signal === undefined) return [];
+    return [
+      {
+        code: "invalid-value",
+        path: ["error"],
+        onKey: true,
+        message: 'A mock that fails has no "result" or "signal".',
+      },
+    ];
+  }
+  const possible = mockableSignals(node);
+  if (!possible) return [];
+  if (mock.signal === undefined) {
+    if (node.step.signals.open || possible.includes("default")) return [];
+    return [
+      { code: "missing-key", path: [], message: `This mock needs a "signal": one of ${quoteAll(possible)}.` },
+    ];
+  }
+  const signal = String(mock.signal);
+  if (possible.includes(signal)) return [];
+  const advice = `Its signals are ${quoteAll(possible)}; to make it fail, use "error".`;
+  return [
+    {
+      code: "impossible-signal",
+      path: ["signal"],
+      ...didYouMean(`"${node.id}" never signals "${signal}".`, signal, possible, advice),
+    },
+  ];
+}
+
+function checkAssertionRead({ segments }: PlacedRead, workflow: Workflow): ReadFault | undefined {
+  const [first, second] = segments;
+  const name = String(first.key);
+  if (!Object.hasOwn(ASSERTION_NAMES, name)) {
+    const known = Object.keys(ASSERTION_NAMES);
+    return {
+      code: "unknown-name",
+      within: first,
+      ...didYouMean(`A test cannot read "${name}".`, name, known, `It can read ${quoteAll(known)}.`),
+    };
+  }
+  const types = nameTypesOf(workflow);
+  if (name !== "steps")
+    return name === "output" ? undefined : checkFields(types.ofName(name, undefined), segments, 1);
+  if (!second) return undefined;
+  const node = workflow.byId.get(String(second.key));
+  if (node) return checkFields(types.ofResult(node), segments, 2);
+  return { code: "unknown-step", within: second, ...noSuchStep(workflow, String(second.key)) };
+}
+
+/** Checks what the cases say about their workflow. `spec` is absent when it does not fit its schema. */
+export function checkAgainstWorkflow(
+  spec: TestsSpec | undefined,
+  uses: readonly Use[],
+  workflow: Workflow,
+): Finding[] {
+  const findings = checkStepReferences(workflow, uses);
+  for (const read of readsIn(uses)) {
+    const fault = checkAssertionRead(read, workflow);
+    if (fault) findings.push({ ...fault, path: read.path });
+  }
+  for (const [index, { mocks = {} }] of (spec?.cases ?? []).entries()) {
+    for (const [id, written] of Object.entries(mocks)) {
+      const node = workflow.byId.get(id);
+      for (const [visit, mock] of asList(node && written).entries()) {
+        const path = ["spec", "cases", index, "mocks", id, ...(Array.isArray(written) ? [visit] : [])];
+        findings.push(...checkMock(mock, node as Node).map((finding) => under(path, finding)));
+      }
+    }
+  }
+  return findings;
+}

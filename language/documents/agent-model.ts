@@ -1,0 +1,51 @@
+import * as z from "zod";
+import { expandable, seconds } from "../schema/roles.ts";
+import { envelope, metadata } from "./envelope.ts";
+
+export const PROVIDERS = ["openai", "azure", "ollama", "litellm", "mock"] as const;
+export type Provider = (typeof PROVIDERS)[number];
+
+/** A step may override these. One that nobody wrote is not sent. */
+export const samplingFields = {
+  temperature: z.number().min(0).max(2).optional().describe("Randomness, from 0 to 2."),
+  top_p: z.number().min(0).max(1).optional().describe("Nucleus sampling, from 0 to 1."),
+  max_tokens: z.int().min(1).optional().describe("The longest reply, in tokens."),
+};
+
+const spec = z.strictObject({
+  provider: z
+    .enum(PROVIDERS)
+    .describe("Who serves the model. `openai` with `api_base` is any compatible server."),
+  model: expandable.optional().describe("The provider's name for the model; for Azure, the deployment."),
+  api_base: expandable.optional().describe("The server's address."),
+  api_key: expandable.optional().describe("The key, written as `${NAME}`."),
+  api_version: expandable.optional().describe("For Azure: a dated API version, in place of the v1 API."),
+  ...samplingFields,
+  max_tokens_field: z
+    .enum(["max_tokens", "max_completion_tokens"])
+    .optional()
+    .describe("The name under which the server wants `max_tokens`."),
+  timeout: seconds.optional().describe("Seconds that each request may take. The default is 300."),
+  price: z
+    .strictObject({
+      input: z.number().min(0).describe("Per million input tokens."),
+      output: z.number().min(0).describe("Per million output tokens."),
+    })
+    .optional()
+    .describe("For the cost in traces, and `max_cost`."),
+});
+
+export type ModelSpec = z.infer<typeof spec>;
+
+export const agentModelSchema = envelope("AgentModel", "A model and its settings, for Agent steps to name.", {
+  metadata,
+  spec: spec.describe("The provider and its settings."),
+});
+
+/** What `provider/name` stands for. */
+export function inlineModel(name: string): ModelSpec | undefined {
+  const [provider, ...rest] = name.split("/");
+  const known = PROVIDERS.find((candidate) => candidate === provider);
+  const model = rest.join("/");
+  return known && model !== "" ? { provider: known, model } : undefined;
+}

@@ -1,0 +1,17 @@
+import { agentModelSchema } from "./agent-model.ts";
+import { connectionSchema } from "./connection.ts";
+import { projectSchema } from "./project.ts";
+import { testsSchema } from "./tests.ts";
+import { workflowSchema } from "./workflow.ts";
+
+export const DOCUMENT_SCHEMAS = {
+  Workflow: workflowSchema,
+  AgentModel: agentModelSchema,
+  Connection: connectionSchema,
+  Tests: testsSchema,
+  Project: projectSchema,
+};
+
+export type DocumentKind = keyof typeof DOCUMENT_SCHEMAS;
+
+export const DOCUMENT_KINDS = Object.keys(DOCUMENT_SCHEMAS) as DocumentKind[];

@@ -1,0 +1,57 @@
+import * as z from "zod";
+import { ERROR_CODES } from "../error-codes.ts";
+import { anyValue, condition, oneOrMore, reference, regex, signal, stepReference } from "../schema/roles.ts";
+import { envelope, metadata } from "./envelope.ts";
+
+const phrase = z.union([z.string().min(1), z.number(), z.boolean()]);
+
+const mock = z.strictObject({
+  result: anyValue().optional().describe("The step's result."),
+  signal: signal.optional().describe("The signal that it gives."),
+  error: z.enum(ERROR_CODES).optional().describe("The step fails with this code."),
+});
+
+const expected = z.strictObject({
+  contains: oneOrMore(phrase).optional().describe("The output holds each of these, in any letter case."),
+  not_contains: oneOrMore(phrase).optional().describe("The output holds none of these, in any letter case."),
+  equals: anyValue()
+    .optional()
+    .describe("The output is this. Text ignores letter case and outer white space."),
+  matches: regex.optional().describe("This RE2 pattern is found in the output, in any letter case."),
+  when: condition.optional().describe("A condition over `output`, `steps` and `input` holds."),
+  must_call: oneOrMore(stepReference).optional().describe("Each of these steps completed."),
+  must_not_call: oneOrMore(stepReference).optional().describe("None of these steps started."),
+  status: z
+    .enum(["completed", "failed", "waiting"])
+    .optional()
+    .describe("How the run ends. The default is `completed`."),
+  max_latency_ms: z.number().positive().optional().describe("The run takes no longer than this."),
+});
+
+export const caseSchema = z.strictObject({
+  id: z.string().min(1).describe("The case's name."),
+  description: z.string().optional().describe("What the case shows."),
+  input: anyValue().optional().describe("The run's input."),
+  tags: z.array(z.string()).optional().describe("Labels for choosing cases."),
+  mocks: z
+    .record(stepReference, oneOrMore(mock))
+    .optional()
+    .describe("Stand-ins, by step. A list gives one for each visit, and its last repeats."),
+  expected: expected.optional().describe("What must hold after the run."),
+});
+
+const spec = z.strictObject({
+  workflow: reference("Workflow").describe("The workflow under test."),
+  gate: z.number().min(0).max(1).optional().describe("The share of cases that must pass. The default is 1."),
+  cases: z.array(caseSchema).min(1).describe("The cases."),
+});
+
+export type Mock = z.infer<typeof mock>;
+export type Expected = z.infer<typeof expected>;
+export type TestCase = z.infer<typeof caseSchema>;
+export type TestsSpec = z.infer<typeof spec>;
+
+export const testsSchema = envelope("Tests", "Test cases for one workflow.", {
+  metadata,
+  spec: spec.describe("The workflow and its cases."),
+});

@@ -1,0 +1,83 @@
+import { asList, type Json, type JsonObject } from "../json.ts";
+import { END } from "../steps/definition.ts";
+import { isFailureSignal } from "../steps/signals.ts";
+import { readStep, type Step } from "../steps/step.ts";
+
+export interface Node {
+  id: string;
+  /** Its place in the file. */
+  index: number;
+  step: Step;
+  routes: Map<string, Route>;
+  incoming: Route[];
+}
+
+export interface Route {
+  from: Node;
+  signal: string;
+  targets: Node[];
+  /** A path ends here, perhaps beside other targets. */
+  ends: boolean;
+  /** False for the route to the next step in the file. */
+  written: boolean;
+  /** Only a `result` route carries the step's result and names. */
+  type: "result" | "failure" | "exhausted";
+}
+
+export interface Graph {
+  nodes: Node[];
+  byId: Map<string, Node>;
+  start: Node[];
+  onError?: Node;
+  /** Every step is valid and every route leads somewhere, so what follows from the routes can be trusted. */
+  sound: boolean;
+}
+
+function runsOn({ signals, routes }: Step): boolean {
+  return signals.open ? routes.size === 0 : signals.declared.includes("default") && !routes.has("default");
+}
+
+function addRoute(from: Node, signal: string, targets: Node[], ends: boolean, written: boolean): void {
+  const isExhausted = signal === "exhausted" && from.step.value.max_visits !== undefined;
+  const type = isFailureSignal(signal) ? "failure" : isExhausted ? "exhausted" : "result";
+  const route: Route = { from, signal, targets, ends, written, type };
+  from.routes.set(signal, route);
+  for (const target of targets) target.incoming.push(route);
+}
+
+/** Builds as much of the graph as the spec allows, however broken it is. */
+export function buildGraph(spec: JsonObject): Graph {
+  const steps = Array.isArray(spec.steps) ? spec.steps.map(readStep) : [];
+  const nodes = steps.map(
+    (step, index): Node => ({ id: step.id, index, step, routes: new Map(), incoming: [] }),
+  );
+  const byId = new Map<string, Node>();
+  for (const node of nodes) if (node.id !== "" && !byId.has(node.id)) byId.set(node.id, node);
+
+  let sound = byId.size === nodes.length && steps.every((step) => step.typed);
+  const find = (ids: Json[]): Node[] => {
+    const found = new Set<Node>();
+    for (const id of ids) {
+      const node = typeof id === "string" ? byId.get(id) : undefined;
+      if (node) found.add(node);
+      else sound = false;
+    }
+    return [...found];
+  };
+  for (const node of nodes) {
+    for (const [signal, ids] of node.step.routes) {
+      addRoute(node, signal, find(ids.filter((id) => id !== END)), ids.includes(END), true);
+    }
+    const next = nodes[node.index + 1];
+    if (runsOn(node.step)) addRoute(node, "default", next ? [next] : [], !next, false);
+  }
+  const start = spec.start === undefined ? nodes.slice(0, 1) : find(asList(spec.start));
+  const [onError] = find(asList(spec.on_error));
+  return { nodes, byId, start, onError, sound };
+}
+
+export function targetsOf(node: Node): Node[] {
+  const targets: Node[] = [];
+  for (const route of node.routes.values()) for (const target of route.targets) targets.push(target);
+  return targets;
+}

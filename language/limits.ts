@@ -1,0 +1,12 @@
+/** Each is far above what real projects hold, and is checked before the work that it bounds. */
+export const LIMITS = {
+  fileBytes: 10 * 1024 * 1024,
+  nesting: 100,
+  /** Values and characters that the aliases of one document may stand for. */
+  aliasExpansion: 10_000_000,
+  steps: 20_000,
+  loopNesting: 100,
+  projectEntries: 200_000,
+  renderMilliseconds: 5000,
+  renderedCharacters: 100_000_000,
+} as const;

@@ -1,0 +1,121 @@
+import { DOCUMENT_SCHEMAS, type DocumentKind } from "../documents/registry.ts";
+import { compileWorkflow, type Workflow } from "../graph/workflow.ts";
+import { isObject, type Json, type JsonObject, own, valueAt } from "../json.ts";
+import { LIMITS } from "../limits.ts";
+import type { Finding } from "../problems.ts";
+import { validate } from "../schema/validate.ts";
+import { type Use, usesIn } from "../schema/walk.ts";
+import type { YamlDocument } from "../yaml/parse.ts";
+import type { Position } from "../yaml/lines.ts";
+import { locate, type Path } from "../yaml/tree.ts";
+
+export type ResourceKind = "AgentModel" | "Connection" | "Workflow";
+
+export interface Reference {
+  kind: ResourceKind;
+  name: string;
+  path: Path;
+}
+
+/** What a document needs of the file that holds it. */
+export interface DocumentFile {
+  readonly path: string;
+  readonly text: string;
+  readonly isProjectFile: boolean;
+  readonly documents: Document[];
+  positionAt(offset: number): Position;
+}
+
+export function isResourceKind(role: string): role is ResourceKind {
+  return role === "AgentModel" || role === "Connection" || role === "Workflow";
+}
+
+/** One document of a file. Whatever costs time is worked out when it is first asked for. */
+export class Document {
+  readonly file: DocumentFile;
+  readonly yaml: YamlDocument;
+  readonly value: Json;
+  readonly kind: DocumentKind | undefined;
+  /** Empty if it has none. */
+  readonly name: string;
+  readonly enabled: boolean;
+  private knownUses: Use[] | undefined;
+  private knownFindings: Finding[] | undefined;
+  private knownReferences: Reference[] | undefined;
+
+  constructor(file: DocumentFile, yaml: YamlDocument) {
+    this.file = file;
+    this.yaml = yaml;
+    this.value = yaml.root.value;
+    const kind = valueAt(this.value, ["kind"]);
+    this.kind = typeof kind === "string" && own(DOCUMENT_SCHEMAS, kind) ? (kind as DocumentKind) : undefined;
+    const name = valueAt(this.value, ["metadata", "name"]);
+    this.name = typeof name === "string" ? name : "";
+    this.enabled = valueAt(this.value, ["enabled"]) !== false;
+  }
+
+  /** False when the YAML is so broken that the values cannot be what the author means. */
+  get isReadable(): boolean {
+    return !this.yaml.problems.some(({ code }) => code === "yaml-syntax" || code === "too-large");
+  }
+
+  get spec(): JsonObject | undefined {
+    const spec = valueAt(this.value, ["spec"]);
+    return isObject(spec) ? spec : undefined;
+  }
+
+  /** The `spec`, if it fits its kind's schema. A workflow's steps are checked one by one instead. */
+  get validSpec(): unknown {
+    return this.isReadable && !this.schemaFindings.some(({ path }) => path[0] === "spec")
+      ? this.spec
+      : undefined;
+  }
+
+  get schemaFindings(): Finding[] {
+    this.knownFindings ??= this.kind ? validate(DOCUMENT_SCHEMAS[this.kind], this.value) : [];
+    return this.knownFindings;
+  }
+
+  /** The texts with a role, outside the steps. */
+  get uses(): Use[] {
+    this.knownUses ??= this.kind ? usesIn(DOCUMENT_SCHEMAS[this.kind], this.value) : [];
+    return this.knownUses;
+  }
+
+  get hasTooManySteps(): boolean {
+    const steps = this.spec?.steps;
+    return Array.isArray(steps) && steps.length > LIMITS.steps;
+  }
+
+  get workflow(): Workflow | undefined {
+    const { spec } = this;
+    return this.kind === "Workflow" && spec && !this.hasTooManySteps ? compileWorkflow(spec) : undefined;
+  }
+
+  /** The other documents that this one names. An agent that names no model names `default`. */
+  get references(): Reference[] {
+    if (this.knownReferences) return this.knownReferences;
+    const references: Reference[] = [];
+    const add = (uses: Use[], prefix: Path): void => {
+      for (const { role, text, path } of uses) {
+        if (isResourceKind(role) && text !== "")
+          references.push({ kind: role, name: text, path: [...prefix, ...path] });
+      }
+    };
+    add(this.uses, []);
+    for (const { step, index } of this.workflow?.nodes ?? []) {
+      add(step.uses, ["spec", "steps", index]);
+      if (step.kind === "Agent" && valueAt(step.value, ["agent", "model"]) === undefined) {
+        references.push({ kind: "AgentModel", name: "default", path: ["spec", "steps", index, "id"] });
+      }
+    }
+    this.knownReferences = references;
+    return references;
+  }
+
+  /** Where a path's key, or else its value, starts. */
+  positionOf(path: Path): Position {
+    const located = locate(this.yaml.root, path);
+    return this.file.positionAt((located.key ?? located).start);
+  }
+}

@@ -1,0 +1,26 @@
+const MOST_ENTRIES = 50_000;
+
+/** Caches a pure function of a text. The cache starts over when full, so a long-lived process stays small. */
+export function remembered<Result>(compute: (text: string) => Result): (text: string) => Result {
+  const results = new Map<string, Result>();
+  return (text) => {
+    let result = results.get(text);
+    if (result === undefined) {
+      if (results.size >= MOST_ENTRIES) results.clear();
+      result = compute(text);
+      results.set(text, result);
+    }
+    return result;
+  };
+}
+
+/** Caches a pure function of an object that is never changed, for as long as the object lives. */
+export function derived<Source extends object, Result>(
+  compute: (source: Source) => Result,
+): (source: Source) => Result {
+  const results = new WeakMap<Source, Result>();
+  return (source) => {
+    if (!results.has(source)) results.set(source, compute(source));
+    return results.get(source) as Result;
+  };
+}

@@ -1,0 +1,134 @@
+import * as z from "zod";
+import type { Json } from "../json.ts";
+import type { Finding } from "../problems.ts";
+import { oneOrMore, seconds, stepId, withRole, writtenName } from "../schema/roles.ts";
+import type { ValueType } from "../schema/types.ts";
+import type { Path } from "../yaml/tree.ts";
+
+export const END = "END";
+export const FAILURE_SIGNALS = ["error", "timeout", "parse_error"] as const;
+export type FailureSignal = (typeof FAILURE_SIGNALS)[number];
+export const RETRY_CAUSES = ["parse_error", "timeout", "rate_limit", "server_error"] as const;
+
+const commonFields = {
+  title: z.string().optional().describe("A label for the graph."),
+  description: z.string().optional().describe("What the step is for."),
+  group: z.string().optional().describe("A label that related steps share. It changes nothing in a run."),
+  routes: z
+    .record(withRole("signal", z.string()), oneOrMore(withRole("route-target", z.string())))
+    .optional()
+    .describe("For each signal, where to go: a step, a list of steps that run in parallel, or `END`."),
+  output_key: writtenName.optional().describe("A second name for the step's result."),
+  max_visits: z
+    .int()
+    .min(1)
+    .optional()
+    .describe("Past this many visits the step signals `exhausted` and does not run."),
+  effect: z
+    .enum(["read", "write"])
+    .optional()
+    .describe("Whether the step changes an outside system, where the inferred answer is wrong."),
+  idempotent: z
+    .boolean()
+    .optional()
+    .describe("Repeating this write is harmless, so it may be retried unasked."),
+};
+
+/** For a block that calls out. */
+export const callFields = {
+  timeout: seconds.optional().describe("Seconds that each attempt may take."),
+  retry: z
+    .strictObject({
+      attempts: z
+        .int()
+        .min(1)
+        .max(100)
+        .optional()
+        .describe("Attempts in all, the first included. The default is 3."),
+      on: z.array(z.enum(RETRY_CAUSES)).optional().describe("The causes to retry. The default is all four."),
+      backoff: z
+        .number()
+        .min(0)
+        .max(3600)
+        .optional()
+        .describe("The wait after attempt n is this to the power of n, in seconds. The default is 2."),
+    })
+    .optional()
+    .describe("Tries again after a failure that may pass."),
+};
+
+export type Retry = NonNullable<z.infer<typeof callFields.retry>>;
+
+export const anyStepSchema = z.strictObject({ id: stepId, kind: z.string().optional(), ...commonFields });
+export type CommonStep = z.infer<typeof anyStepSchema>;
+
+export function stepSchema<Kind extends z.ZodType, Block extends z.ZodRawShape>(
+  kind: Kind,
+  block: Block,
+): z.ZodObject<{ id: typeof stepId; kind: Kind } & Block & typeof commonFields, z.core.$strict> {
+  return z.strictObject({
+    id: stepId.describe("The step's name in routes, tests and `steps.<id>`."),
+    kind: kind.describe("What the step does."),
+    ...block,
+    ...commonFields,
+  }) as never;
+}
+
+export interface Signals {
+  /** Each must be routed, but for `default`, which may run on to the next step. */
+  declared: string[];
+  /** A value chooses among the routes as written. `values` are all that it can be, if they are known. */
+  open?: { values?: string[] };
+}
+
+export interface WrittenName {
+  name: string;
+  /** The part of the result that the name stands for. */
+  from: Path;
+  /** Where the step declares it. */
+  at: Path;
+}
+
+/** What the checker knows of the names at a step, for working out its result's type. */
+export interface TypeContext {
+  ofTemplate(template: Json): ValueType;
+  /** What each step that leads here passes on. */
+  branches(): Record<string, ValueType>;
+}
+
+/** One kind of step. The editor's features, the JSON Schema and the reference all derive from this. */
+export interface StepDefinition<Step extends CommonStep = CommonStep> {
+  schema: z.ZodType<Step>;
+  help: string;
+  /** A codicon's name. */
+  icon: string;
+  /** The keys that hold the step's settings. */
+  blocks: string[];
+  /** The lines that follow `id` and `kind` in a new step, in snippet syntax. */
+  snippet: string[];
+  /** The failures, besides `error`, that can have a route of their own. */
+  failures?: FailureSignal[];
+  /** The next step gets this one's `previous`, not its result. */
+  passesPrevious?: boolean;
+  /** The result is the run's output, and the path ends. */
+  responds?: boolean;
+  /** Ending a path here adds to the run's output only if no other path did. */
+  onlyChooses?: boolean;
+  /** Just `default` if absent. */
+  signals?(step: Step): Signals;
+  writesOutside?(step: Step): boolean;
+  names?(step: Step): WrittenName[];
+  resultType(step: Step, context: TypeContext): ValueType;
+  summary(step: Step): string;
+  check?(step: Step): Finding[];
+}
+
+/** The routes' keys that a value can choose: all but `default`, `exhausted` and the failures. */
+export function chosenSignals(step: CommonStep): string[] {
+  const reserved: readonly string[] = [
+    ...FAILURE_SIGNALS,
+    "default",
+    ...(step.max_visits ? ["exhausted"] : []),
+  ];
+  return Object.keys(step.routes ?? {}).filter((name) => !reserved.includes(name));
+}

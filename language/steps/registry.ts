@@ -1,0 +1,36 @@
+import { isObject, type Json, own } from "../json.ts";
+import { agent } from "./agent.ts";
+import { apiCall } from "./api-call.ts";
+import type { StepDefinition } from "./definition.ts";
+import { humanInTheLoop } from "./human-in-the-loop.ts";
+import { join } from "./join.ts";
+import { response } from "./response.ts";
+import { router } from "./router.ts";
+import { template } from "./template.ts";
+
+/** The runner's table of executors is typed by this one, so a kind without an executor does not compile. */
+export const STEP_DEFINITIONS = {
+  Agent: agent,
+  Template: template,
+  Response: response,
+  Router: router,
+  Join: join,
+  APICall: apiCall,
+  HumanInTheLoop: humanInTheLoop,
+};
+
+export type StepKind = keyof typeof STEP_DEFINITIONS;
+export type StepOf<Kind extends StepKind> =
+  (typeof STEP_DEFINITIONS)[Kind] extends StepDefinition<infer Step> ? Step : never;
+
+export const STEP_KINDS = Object.keys(STEP_DEFINITIONS) as StepKind[];
+
+export function definitionOf(kind: StepKind): StepDefinition {
+  return STEP_DEFINITIONS[kind];
+}
+
+export function kindOf(step: Json | undefined): StepKind | undefined {
+  if (!isObject(step)) return undefined;
+  const kind = step.kind ?? (step.agent === undefined ? undefined : "Agent");
+  return typeof kind === "string" && own(STEP_DEFINITIONS, kind) ? (kind as StepKind) : undefined;
+}

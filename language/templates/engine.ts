@@ -1,0 +1,71 @@
+import { defaultOperators, type FilterImplOptions, filters, Liquid } from "liquidjs";
+import { toText } from "../json.ts";
+import { LIMITS } from "../limits.ts";
+import { asNumber, COMPARISONS, describeValue } from "./operators.ts";
+
+export const liquid = new Liquid({
+  operators: { ...defaultOperators, ...COMPARISONS },
+  groupedExpressions: true,
+  strictVariables: true,
+  templates: {},
+  timezoneOffset: 0,
+  locale: "en-US",
+  renderLimit: LIMITS.renderMilliseconds,
+  memoryLimit: LIMITS.renderedCharacters,
+});
+
+// These read files, or print a value past the escaping of its destination.
+for (const tag of ["include", "render", "layout", "block", "echo", "liquid", "cycle", "tablerow"]) {
+  delete liquid.tags[tag];
+}
+for (const filter of ["raw", "sample"]) delete liquid.filters[filter];
+
+type Handler = Extract<FilterImplOptions, (...parameters: never[]) => unknown>;
+
+/** Passes the filters' input, and their arguments if asked, through `prepare`. */
+function adapt(
+  names: string,
+  prepare: (value: unknown, filter: string) => unknown,
+  withArguments = false,
+): void {
+  for (const name of names.split(" ")) {
+    const original = filters[name] as Handler;
+    liquid.registerFilter(name, function (value: unknown, ...rest: unknown[]): unknown {
+      const prepared = withArguments ? rest.map((argument) => prepare(argument, name)) : rest;
+      return original.call(this, prepare(value, name), ...prepared);
+    });
+  }
+}
+
+/** Liquid would print `[object Object]`. */
+function printable(value: unknown): unknown {
+  return typeof value === "object" && value !== null ? toText(value) : value;
+}
+
+adapt("append prepend replace replace_first replace_last", printable, true);
+adapt("upcase downcase capitalize strip lstrip rstrip strip_newlines squish normalize_whitespace", printable);
+adapt("truncate truncatewords remove remove_first remove_last split number_of_words slugify", printable);
+adapt("escape escape_once xml_escape url_encode cgi_escape uri_escape base64_encode sha256", printable);
+adapt("join array_to_sentence_string", (list) =>
+  Array.isArray(list) ? list.map(printable) : printable(list),
+);
+
+// Liquid would count anything that is not a number as 0.
+adapt(
+  "plus minus times divided_by modulo abs ceil floor round at_least at_most",
+  (value, filter) => {
+    const number = typeof value === "boolean" ? value : asNumber(value);
+    if (number === undefined) throw new Error(`"${filter}" needs a number, but got ${describeValue(value)}`);
+    return number;
+  },
+  true,
+);
+
+// JavaScript would read a date that names no zone in the machine's own.
+adapt("date date_to_xmlschema date_to_rfc822 date_to_string date_to_long_string", (date) => {
+  const isComplete =
+    /^(?:now|today|\d+|\d{4}-\d\d-\d\d)$|:\d\d(?:\.\d+)? ?(?:Z|[-+]\d\d:?\d\d)$|\b[A-Z]{2}[TC]\b/;
+  if (typeof date !== "string" || isComplete.test(date)) return date;
+  const inUtc = /^\d{4}-\d\d-\d\dT/.test(date) ? `${date}Z` : `${date} UTC`;
+  return Number.isNaN(Date.parse(inUtc)) ? date : inUtc;
+});

@@ -1,0 +1,19 @@
+import { RE2JS } from "re2js";
+import { remembered } from "../remembered.ts";
+
+const compile = remembered((pattern: string) => RE2JS.compile(pattern));
+
+/** Users' patterns run in linear time. Throws on a malformed one. */
+export function regexFinds(pattern: string, text: string): boolean {
+  return compile(pattern).matcher(text).find();
+}
+
+export function regexFault(pattern: string): string | undefined {
+  try {
+    compile(pattern);
+    return undefined;
+  } catch (error) {
+    const cause = (error as Error).message.replace("error parsing regexp: ", "");
+    return `This is not a valid pattern: ${cause}. Patterns are RE2, without lookaround or back-references.`;
+  }
+}

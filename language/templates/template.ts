@@ -1,0 +1,103 @@
+import {
+  CaseTag,
+  type Context,
+  type Emitter,
+  IfTag,
+  Output,
+  type Template as LiquidNode,
+  toValue,
+  toValueSync,
+  UnlessTag,
+  Value,
+} from "liquidjs";
+import { type Json, toText } from "../json.ts";
+import { remembered } from "../remembered.ts";
+import { liquid } from "./engine.ts";
+import { evaluate } from "./evaluate.ts";
+import { type Expression, operandOf, type TemplateFault, wholeExpressionOf } from "./expression.ts";
+import { faultOf } from "./faults.ts";
+import { collectReads, type Read, type ReadCollector } from "./reads.ts";
+
+export interface Compiled {
+  reads: Read[];
+  fault?: TemplateFault;
+}
+
+export interface Template extends Compiled {
+  nodes: LiquidNode[];
+  /** Set when the whole text is one `{{ … }}`. */
+  only?: Expression;
+}
+
+/** What a `{{ … }}` gave. `filter` is its last one, which may have escaped the value already. */
+export interface Inserted {
+  value: Json;
+  filter?: string;
+}
+
+/** Keeps the author's text apart from the values, so that each destination can escape the values alone. */
+export class PartsEmitter implements Emitter {
+  readonly parts: (string | Inserted)[] = [];
+  buffer = "";
+
+  write(text: unknown): void {
+    this.parts.push(String(text));
+  }
+}
+
+export function toJson(result: unknown): Json {
+  const value = toValue(result) as Json | undefined;
+  if (typeof value === "number" && !Number.isFinite(value))
+    throw new Error("a division by zero has no result");
+  return value ?? null;
+}
+
+/** Collects the nodes' reads, and has them evaluate their expressions by our rules. */
+function adopt(nodes: LiquidNode[], guarded: boolean, collector: ReadCollector): void {
+  for (const node of nodes) {
+    const isTest = node instanceof IfTag || node instanceof UnlessTag;
+    for (const argument of node.arguments?.() ?? []) {
+      const expression = argument instanceof Value ? wholeExpressionOf(argument) : operandOf(argument);
+      collectReads(expression, guarded || isTest, collector);
+      if (argument instanceof Value)
+        Object.assign(argument, { value: (at: Context) => evaluate(expression, at, isTest) });
+      if (node instanceof Output) adoptOutput(node, expression);
+    }
+    const ownNames = [...(node.blockScope?.() ?? [])].filter((name) => !collector.locals.has(name));
+    for (const name of ownNames) collector.locals.add(name);
+    const children = node.children ? toValueSync(node.children(false, true)) : [];
+    adopt(children, guarded || isTest || node instanceof CaseTag, collector);
+    for (const name of ownNames) collector.locals.delete(name);
+    for (const token of node.localScope?.() ?? []) collector.locals.add(token.content);
+  }
+}
+
+function adoptOutput(output: Output, expression: Expression): void {
+  const filter = output.value.filters.at(-1)?.name;
+  Object.assign(output, {
+    render(context: Context, emitter: Emitter): void {
+      const value = toJson(evaluate(expression, context, false));
+      if (typeof value === "string") context.memoryLimit.use(value.length);
+      if (emitter instanceof PartsEmitter) emitter.parts.push({ value, filter });
+      else emitter.write(toText(value));
+    },
+  });
+}
+
+export function hasTemplate(text: string): boolean {
+  return /\{[{%]/.test(text);
+}
+
+/** Never throws: a malformed template has a `fault`. */
+export const compileTemplate = remembered((source: string): Template => {
+  const collector: ReadCollector = { reads: [], locals: new Set() };
+  try {
+    const nodes = liquid.parse(source);
+    adopt(nodes, false, collector);
+    const [first] = nodes;
+    const only = nodes.length === 1 && first instanceof Output ? wholeExpressionOf(first.value) : undefined;
+    return { nodes, reads: collector.reads, only };
+  } catch (error) {
+    return { nodes: [], reads: collector.reads, fault: faultOf(error, source) };
+  }
+});

@@ -1,0 +1,156 @@
+import { Composer, type Document, isSeq, Parser } from "yaml";
+import type { Problem, Span } from "../problems.ts";
+import { type Anchors, type Conversion, convert, noAnchors, Refusal } from "./convert.ts";
+import { lineEnd, lineStart } from "./lines.ts";
+import { type SplitList, splitLists } from "./split.ts";
+import { syntaxProblem } from "./syntax-problems.ts";
+import type { YamlNode } from "./tree.ts";
+
+export interface YamlDocument extends Span {
+  /** As much as could be read. */
+  root: YamlNode;
+  problems: Problem[];
+}
+
+/** One list item, with offsets into its own text. */
+interface Item {
+  nodes: YamlNode[];
+  problems: Problem[];
+  size: number;
+}
+
+/** The items of the last parse, by their text. */
+export type ItemCache = Map<string, Item>;
+
+/** `spec.steps` and `spec.cases` are this deep. */
+const LIST_DEPTH = 2;
+
+function compose(text: string): Document.Parsed[] {
+  const composer = new Composer({ schema: "core", uniqueKeys: false, merge: false, resolveKnownTags: false });
+  return [...composer.compose(new Parser().parse(text), true, text.length)];
+}
+
+function moved(problem: Problem, place: (offset: number) => number): Problem {
+  const move = <T extends Span>(span: T): T => ({ ...span, start: place(span.start), end: place(span.end) });
+  return { ...move(problem), fix: problem.fix && { ...problem.fix, edits: problem.fix.edits.map(move) } };
+}
+
+/** Only the first syntax error is kept: the rest are usually its echoes. */
+function addSyntaxError(document: Document.Parsed, parsedText: string, context: Conversion): void {
+  // An unknown tag is only a warning to the parser, but it swallows the first word of `!urgent reply`.
+  const error = document.errors[0] ?? document.warnings.find(({ code }) => code === "TAG_RESOLVE_FAILED");
+  if (!error) return;
+  const problem = moved(syntaxProblem(parsedText, error), (offset) => context.place(offset));
+  const line = { start: lineStart(context.text, problem.start), end: lineEnd(context.text, problem.start) };
+  const explained = context.problems.some(
+    ({ code, start }) => code === "unquoted-template" && start >= line.start && start <= line.end,
+  );
+  if (!explained) context.problems.push(problem);
+}
+
+function readItem(itemText: string, context: Conversion): YamlNode[] {
+  const [document] = compose(itemText);
+  if (!document) return [];
+  const items = isSeq(document.contents) ? document.contents.items : [];
+  const nodes = items.map((item) => convert(item, context, LIST_DEPTH + 1));
+  addSyntaxError(document, itemText, context);
+  return nodes;
+}
+
+class FileParser {
+  readonly cache: ItemCache = new Map();
+  private readonly text: string;
+  private readonly earlier: ItemCache | undefined;
+
+  constructor(text: string, earlier?: ItemCache) {
+    this.text = text;
+    this.earlier = earlier;
+  }
+
+  /** Parses the text with a dash in place of each list, and then puts the lists' items in. */
+  parse(lists: SplitList[]): YamlDocument[] {
+    let frame = "";
+    let taken = 0;
+    const gaps: { at: number; shift: number }[] = [];
+    for (const list of lists) {
+      frame += `${this.text.slice(taken, list.start)}${" ".repeat(list.indent)}- ~\n`;
+      taken = list.end;
+      gaps.push({ at: frame.length - 1, shift: taken - frame.length });
+    }
+    frame += this.text.slice(taken);
+    const place = (offset: number): number => offset + (gaps.findLast(({ at }) => at <= offset)?.shift ?? 0);
+
+    const unplaced = new Map(lists.map((list) => [list.start + list.indent, list]));
+    const documents = compose(frame).map((document) => this.readDocument(document, frame, place, unplaced));
+    // What looked like a list was something else, such as the text of a prompt.
+    return unplaced.size === 0 ? documents : this.parse([]);
+  }
+
+  private readDocument(
+    document: Document.Parsed,
+    frame: string,
+    place: Conversion["place"],
+    unplaced: Map<number, SplitList>,
+  ): YamlDocument {
+    const span = {
+      start: place(document.range[0]),
+      end: Math.min(place(document.range[2]), this.text.length),
+    };
+    const context: Conversion = { text: this.text, place, anchors: noAnchors(), problems: [] };
+    context.splice = (start, depth) => {
+      const list = depth === LIST_DEPTH ? unplaced.get(start) : undefined;
+      if (!list) return undefined;
+      // A list that runs on in the frame is malformed in a way that only the whole text shows.
+      const written = document.getIn(["spec", "steps"], true) ?? document.getIn(["spec", "cases"], true);
+      if (!isSeq(written) || written.items.length !== 1) return undefined;
+      unplaced.delete(start);
+      return list.items.flatMap((item) => this.itemAt(item, context.anchors, context.problems));
+    };
+    let root: YamlNode = { ...span, value: null };
+    try {
+      if (document.contents) root = convert(document.contents, context, 0);
+      addSyntaxError(document, frame, context);
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      for (const [start] of unplaced) if (start >= span.start && start <= span.end) unplaced.delete(start);
+      context.problems = [{ code: "too-large", message: error.message, ...error.span }];
+    }
+    return { ...span, root, problems: context.problems };
+  }
+
+  private itemAt(span: Span, anchors: Anchors, problems: Problem[]): YamlNode[] {
+    const itemText = this.text.slice(span.start, span.end);
+    const place = (offset: number): number => offset + span.start;
+    let item = this.earlier?.get(itemText);
+    if (!item) {
+      const alone: Conversion = { text: itemText, place: (at) => at, anchors: noAnchors(), problems: [] };
+      try {
+        const nodes = /[&*]\S/.test(itemText) && anchors.named.size > 0 ? [] : readItem(itemText, alone);
+        if (nodes.length > 0 && !alone.linked)
+          item = { nodes, problems: alone.problems, size: alone.anchors.size };
+      } catch (error) {
+        if (!(error instanceof Refusal)) throw error;
+      }
+    }
+    if (!item) {
+      // With anchors or aliases it depends on the rest of the file, so it is read in place each time.
+      const context: Conversion = { text: this.text, place, anchors, problems: [] };
+      const nodes = readItem(itemText, context);
+      problems.push(...context.problems);
+      return nodes;
+    }
+    this.cache.set(itemText, item);
+    anchors.size += item.size;
+    for (const problem of item.problems) problems.push(moved(problem, place));
+    return item.nodes.map((node) => ({ ...node, shift: span.start }));
+  }
+}
+
+/** Never throws. An item that `earlier` has keeps its very value, so what was derived from it can be kept too. */
+export function parseYaml(
+  text: string,
+  earlier?: ItemCache,
+): { documents: YamlDocument[]; cache: ItemCache } {
+  const parser = new FileParser(text, earlier);
+  return { documents: parser.parse(splitLists(text)), cache: parser.cache };
+}

@@ -1,0 +1,48 @@
+import type { Span } from "../problems.ts";
+import { lineEnd } from "./lines.ts";
+
+const ESCAPE_LENGTHS: Record<string, number> = { x: 4, u: 6, U: 10 };
+
+function isBlank(character: string | undefined): boolean {
+  return character === " " || character === "\n" || character === "\r" || character === "\t";
+}
+
+/**
+ * For each character of a scalar's value, and for its end, the offset in the file.
+ * Folding and indentation change only white space, so the other characters pair up in order.
+ */
+export function scalarOffsets(text: string, scalar: Span, value: string): number[] {
+  const style = text[scalar.start];
+  let at = scalar.start;
+  if (style === '"' || style === "'") at++;
+  else if (style === "|" || style === ">") at = lineEnd(text, at);
+
+  const isEscapedBreak = (): boolean =>
+    style === '"' && text[at] === "\\" && /[\r\n]/.test(text[at + 1] ?? "");
+  const offsets: number[] = [];
+  while (offsets.length < value.length) {
+    const character = value[offsets.length];
+    if (!isBlank(character)) while (isBlank(text[at]) || isEscapedBreak()) at++;
+    offsets.push(Math.min(at, scalar.end));
+    if (style === '"' && text[at] === "\\" && !isEscapedBreak()) {
+      const letter = text[at + 1] ?? "";
+      // Only `\n`, `\t` and the like stand for white space; another escape belongs to a later character.
+      if (isBlank(character) && !/[nrt \txuU]/.test(letter)) continue;
+      if (letter === "U" && (value.codePointAt(offsets.length - 1) ?? 0) > 0xffff) offsets.push(at);
+      at += ESCAPE_LENGTHS[letter] ?? 2;
+    } else if (style === "'" && character === "'") at += 2;
+    else if (!isBlank(character) || isBlank(text[at])) at++;
+  }
+  offsets.push(Math.min(at, scalar.end));
+  return offsets;
+}
+
+/** The place in the file of a part of a scalar's value. */
+export function spanWithin(text: string, scalar: Span, value: string, part: Span, known?: number[]): Span {
+  const offsets = known ?? scalarOffsets(text, scalar, value);
+  const start = offsets[part.start] ?? scalar.start;
+  if (part.end <= part.start) return { start, end: start };
+  const last = offsets[part.end - 1] ?? scalar.end;
+  const isEscape = text[last] === "\\" || (text[last] === "'" && text[scalar.start] === "'");
+  return { start, end: isEscape ? (offsets[part.end] ?? scalar.end) : Math.min(last + 1, scalar.end) };
+}
