@@ -1,4 +1,14 @@
 import * as vscode from "vscode";
+import type { DocumentKind } from "../language/documents/registry.ts";
+
+/** The registry would load every schema for anyone who opens any YAML. Its type keeps this list whole. */
+const KINDS: Record<DocumentKind, true> = {
+  Workflow: true,
+  AgentModel: true,
+  Connection: true,
+  Tests: true,
+  Project: true,
+};
 
 export const AGENT_DOCUMENTS = [
   { language: "agent-yaml", scheme: "file" },
@@ -15,10 +25,8 @@ export function findInWorkspace(pattern: string, limit?: number): Thenable<vscod
 
 export function isAgentDocument(document: vscode.TextDocument): boolean {
   if (!isYaml(document)) return false;
+  if (document.languageId === "agent-yaml") return true;
   const text = document.getText();
-  return (
-    document.languageId === "agent-yaml" ||
-    (/^kind:\s*["']?(Workflow|AgentModel|Connection|Tests|Project)\b/m.test(text) &&
-      !/^apiVersion:/m.test(text))
-  );
+  const kinds = Array.from(text.matchAll(/^kind:\s*["']?(\w+)/gm), (found) => found[1] ?? "");
+  return kinds.some((kind) => Object.hasOwn(KINDS, kind)) && !/^apiVersion:/m.test(text);
 }

@@ -1,5 +1,6 @@
 import { basename } from "node:path";
 import * as vscode from "vscode";
+import { variablesIn } from "../language/variables.ts";
 import { isYaml } from "./agent-files.ts";
 import type { LanguageService } from "./language-service.ts";
 import { findProjects } from "./projects.ts";
@@ -20,7 +21,7 @@ function suggestedName(): string | undefined {
   const editor = vscode.window.activeTextEditor;
   if (!editor) return undefined;
   const { document, selection } = editor;
-  return /\$\{(\w+)/.exec(`${document.lineAt(selection.active).text}\n${document.getText()}`)?.[1];
+  return variablesIn(document.lineAt(selection.active).text + document.getText())[0]?.name;
 }
 
 export async function setSecret(language: LanguageService, secrets: Secrets): Promise<void> {

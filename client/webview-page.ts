@@ -72,7 +72,7 @@ export class WebviewPage {
     const events = this.view === "graph" ? unsent.filter(({ type }) => type !== "text.delta") : unsent;
     this.told = { run, events: run?.events.length ?? 0, interrupted };
     if (events.length > 0 || before?.interrupted !== interrupted) {
-      this.send({ type: "run", id: run?.ref.runId, interrupted, events });
+      this.send({ type: "run", id: run?.ref.runId, interrupted, continued: before !== undefined, events });
     }
   }
 }

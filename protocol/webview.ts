@@ -17,7 +17,8 @@ export interface RunMessage {
   id?: string;
   /** No event says so, since the process that would have written one is gone. */
   interrupted: boolean;
-  /** Those since the last message or, when `id` changes, all. */
+  /** The events follow those of the last message. Otherwise they are all that there are. */
+  continued: boolean;
   events: RunEvent[];
 }
 

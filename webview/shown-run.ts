@@ -13,7 +13,7 @@ export interface ShownRun {
 
 export function updateRun(before: ShownRun | undefined, message: RunMessage): ShownRun | undefined {
   if (message.id === undefined) return undefined;
-  const { state, updatedAt } = before?.id === message.id ? before : { state: new RunState(), updatedAt: 0 };
+  const { state, updatedAt } = before && message.continued ? before : { state: new RunState(), updatedAt: 0 };
   for (const event of message.events) state.apply(event);
   return {
     id: message.id,

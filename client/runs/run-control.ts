@@ -6,6 +6,7 @@ import {
   cancelRun,
   decideApproval,
   resumeRun,
+  type RunRef,
   runEvents,
   type StartParams,
   startRun,
@@ -38,14 +39,14 @@ export class RunControl {
     return this.advance(this.runner.request(startRun, params));
   }
 
-  async stop({ ref }: TrackedRun): Promise<void> {
-    const { state } = await this.history.catchUp(ref);
-    if (isLive(state.status)) await this.advance(this.runner.request(cancelRun, ref));
+  async stop(run: TrackedRun): Promise<void> {
+    const { ref, state } = run.fed ? run : await this.history.catchUp(run.ref);
+    if (isLive(state.status)) await this.carryOn(ref, this.runner.request(cancelRun, ref));
   }
 
   async resume({ ref }: TrackedRun): Promise<void> {
     const { status } = await this.history.catchUp(ref);
-    if (status === "interrupted") await this.advance(this.runner.request(resumeRun, ref));
+    if (status === "interrupted") await this.carryOn(ref, this.runner.request(resumeRun, ref));
   }
 
   async decide({ ref }: TrackedRun, approvalId: string, decision: Decision, comment = ""): Promise<void> {
@@ -54,7 +55,8 @@ export class RunControl {
     try {
       const { state } = await this.history.catchUp(ref);
       if (state.pendingApprovals.some(({ id }) => id === approvalId)) {
-        await this.advance(
+        await this.carryOn(
+          ref,
           this.runner.request(decideApproval, { root: ref.root, approvalId, decision, comment }),
         );
         return;
@@ -65,6 +67,12 @@ export class RunControl {
     } finally {
       this.deciding.delete(approvalId);
     }
+  }
+
+  /** Another process may be the one that does the work, and then no events come. */
+  private async carryOn(ref: RunRef, request: Promise<RunResult>): Promise<void> {
+    await this.advance(request);
+    await this.history.catchUp(ref);
   }
 
   private async advance(request: Promise<RunResult>): Promise<RunResult> {

@@ -50,9 +50,12 @@ export class RunHistory implements vscode.Disposable {
 
   /** Brings in what other processes have added to a run. */
   async catchUp(ref: RunRef): Promise<TrackedRun> {
-    const trace = this.runs.find(ref.runId)?.fed ? [] : await this.runner.request(readTrace, ref);
+    const trace = await this.runner.request(readTrace, ref);
+    const known = this.runs.find(ref.runId);
+    if (known?.fed) return known;
+    if (known && !known.isStartOf(trace)) this.runs.forget(known);
     const run = this.runs.track(ref);
-    if (!run.fed) this.runs.append(run, trace.slice(run.stored));
+    this.runs.append(run, trace.slice(run.stored));
     return run;
   }
 

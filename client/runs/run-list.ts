@@ -46,7 +46,7 @@ export class RunList implements vscode.Disposable {
   }
 
   show(run: TrackedRun): void {
-    this.tracked.delete(run.ref.runId);
+    this.forget(run);
     this.tracked.set(run.ref.runId, run);
     this.notify();
   }
@@ -56,10 +56,14 @@ export class RunList implements vscode.Disposable {
     const known = this.find(ref.runId);
     if (known) return known;
     const finished = this.all.filter((run) => !isLive(run.state.status));
-    for (const old of finished.slice(0, -FINISHED_RUNS_KEPT)) this.tracked.delete(old.ref.runId);
+    for (const old of finished.slice(0, -FINISHED_RUNS_KEPT)) this.forget(old);
     const run = new TrackedRun(ref);
     this.show(run);
     return run;
+  }
+
+  forget({ ref }: TrackedRun): void {
+    this.tracked.delete(ref.runId);
   }
 
   append(run: TrackedRun, events: RunEvent[]): void {

@@ -40,6 +40,15 @@ export class TrackedRun {
     );
   }
 
+  /** False when another process wrote events between some that this window heard. */
+  isStartOf(trace: RunEvent[]): boolean {
+    const [heard, stored] = [
+      this.events.findLast(({ type }) => type !== "text.delta"),
+      trace[this.stored - 1],
+    ];
+    return heard?.type === stored?.type && heard?.at === stored?.at;
+  }
+
   /** Returns the lines that the events add to the text trace. */
   append(events: RunEvent[]): string[] {
     return events.flatMap((event) => {

@@ -15,7 +15,14 @@ const finished = (key, signal) => ({
   duration_ms: 1,
 });
 const said = (key, text) => ({ ...visit(key), type: "text.delta", text });
-const message = (events, more) => ({ type: "run", id: "r1", interrupted: false, events, ...more });
+const message = (events, more) => ({
+  type: "run",
+  id: "r1",
+  interrupted: false,
+  continued: true,
+  events,
+  ...more,
+});
 const runOf = (events, more) => updateRun(undefined, message(events, more));
 const statuses = (run) => rowsOf(run).map(({ key, status }) => `${key} ${status}`);
 
@@ -23,7 +30,10 @@ describe("a run in the views", () => {
   it("adds to the run that it shows, and starts afresh for another", () => {
     const continued = updateRun(runOf([started("a")]), message([finished("a", "default"), started("b")]));
     assert.deepEqual(statuses(continued), ["a completed", "b running"]);
-    assert.deepEqual(statuses(updateRun(continued, message([started("c")], { id: "r2" }))), ["c running"]);
+    assert.deepEqual(
+      statuses(updateRun(continued, message([started("c")], { id: "r2", continued: false }))),
+      ["c running"],
+    );
   });
 
   it("shows a step as cut short when its run was stopped or interrupted", () => {
