@@ -31,6 +31,8 @@ export interface VisitState {
 
 export interface ApprovalState {
   id: string;
+  /** The visit that asked. */
+  key: string;
   step: string;
   message: string;
   decision?: Decision;
@@ -68,7 +70,9 @@ export class RunState {
 
   get pendingApprovals(): ApprovalState[] {
     if (!isLive(this.status)) return [];
-    return [...this.approvals.values()].filter((approval) => approval.decision === undefined);
+    return [...this.approvals.values()].filter(
+      ({ key, decision }) => decision === undefined && this.visits.get(key)?.status === "waiting",
+    );
   }
 
   apply(event: RunEvent): void {
@@ -134,7 +138,12 @@ export class RunState {
         return;
       case "approval.requested":
         visit.status = "waiting";
-        this.approvals.set(event.id, { id: event.id, step: event.step, message: event.message });
+        this.approvals.set(event.id, {
+          id: event.id,
+          key: event.key,
+          step: event.step,
+          message: event.message,
+        });
         return;
       case "approval.decided": {
         visit.status = "running";

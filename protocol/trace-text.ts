@@ -9,7 +9,7 @@ export function formatDuration(milliseconds: number): string {
 
 export function formatError(error: RunError): string {
   const place = error.file === undefined ? "" : `${error.file}:${error.line}: `;
-  return `${place}${error.message} (${error.code})`;
+  return `${place}${error.message.replaceAll(/\p{Cc}+/gu, " ")} (${error.code})`;
 }
 
 /** As JSON, so that a reply's line breaks and control codes cannot pose as lines of the trace. */
@@ -26,7 +26,7 @@ export function formatUsage(usage: Usage, mockModel: boolean): string[] {
   ];
 }
 
-function visitLines(visit: VisitState, mocked: boolean): string[] {
+function visitLines(visit: VisitState, mocked: boolean, withValues: boolean): string[] {
   const route = visit.signal === undefined || visit.signal === "default" ? "" : ` → ${visit.signal}`;
   const facts = [
     `${visit.status}${route}`,
@@ -35,28 +35,34 @@ function visitLines(visit: VisitState, mocked: boolean): string[] {
     ...(visit.attempts > 1 ? [`${visit.attempts} attempts`] : []),
     ...(mocked ? ["mocked by the test"] : []),
   ];
+  const result = visit.result === undefined || !withValues ? [] : [`    out: ${preview(visit.result)}`];
   return [
     `${visit.status === "failed" ? "✗" : "✓"} ${visit.key} (${visit.kind})  ${facts.join(" · ")}`,
-    `    in:  ${preview(visit.request ?? visit.input)}`,
-    visit.error ? `    error: ${formatError(visit.error)}` : `    out: ${preview(visit.result ?? null)}`,
+    ...(withValues ? [`    in:  ${preview(visit.request ?? visit.input)}`] : []),
+    ...(visit.error ? [`    error: ${formatError(visit.error)}`] : result),
   ];
 }
 
 /** The lines that a masked event adds to a text trace. `state` must have applied the event. */
-export function traceLines(runId: string, event: RunEvent, state: RunState): string[] {
+export function traceLines(runId: string, event: RunEvent, state: RunState, withValues = true): string[] {
   switch (event.type) {
     case "run.started":
-      return [`▶ ${event.workflow}  run ${runId}`, `    input: ${preview(event.input)}`];
+      return [
+        `▶ ${event.workflow}  run ${runId}`,
+        ...(withValues ? [`    input: ${preview(event.input)}`] : []),
+      ];
     case "run.resumed":
       return [`▶ run ${runId} resumed`];
     case "step.finished": {
       const visit = state.visits.get(event.key);
-      return visit ? visitLines(visit, event.mocked === true) : [];
+      return visit ? visitLines(visit, event.mocked === true, withValues) : [];
     }
     case "step.skipped":
       return [`- ${event.step}  skipped`];
     case "call.finished":
       return event.note === undefined ? [] : [`  ${event.key}: ${event.note}`];
+    case "call.started":
+      return event.attempt > 1 ? [`  ${event.key}: attempt ${event.attempt}`] : [];
     case "approval.requested":
       return [`? ${event.key}  approval ${event.id}: ${preview(event.message)}`];
     case "approval.decided":

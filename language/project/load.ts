@@ -176,8 +176,9 @@ export async function scanProject(
   ]);
   const { files, nested } = await listFiles(fs, project);
   project.nested = nested;
-  const listed = new Set(files);
-  for (const path of project.files.keys()) if (!listed.has(path) && !isHeld?.(path)) project.delete(path);
+  project.setListed(files);
+  for (const path of project.files.keys())
+    if (!project.isListed(path) && !isHeld?.(path)) project.delete(path);
   // A few readers share the list, which keeps far below the limit on open files.
   const queue = files.values();
   const read = async (): Promise<void> => {

@@ -17,6 +17,8 @@ export class Project {
   dotEnvFault: string | undefined;
   /** What the editor's secret storage holds for this project. */
   secretNames = new Set<string>();
+  /** What the last scan found. A file outside this list can be checked and run, but defines nothing for others. */
+  private listed: Set<string> | undefined;
   private readonly environment: Environment;
   private readonly indexes = new Map<DocumentKind, Map<string, Document[]>>();
 
@@ -33,6 +35,15 @@ export class Project {
     this.files.set(path, file);
     for (const kind of file.mayHold) this.indexes.delete(kind);
     return file;
+  }
+
+  setListed(paths: string[]): void {
+    this.listed = new Set(paths);
+    this.indexes.clear();
+  }
+
+  isListed(path: string): boolean {
+    return this.listed?.has(path) ?? true;
   }
 
   delete(path: string): void {
@@ -70,6 +81,10 @@ export class Project {
     return `${name} is not set. Set it in the environment, in the project's .env file, or with "Agent Graph: Set Secret".`;
   }
 
+  documentsOf(kind: DocumentKind): Document[] {
+    return [...this.indexOf(kind).values()].flat();
+  }
+
   namesOf(kind: DocumentKind): string[] {
     return [...this.indexOf(kind).keys()].filter((name) => name !== "");
   }
@@ -93,7 +108,7 @@ export class Project {
     let index = this.indexes.get(kind);
     if (!index) {
       const documents = [...this.files.values()]
-        .filter((file) => file.mayHold.has(kind))
+        .filter((file) => file.mayHold.has(kind) && this.isListed(file.path))
         .sort((one, other) => (one.path < other.path ? -1 : 1))
         .flatMap((file) => file.documents.filter((document) => document.kind === kind));
       index = Map.groupBy(documents, ({ name }) => name);

@@ -2,7 +2,9 @@
 import { asList, own } from "../json.ts";
 import { dereferenced, type JsonSchema } from "./json-schema.ts";
 
-export type ValueType = JsonSchema | undefined;
+export type ValueType =
+  | (JsonSchema & { /** Its fields are named for steps, and are renamed with them. */ keyedByStep?: boolean })
+  | undefined;
 
 export const TEXT: JsonSchema = { type: "string" };
 const COUNT: JsonSchema = { type: "integer" };

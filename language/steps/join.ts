@@ -22,7 +22,9 @@ export const join: StepDefinition<JoinStep> = {
   icon: "git-merge",
   blocks: ["join"],
   snippet: ["join:", "  require: ${2|any,all|}"],
-  resultType: (_step, context) =>
-    objectType(Object.fromEntries(Object.entries(context.branches()).map(([id, type]) => [id, type ?? {}]))),
+  resultType(_step, context) {
+    const branches = Object.entries(context.branches()).map(([id, type]) => [id, type ?? {}] as const);
+    return { ...objectType(Object.fromEntries(branches)), keyedByStep: true };
+  },
   summary: (step) => `${step.join?.require ?? "any"} of its branches`,
 };

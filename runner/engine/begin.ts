@@ -1,0 +1,48 @@
+import { compileWorkflow } from "../../language/graph/workflow.ts";
+import type { Json } from "../../language/json.ts";
+import { UserError } from "../../language/problems.ts";
+import type { Snapshot } from "../../language/project/snapshot.ts";
+import { didYouMean } from "../../language/suggest.ts";
+import { completeInput } from "./input.ts";
+import type { Journal } from "./journal.ts";
+
+export interface RunOptions {
+  input?: Json;
+  allowSideEffects?: boolean;
+  /** Runs only this step and what leads to it. */
+  until?: string;
+  session?: string;
+}
+
+export function readsHistory(snapshot: Snapshot): boolean {
+  return compileWorkflow(snapshot.spec).nodes.some(({ step }) =>
+    step.reads.some(({ segments }) => segments[0].key === "history"),
+  );
+}
+
+/** Writes a run's first entry, which holds all that it was started with. */
+export function recordStart(
+  journal: Journal,
+  snapshot: Snapshot,
+  options: RunOptions & { session: string; user: string; history: Json[] },
+): void {
+  const workflow = compileWorkflow(snapshot.spec);
+  const { until, session, user, history, allowSideEffects = false } = options;
+  if (until !== undefined && !workflow.byId.has(until)) {
+    throw new UserError(
+      didYouMean(`"${snapshot.name}" has no step named "${until}".`, until, workflow.byId.keys()).message,
+    );
+  }
+  const input = completeInput(workflow, options.input);
+  journal.record({
+    type: "run.started",
+    workflow: snapshot.name,
+    file: snapshot.file,
+    input,
+    user,
+    session,
+    history,
+    allow_side_effects: allowSideEffects,
+    until,
+  });
+}

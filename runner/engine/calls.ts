@@ -1,0 +1,149 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Json } from "../../language/json.ts";
+import { RETRY_CAUSES, type Retry } from "../../language/steps/definition.ts";
+import type { CallError, EventOf } from "../../protocol/events.ts";
+import { detailOf, Failure } from "../failure.ts";
+import type { Call, Verdict } from "../steps/executor.ts";
+import type { Journal } from "./journal.ts";
+
+const LONGEST_BACKOFF_SECONDS = 300;
+const LONGEST_TIMER = 2 ** 31 - 1;
+
+/** Stands in the journal for the answer that a process did not live to see. */
+const INTERRUPTED: CallError = {
+  code: "cancelled",
+  message: "The process ended during this call.",
+  outcome_unknown: true,
+};
+
+export interface Caller {
+  key: string;
+  step: string;
+  journal: Journal;
+  /** Aborted when the run, or this step's part of it, is over. */
+  signal: AbortSignal;
+  isWrite: boolean;
+  isIdempotent: boolean;
+  /** Throws once the run has spent more than it may. */
+  checkBudget(): void;
+  ask(message: string): Promise<Verdict>;
+}
+
+/** One call of one step, through all its attempts. */
+export class Attempts<Response extends Json, Result> {
+  private readonly caller: Caller;
+  private readonly call: Call<Response, Result>;
+  private readonly number: number;
+
+  constructor(caller: Caller, call: Call<Response, Result>, number: number) {
+    this.caller = caller;
+    this.call = call;
+    this.number = number;
+  }
+
+  private get mustNotRepeat(): boolean {
+    return this.caller.isWrite && !this.caller.isIdempotent;
+  }
+
+  async run(): Promise<Result> {
+    const { journal, key } = this.caller;
+    let failures = 0;
+    for (let attempt = 1; ; attempt++) {
+      const past = journal.pastCall(key, this.number, attempt);
+      const finished = past
+        ? (past.finished ?? this.finish(attempt, { error: INTERRUPTED }))
+        : await this.send(attempt);
+      if (finished.error?.code === INTERRUPTED.code) {
+        await this.confirmRepeat();
+        continue;
+      }
+      this.caller.checkBudget();
+      let { error } = finished;
+      try {
+        if (!error) return this.call.accept(finished.response as Response);
+      } catch (thrown) {
+        error = detailOf(thrown);
+      }
+      const wait = this.retryDelay(error, ++failures, finished.error === undefined);
+      if (!journal.pastCall(key, this.number, attempt + 1))
+        await sleep(wait, undefined, { signal: this.caller.signal });
+    }
+  }
+
+  private async confirmRepeat(): Promise<void> {
+    if (!this.mustNotRepeat) return;
+    const question =
+      `"${this.caller.step}" was interrupted while it changed an outside system, so the change may or may not have been made. ` +
+      "Check that system. Approve to send the request again, or reject to fail the step.";
+    if ((await this.caller.ask(question)).decision === "rejected") {
+      throw new Failure(
+        "node_error",
+        "The request was interrupted with an unknown outcome, and a person chose not to repeat it.",
+      );
+    }
+  }
+
+  /** Throws the failure if it is not to be retried. */
+  private retryDelay(error: CallError, failures: number, wasAnswered: boolean): number {
+    if (this.mustNotRepeat && error.outcome_unknown) {
+      const warning =
+        'The change may have been made, so it is not sent again. If repeating it is harmless, set "idempotent: true".';
+      throw Failure.from({ ...error, message: `${error.message} ${warning}` });
+    }
+    const { attempts = 3, on = [...RETRY_CAUSES], backoff = 2 }: Retry = this.call.retry ?? { attempts: 1 };
+    const mayRetry =
+      error.cause !== undefined && on.includes(error.cause) && !(this.mustNotRepeat && wasAnswered);
+    if (!mayRetry || failures >= attempts) {
+      throw Failure.from(
+        failures > 1 ? { ...error, message: `After ${failures} attempts: ${error.message}` } : error,
+      );
+    }
+    const wait = Math.min(backoff ** failures, LONGEST_BACKOFF_SECONDS) * 1000;
+    return Math.min(Math.max(wait, error.retry_after_ms ?? 0), LONGEST_TIMER);
+  }
+
+  private finish(
+    attempt: number,
+    outcome: Pick<EventOf<"call.finished">, "response" | "error" | "usage" | "note">,
+  ): EventOf<"call.finished"> {
+    const { journal, key, step } = this.caller;
+    return journal.record({ type: "call.finished", key, step, call: this.number, attempt, ...outcome });
+  }
+
+  private async send(attempt: number): Promise<EventOf<"call.finished">> {
+    const { journal, key, step, signal, isWrite } = this.caller;
+    const { request, mock, timeoutSeconds } = this.call;
+    signal.throwIfAborted();
+    this.caller.checkBudget();
+    journal.record({
+      type: "call.started",
+      key,
+      step,
+      call: this.number,
+      attempt,
+      request,
+      ...(mock && { mock }),
+    });
+    // The intent is on the disk first, so that a crash can never hide a write that was sent.
+    if (isWrite) await journal.flush(true);
+
+    const deadline = new AbortController();
+    const timer = setTimeout(() => deadline.abort(), timeoutSeconds * 1000);
+    const stream = journal.textStream(key, step);
+    const outcome = await this.call
+      .send({ signal: AbortSignal.any([signal, deadline.signal]), onText: (piece) => stream?.write(piece) })
+      .catch((thrown: unknown): { error: CallError } => {
+        if (!deadline.signal.aborted) return { error: detailOf(thrown) };
+        const message = `No complete answer came within ${timeoutSeconds} s. Raise "timeout", or route it.`;
+        return { error: { code: "timeout", message, cause: "timeout", outcome_unknown: true } };
+      })
+      .finally(() => clearTimeout(timer));
+    signal.throwIfAborted();
+    stream?.end();
+    const finished = this.finish(attempt, outcome);
+    // Stored before it is used, so that a crash after this line does not pay for the call twice.
+    if (!mock) await journal.flush(isWrite);
+    signal.throwIfAborted();
+    return finished;
+  }
+}

@@ -1,0 +1,91 @@
+import type { EventBody, EventOf, RunEvent } from "../../protocol/events.ts";
+import { RunState } from "../../protocol/run-state.ts";
+import type { Masker } from "../secrets/mask.ts";
+
+/** Steps without effects are cheap to do again, so their entries wait this long to share one write. */
+const BATCH_MILLISECONDS = 25;
+
+/** Stores one batch. With `durable`, it is on the disk when the promise settles. */
+export type JournalSink = (events: RunEvent[], state: RunState, durable: boolean) => Promise<void>;
+
+export interface JournalOptions {
+  /** The entries of the run so far, when it is resumed. */
+  past: RunEvent[];
+  masker: Masker;
+  /** Absent for a run that is not kept. */
+  sink?: JournalSink;
+  /** Is given each new event, masked. */
+  listener?: (event: RunEvent) => void;
+}
+
+export interface PastCall {
+  finished?: EventOf<"call.finished">;
+}
+
+/** A run's events, with their real values. It only grows. */
+export class Journal {
+  readonly state: RunState;
+  readonly past: readonly RunEvent[];
+  readonly masker: Masker;
+  private readonly options: JournalOptions;
+  private readonly pastCalls = new Map<string, PastCall>();
+  private readonly decisions = new Map<string, EventOf<"approval.decided">>();
+  private unwritten: RunEvent[] = [];
+  private written: Promise<void> = Promise.resolve();
+  private timer: NodeJS.Timeout | undefined;
+
+  constructor(options: JournalOptions) {
+    this.options = options;
+    this.past = options.past;
+    this.masker = options.masker;
+    this.state = RunState.of(options.past);
+    for (const event of options.past) {
+      if (event.type === "approval.decided") this.decisions.set(event.id, event);
+      if (event.type !== "call.started" && event.type !== "call.finished") continue;
+      this.pastCalls.set(
+        `${event.key} ${event.call} ${event.attempt}`,
+        event.type === "call.finished" ? { finished: event } : {},
+      );
+    }
+  }
+
+  /** An attempt that began before this process took the run up. */
+  pastCall(key: string, call: number, attempt: number): PastCall | undefined {
+    return this.pastCalls.get(`${key} ${call} ${attempt}`);
+  }
+
+  pastDecision(id: string): EventOf<"approval.decided"> | undefined {
+    return this.decisions.get(id);
+  }
+
+  record<Body extends EventBody>(body: Body): Body & { at: number } {
+    const event = Object.assign(body, { at: Date.now() });
+    this.state.apply(event);
+    if (this.options.sink) {
+      this.unwritten.push(event);
+      // A failed write is not lost here: it also fails every later flush.
+      this.timer ??= setTimeout(() => void this.flush().catch(() => undefined), BATCH_MILLISECONDS);
+    }
+    this.options.listener?.(this.masker.event(event));
+    return event;
+  }
+
+  /** Shows a reply as it arrives. The pieces are not kept. */
+  textStream(key: string, step: string): { write(piece: string): void; end(): void } | undefined {
+    const { listener } = this.options;
+    return (
+      listener &&
+      this.masker.stream((text) => listener({ type: "text.delta", key, step, text, at: Date.now() }))
+    );
+  }
+
+  flush(durable = false): Promise<void> {
+    clearTimeout(this.timer);
+    this.timer = undefined;
+    const events = this.unwritten;
+    this.unwritten = [];
+    const { sink } = this.options;
+    if (sink && events.length > 0) this.written = this.written.then(() => sink(events, this.state, durable));
+    return this.written;
+  }
+}

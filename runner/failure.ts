@@ -1,0 +1,32 @@
+import type { ErrorCode } from "../language/error-codes.ts";
+import type { Origin } from "../language/project/snapshot.ts";
+import type { CallError } from "../protocol/events.ts";
+
+/** A step did not succeed. The message gives the cause and a way out. */
+export class Failure extends Error {
+  readonly detail: CallError;
+
+  constructor(code: ErrorCode, message: string, more: Partial<CallError> = {}) {
+    super(message);
+    this.detail = { ...more, code, message };
+  }
+
+  static from(detail: CallError): Failure {
+    return new Failure(detail.code, detail.message, detail);
+  }
+
+  /** The same failure, pointing at the document that has to be changed. */
+  at(origin: Origin | undefined): Failure {
+    return Failure.from({ ...this.detail, ...origin });
+  }
+}
+
+export function detailOf(thrown: unknown): CallError {
+  return thrown instanceof Failure
+    ? thrown.detail
+    : { code: "node_error", message: (thrown as Error).message };
+}
+
+export function parseFailure(message: string): Failure {
+  return new Failure("parse_error", message, { cause: "parse_error" });
+}

@@ -1,0 +1,45 @@
+import * as fs from "node:fs/promises";
+import { userInfo } from "node:os";
+import { dirname } from "node:path";
+import { UserError } from "../language/problems.ts";
+import { loadFile, loadProject, projectRootOf } from "../language/project/load.ts";
+import type { Environment, Project } from "../language/project/project.ts";
+import type { SourceFile } from "../language/project/source-file.ts";
+
+/** What the command line, or the editor, lends to the runner. */
+export interface Host {
+  environment: Environment;
+  user: string;
+  readSecrets?(root: string, names: string[]): Promise<Record<string, string>>;
+}
+
+export function localHost(): Host {
+  let user = process.env.USER ?? "local";
+  try {
+    user = userInfo().username;
+  } catch {
+    // A container may run under an id that has no account.
+  }
+  return { environment: process.env, user };
+}
+
+/** A file that was asked for by name is read even where the project ignores it. */
+export async function fileOf(project: Project, path: string): Promise<SourceFile> {
+  if (!project.files.has(path)) await loadFile(fs, project, path);
+  const file = project.files.get(path);
+  if (!file) throw new UserError(`${path} does not exist, or is not a file.`);
+  return file;
+}
+
+/** The file and its project, with an editor's unsaved text in place of the disk's. */
+export async function openFile(
+  path: string,
+  openFolder: string,
+  host: Host,
+  unsaved: Record<string, string> = {},
+): Promise<{ project: Project; file: SourceFile }> {
+  const project = await loadProject(fs, await projectRootOf(fs, dirname(path), openFolder), host.environment);
+  for (const [other, text] of Object.entries(unsaved))
+    if (other === path || project.files.has(other)) project.set(other, text);
+  return { project, file: await fileOf(project, path) };
+}

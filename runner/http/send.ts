@@ -1,0 +1,89 @@
+import { Failure } from "../failure.ts";
+
+export const MOST_ANSWER_BYTES = 64 * 1024 * 1024;
+const MOST_REDIRECTS = 10;
+const REDIRECTS = [301, 302, 303, 307, 308];
+
+export interface Outgoing {
+  url: URL;
+  method: string;
+  headers: Record<string, string>;
+  /** Headers for this origin alone. */
+  credentials: Record<string, string>;
+  body?: string;
+  signal: AbortSignal;
+}
+
+function headersOf({ headers, credentials }: Outgoing): Headers {
+  const all = new Headers();
+  for (const [name, value] of [...Object.entries(headers), ...Object.entries(credentials)]) {
+    // Checked here, since fetch would quote the value in its error.
+    if (/[^\t\x20-\x7e\x80-\xff]/.test(value.trim())) {
+      throw new Failure(
+        "invalid_input",
+        `The header "${name}" holds a line break, or a character that headers cannot carry.`,
+      );
+    }
+    all.set(name, value);
+  }
+  return all;
+}
+
+function redirected(request: Outgoing, status: number, location: string): Outgoing {
+  const url = URL.parse(location, request.url.href);
+  if (!url || !/^https?:$/.test(url.protocol))
+    throw new Failure(
+      "node_error",
+      `${request.url.origin} redirected to something other than a web address.`,
+    );
+  const keepsBody = status > 303 || (status < 303 && request.method !== "POST") || request.method === "HEAD";
+  const isSameOrigin = url.origin === request.url.origin;
+  const kept = Object.entries(request.headers).filter(([name]) =>
+    name === "content-type" ? keepsBody : isSameOrigin || name === "accept",
+  );
+  return {
+    ...request,
+    url,
+    headers: Object.fromEntries(kept),
+    credentials: isSameOrigin ? request.credentials : {},
+    ...(keepsBody ? {} : { method: "GET", body: undefined }),
+  };
+}
+
+/** Follows redirects itself: fetch would carry a credential such as `X-Api-Key` on to another origin. */
+export async function send(first: Outgoing): Promise<Response> {
+  let request = first;
+  for (let hops = 0; hops <= MOST_REDIRECTS; hops++) {
+    const { url, method, body, signal } = request;
+    let response: Response;
+    try {
+      response = await fetch(url, { method, body, signal, headers: headersOf(request), redirect: "manual" });
+    } catch (error) {
+      if (hops === 0 || signal.aborted) throw error;
+      // The first server has the request, so this is not a request that was never sent.
+      throw new Failure(
+        "resource_unavailable",
+        `${first.url.origin} redirected to ${url.origin}, which did not answer.`,
+        { cause: "server_error", outcome_unknown: true },
+      );
+    }
+    const location = response.headers.get("location");
+    if (location === null || !REDIRECTS.includes(response.status)) return response;
+    await response.body?.cancel();
+    request = redirected(request, response.status, location);
+  }
+  throw new Failure("node_error", `${first.url.origin} redirected more than ${MOST_REDIRECTS} times.`);
+}
+
+export async function readText(response: Response): Promise<string> {
+  const pieces: Uint8Array[] = [];
+  let size = 0;
+  for await (const piece of response.body ?? []) {
+    size += piece.length;
+    if (size > MOST_ANSWER_BYTES)
+      throw new Failure("node_error", "The answer is larger than 64 MB. Ask for less of it.");
+    pieces.push(piece);
+  }
+  const charset = /charset="?([\w-]+)/i.exec(response.headers.get("content-type") ?? "")?.[1];
+  return new TextDecoder(charset).decode(Buffer.concat(pieces));
+}

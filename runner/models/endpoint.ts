@@ -1,0 +1,103 @@
+import { isWebAddress } from "../../language/checks/resources.ts";
+import type { ModelSpec, Provider } from "../../language/documents/agent-model.ts";
+import type { Origin } from "../../language/project/snapshot.ts";
+import { Failure } from "../failure.ts";
+
+export interface Variables {
+  get(name: string): string | undefined;
+  /** Throws `unset` for a variable that has no value. */
+  expand(text: string): string;
+  unset(name: string): Failure;
+}
+
+/** A model that is ready to be called. */
+export interface Endpoint {
+  /** As the step names it. */
+  name: string;
+  spec: ModelSpec;
+  model: string;
+  baseUrl: string;
+  query: Record<string, string>;
+  headers: Record<string, string>;
+  maxTokensField: "max_tokens" | "max_completion_tokens";
+  origin?: Origin;
+}
+
+interface Defaults {
+  address?: string;
+  addressVariable?: string;
+  keyVariable?: string;
+  /** The provider's own hosts: the only ones, besides `addressVariable`, that are sent `keyVariable`. */
+  ownHosts?: RegExp;
+}
+
+const DEFAULTS: Record<Provider, Defaults> = {
+  openai: {
+    address: "https://api.openai.com/v1",
+    keyVariable: "OPENAI_API_KEY",
+    ownHosts: /^https:\/\/(?:\w+\.)?api\.openai\.com$/,
+  },
+  azure: {
+    addressVariable: "AZURE_OPENAI_ENDPOINT",
+    keyVariable: "AZURE_OPENAI_API_KEY",
+    ownHosts: /^https:\/\/[\w-]+\.(?:openai|cognitiveservices|services\.ai)\.azure\.com$/,
+  },
+  ollama: { address: "http://localhost:11434", addressVariable: "LITELLM_OLLAMA_BASE_URL" },
+  litellm: { addressVariable: "LITELLM_PROXY_URL", keyVariable: "LITELLM_MASTER_KEY" },
+  mock: { address: "http://mock.invalid" },
+};
+
+export function standardVariables(provider: Provider): string[] {
+  const { addressVariable, keyVariable } = DEFAULTS[provider];
+  return [addressVariable, keyVariable].filter((name) => name !== undefined);
+}
+
+/** Adds the part of the path that people leave out, since the provider's own pages show the address without it. */
+function apiPath(spec: ModelSpec, written: string, model: string): string {
+  const path = written.replace(/\/chat\/completions\/?$/, "").replace(/\/+$/, "");
+  if (spec.provider === "ollama") return `${path.replace(/\/(?:v1|api)$/, "")}/v1`;
+  if (spec.provider !== "azure") return path;
+  const root = path.replace(/\/openai(?:\/.*)?$/, "");
+  return spec.api_version === undefined
+    ? `${root}/openai/v1`
+    : `${root}/openai/deployments/${encodeURIComponent(model)}`;
+}
+
+export function endpointOf(name: string, spec: ModelSpec, variables: Variables): Endpoint {
+  const defaults = DEFAULTS[spec.provider];
+  const standardAddress = defaults.addressVariable && variables.get(defaults.addressVariable);
+  const address = (spec.api_base && variables.expand(spec.api_base)) || standardAddress || defaults.address;
+  if (address === undefined) {
+    throw new Failure(
+      "invalid_graph",
+      `"${name}" has no address. Give its AgentModel an "api_base", or set ${defaults.addressVariable}.`,
+    );
+  }
+  if (!isWebAddress(address))
+    throw new Failure("invalid_graph", `The address of "${name}" must start with "https://" or "http://".`);
+
+  const url = new URL(address);
+  const isOwnHost = defaults.ownHosts?.test(url.origin) ?? false;
+  const isStandard = isOwnHost || url.origin === URL.parse(standardAddress ?? "")?.origin;
+  const standardKey = isStandard && defaults.keyVariable ? variables.get(defaults.keyVariable) : undefined;
+  const key = (spec.api_key && variables.expand(spec.api_key)) || standardKey;
+  if (!key && isOwnHost) throw variables.unset(defaults.keyVariable ?? "");
+
+  const model = variables.expand(spec.model ?? "mock");
+  const isAzure = spec.provider === "azure";
+  const authorization: Record<string, string> = isAzure
+    ? { "api-key": key ?? "" }
+    : { authorization: `Bearer ${key}` };
+  return {
+    name,
+    spec,
+    model,
+    baseUrl: url.origin + apiPath(spec, url.pathname, model),
+    query: {
+      ...Object.fromEntries(url.searchParams),
+      ...(spec.api_version && { "api-version": variables.expand(spec.api_version) }),
+    },
+    headers: key ? authorization : {},
+    maxTokensField: spec.max_tokens_field ?? (isOwnHost ? "max_completion_tokens" : "max_tokens"),
+  };
+}

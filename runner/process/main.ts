@@ -1,0 +1,113 @@
+/** The runner as a child of the extension host, so that no run can freeze the editor. */
+import { existsSync } from "node:fs";
+import { createMessageConnection, IPCMessageReader, IPCMessageWriter } from "vscode-jsonrpc/node";
+import { ResponseError } from "vscode-jsonrpc";
+import { takeSnapshot, workflowIn } from "../../language/project/snapshot.ts";
+import type { RunEvent } from "../../protocol/events.ts";
+import * as protocol from "../../protocol/runner.ts";
+import { type Host, localHost, openFile } from "../host.ts";
+import { Runs } from "../runs.ts";
+import { storePath } from "../store/sqlite.ts";
+import { runSuites, testsIn } from "../testing/run-suites.ts";
+import { Suite } from "../testing/suite.ts";
+
+/** A fast stream costs the editor one message in this time, not one for each token. */
+const EVENT_BATCH_MILLISECONDS = 16;
+const REFUSED = 1;
+
+const connection = createMessageConnection(new IPCMessageReader(process), new IPCMessageWriter(process));
+const host: Host = {
+  ...localHost(),
+  readSecrets: (root, names) => connection.sendRequest(protocol.readSecrets, { root, names }),
+};
+const projects = new Map<string, Promise<Runs>>();
+const unsent = new Map<string, protocol.RunRef & { events: RunEvent[] }>();
+
+/** Nothing is lost if the editor has gone: the journal has it all. */
+function notify(send: () => Promise<void>): void {
+  if (process.connected) send().catch(() => undefined);
+}
+
+function sendEvents(): void {
+  for (const batch of unsent.values()) notify(() => connection.sendNotification(protocol.runEvents, batch));
+  unsent.clear();
+}
+
+function runsOf(root: string): Promise<Runs> {
+  const known = projects.get(root);
+  // A store that was deleted, as `git clean` does, is made anew.
+  if (known && existsSync(storePath(root))) return known;
+  const opened = Runs.open(root, host, (runId, event) => {
+    if (unsent.size === 0) setTimeout(sendEvents, EVENT_BATCH_MILLISECONDS);
+    const batch = unsent.get(runId) ?? { root, runId, events: [] };
+    batch.events.push(event);
+    unsent.set(runId, batch);
+  });
+  projects.set(root, opened);
+  opened.catch(() => projects.delete(root));
+  return opened;
+}
+
+/** The events go before the answer, and a refusal carries only its message. */
+async function answer<Result>(work: () => Promise<Result>): Promise<Result | ResponseError<void>> {
+  try {
+    return await work();
+  } catch (error) {
+    return new ResponseError(REFUSED, (error as Error).message);
+  } finally {
+    sendEvents();
+  }
+}
+
+connection.onRequest(protocol.startRun, (params) =>
+  answer(async () => {
+    const { project, file } = await openFile(params.file, params.workspaceFolder, host, params.unsaved);
+    const snapshot = takeSnapshot(workflowIn(file, project, params.workflow), project);
+    return (await runsOf(project.root)).start(snapshot, {
+      input: params.input,
+      allowSideEffects: params.allowSideEffects,
+    });
+  }),
+);
+connection.onRequest(protocol.resumeRun, ({ root, runId }) =>
+  answer(async () => (await runsOf(root)).resume(runId)),
+);
+connection.onRequest(protocol.cancelRun, ({ root, runId }) =>
+  answer(async () => (await runsOf(root)).cancel(runId)),
+);
+connection.onRequest(protocol.decideApproval, ({ root, approvalId, decision, comment }) =>
+  answer(async () => (await runsOf(root)).decide(approvalId, decision, comment)),
+);
+connection.onRequest(protocol.listRuns, ({ root }) =>
+  answer(async () => (existsSync(storePath(root)) ? (await runsOf(root)).list() : [])),
+);
+connection.onRequest(protocol.readTrace, ({ root, runId }) =>
+  answer(async () => (await runsOf(root)).trace(runId)),
+);
+
+connection.onRequest(protocol.runTests, (params, token) =>
+  answer(async () => {
+    const cancellation = new AbortController();
+    token.onCancellationRequested(() => cancellation.abort());
+    const { project, file } = await openFile(params.file, params.workspaceFolder, host, params.unsaved);
+    const chosen = params.cases && new Set(params.cases.map(({ suite, id }) => `${suite}/${id}`));
+    const names = new Set(params.cases?.map(({ suite }) => suite));
+    const documents = testsIn(file, project).filter(({ name }) => !chosen || names.has(name));
+    return runSuites(await Promise.all(documents.map((document) => Suite.of(document, project, host))), {
+      signal: cancellation.signal,
+      traced: true,
+      select: chosen && (({ suite, id }) => chosen.has(`${suite}/${id}`)),
+      onStart: (reference) => notify(() => connection.sendNotification(protocol.caseStarted, reference)),
+      onFinish: (result, trace) =>
+        notify(() => connection.sendNotification(protocol.caseFinished, { result, trace })),
+    });
+  }),
+);
+
+async function shutDown(): Promise<void> {
+  await Promise.allSettled(Array.from(projects.values(), async (runs) => (await runs).close()));
+  process.exit(0);
+}
+
+for (const cause of ["disconnect", "SIGTERM"]) process.once(cause, () => void shutDown());
+connection.listen();

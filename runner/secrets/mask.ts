@@ -1,0 +1,121 @@
+import { isObject, type Json } from "../../language/json.ts";
+import type { RunEvent } from "../../protocol/events.ts";
+import { isSecretKey, MASK, maskShapes, SHAPE_OPENINGS, UNFINISHED_SHAPE } from "./shapes.ts";
+
+/** Hiding anything shorter would blot out ordinary words. */
+const SHORTEST_CREDENTIAL = 6;
+/** The fields of an event that can hold text from outside. The others are ids and keywords. */
+const OPEN_FIELDS = [
+  "input",
+  "history",
+  "output",
+  "result",
+  "error",
+  "request",
+  "response",
+  "note",
+  "message",
+  "comment",
+];
+
+/** `all` adds common token shapes to the credentials in use. A run's own output keeps those: it may be asked for one. */
+export type Reach = "credentials" | "all";
+
+/** Stands before every trace, log and report. */
+export class Masker {
+  /** Each credential in the forms that it travels in, the longest first. */
+  private readonly forms: string[];
+
+  constructor(credentials: Iterable<string> = []) {
+    const forms = [...credentials]
+      .filter((credential) => credential.length >= SHORTEST_CREDENTIAL)
+      .flatMap((credential) => {
+        const inJson = JSON.stringify(credential).slice(1, -1);
+        const inQuery = new URLSearchParams({ "": credential }).toString().slice(1);
+        return [credential, inJson, inQuery, encodeURIComponent(credential.toWellFormed())];
+      });
+    this.forms = [...new Set(forms)].sort((one, other) => other.length - one.length);
+  }
+
+  /** Whether serialized JSON holds a credential. */
+  findsIn(json: string): boolean {
+    return this.forms.some((form) => json.includes(JSON.stringify(form).slice(1, -1)));
+  }
+
+  text(text: string, reach: Reach = "all"): string {
+    const masked = this.forms.reduce((rest, form) => rest.replaceAll(form, MASK), text);
+    return reach === "all" ? maskShapes(masked) : masked;
+  }
+
+  value<Value extends Json>(value: Value, reach?: Reach): Value;
+  value(value: Json, reach: Reach = "all"): Json {
+    if (typeof value === "string") return this.text(value, reach);
+    if (typeof value === "number") return this.forms.includes(String(value)) ? MASK : value;
+    if (Array.isArray(value)) return value.map((item) => this.value(item, reach));
+    if (!isObject(value)) return value;
+    return Object.fromEntries(
+      Object.entries(value).map(([key, inner]) => {
+        const isSecret = reach === "all" && typeof inner === "string" && inner !== "" && isSecretKey(key);
+        return [this.text(key, reach), isSecret ? MASK : this.value(inner, reach)];
+      }),
+    );
+  }
+
+  event(event: RunEvent, reach: Reach = "all"): RunEvent {
+    const masked: Record<string, unknown> = { ...event };
+    for (const field of OPEN_FIELDS)
+      if (masked[field] !== undefined) masked[field] = this.value(masked[field] as Json, reach);
+    return masked as unknown as RunEvent;
+  }
+
+  /** The start of a text, cut only after masking, so that no credential is left half shown. */
+  excerpt(text: string, length: number): string {
+    if (text.length <= length) return text;
+    const reach = length + (this.forms[0]?.length ?? 0) + 200;
+    return `${this.text(text.slice(0, reach)).slice(0, length).toWellFormed()}…`;
+  }
+
+  /** Masks text that comes in pieces, holding back only an end that could be the start of a credential. */
+  stream(emit: (text: string) => void): { write(piece: string): void; end(): void } {
+    let held = "";
+    return {
+      write: (piece) => {
+        held += piece;
+        const cut = this.safeLength(held);
+        if (cut > 0) emit(this.text(held.slice(0, cut)));
+        held = held.slice(cut);
+      },
+      end: () => {
+        if (held !== "") emit(this.text(held));
+        held = "";
+      },
+    };
+  }
+
+  private safeLength(text: string): number {
+    const lower = text.replaceAll(/[A-Z]/g, (letter) => letter.toLowerCase());
+    const cuts = [
+      UNFINISHED_SHAPE.exec(text)?.index ?? text.length,
+      ...SHAPE_OPENINGS.map((opening) => startOfUnfinished(lower, opening)),
+      ...this.forms.map((form) => startOfUnfinished(text, form)),
+    ];
+    const cut = Math.min(...cuts);
+    // A cut through a finished credential would hide it from both halves.
+    const splits =
+      cut < text.length && this.text(text.slice(0, cut)) + this.text(text.slice(cut)) !== this.text(text);
+    return splits ? 0 : cut;
+  }
+}
+
+/** Where the text ends in a beginning of `whole`; its length if it does not. */
+function startOfUnfinished(text: string, whole: string): number {
+  const first = whole.charAt(0);
+  for (
+    let at = text.indexOf(first, text.length - whole.length + 1);
+    at !== -1;
+    at = text.indexOf(first, at + 1)
+  ) {
+    if (whole.startsWith(text.slice(at))) return at;
+  }
+  return text.length;
+}

@@ -1,0 +1,24 @@
+import type { CommonStep } from "../../language/steps/definition.ts";
+import type { StepKind, StepOf } from "../../language/steps/registry.ts";
+import { agent } from "./agent.ts";
+import { apiCall } from "./api-call.ts";
+import type { Executor } from "./executor.ts";
+import { humanInTheLoop } from "./human-in-the-loop.ts";
+import { join } from "./join.ts";
+import { response } from "./response.ts";
+import { router } from "./router.ts";
+import { template } from "./template.ts";
+
+const EXECUTORS: { [Kind in StepKind]: Executor<StepOf<Kind>> } = {
+  Agent: agent,
+  Template: template,
+  Response: response,
+  Router: router,
+  Join: join,
+  APICall: apiCall,
+  HumanInTheLoop: humanInTheLoop,
+};
+
+export function executorOf(kind: StepKind): Executor<CommonStep> {
+  return EXECUTORS[kind];
+}

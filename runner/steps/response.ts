@@ -1,0 +1,7 @@
+import type { StepOf } from "../../language/steps/registry.ts";
+import { renderValue } from "../../language/templates/render.ts";
+import type { Executor } from "./executor.ts";
+
+export const response: Executor<StepOf<"Response">> = {
+  run: (step, { names }) => ({ result: renderValue(step.response, names) }),
+};

@@ -1,0 +1,34 @@
+import { hostname } from "node:os";
+import { UserError } from "../../language/problems.ts";
+
+export const LEASE_MILLISECONDS = 30_000;
+export const THIS_PROCESS = `${process.pid}@${hostname()}`;
+
+/** The right to write one run's journal. Each claim raises the fence, which shuts out the holder before. */
+export interface Lease {
+  runId: string;
+  fence: number;
+}
+
+export class LeaseLost extends UserError {
+  constructor(runId: string) {
+    super(`Another process has taken over run ${runId}.`);
+  }
+}
+
+function hasEnded(owner: string): boolean {
+  const [pid, host] = owner.split("@");
+  if (host !== hostname()) return false;
+  try {
+    // Signal 0 only asks whether the process exists.
+    process.kill(Number(pid), 0);
+    return false;
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code === "ESRCH";
+  }
+}
+
+/** A process on this machine that has ended need not be waited out. */
+export function isHeld({ owner, lease_until }: { owner: string | null; lease_until: number }): boolean {
+  return owner !== null && lease_until > Date.now() && !hasEnded(owner);
+}

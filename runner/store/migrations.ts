@@ -1,0 +1,59 @@
+import { UserError } from "../../language/problems.ts";
+import type { Database } from "./database.ts";
+
+/** Version n of the store is what the first n of these make. A released one is never edited. */
+const MIGRATIONS: ((database: Database) => string[])[] = [
+  ({ serial }) => [
+    "CREATE TABLE snapshots (hash TEXT PRIMARY KEY, body TEXT NOT NULL)",
+    `CREATE TABLE runs (
+      number ${serial},
+      id TEXT NOT NULL UNIQUE,
+      workflow TEXT NOT NULL,
+      file TEXT NOT NULL,
+      snapshot TEXT NOT NULL REFERENCES snapshots (hash),
+      status TEXT NOT NULL,
+      started_at BIGINT NOT NULL,
+      mock INTEGER NOT NULL DEFAULT 0,
+      cancel_requested INTEGER NOT NULL DEFAULT 0,
+      fence INTEGER NOT NULL,
+      owner TEXT,
+      lease_until BIGINT NOT NULL
+    )`,
+    "CREATE INDEX runs_by_snapshot ON runs (snapshot)",
+    "CREATE INDEX unfinished_runs ON runs (number) WHERE status IN ('running', 'waiting')",
+    `CREATE TABLE journal (
+      number ${serial},
+      run_id TEXT NOT NULL REFERENCES runs (id) ON DELETE CASCADE,
+      events TEXT NOT NULL,
+      masked_events TEXT
+    )`,
+    "CREATE INDEX journal_by_run ON journal (run_id, number)",
+    `CREATE TABLE approvals (
+      id TEXT PRIMARY KEY,
+      run_id TEXT NOT NULL REFERENCES runs (id) ON DELETE CASCADE,
+      key TEXT NOT NULL,
+      decision TEXT,
+      decided_by TEXT,
+      comment TEXT
+    )`,
+    "CREATE INDEX approvals_by_run ON approvals (run_id)",
+    `CREATE TABLE turns (number ${serial}, conversation TEXT NOT NULL, input TEXT NOT NULL, output TEXT NOT NULL)`,
+    "CREATE INDEX turns_by_conversation ON turns (conversation, number)",
+  ],
+];
+
+export async function migrate(database: Database): Promise<void> {
+  if ((await database.schemaVersion(database)) === MIGRATIONS.length) return;
+  await database.transaction(async (queries) => {
+    // Read again under the lock: another process may have just done this.
+    const version = await database.schemaVersion(queries);
+    if (version > MIGRATIONS.length) {
+      throw new UserError(
+        `The run store was written by a newer Agent Graph (format ${version}; this one reads up to ${MIGRATIONS.length}). Update to open it.`,
+      );
+    }
+    for (const migration of MIGRATIONS.slice(version))
+      for (const sql of migration(database)) await queries.query(sql);
+    await database.setSchemaVersion(queries, MIGRATIONS.length);
+  });
+}

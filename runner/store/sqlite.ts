@@ -1,0 +1,114 @@
+import { appendFileSync, existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import type { DatabaseSync, StatementSync } from "node:sqlite";
+import { UserError } from "../../language/problems.ts";
+import type { Database, Parameter, Queries } from "./database.ts";
+
+export const STORE_FOLDER = ".agentgraph";
+
+export function storePath(root: string): string {
+  return join(root, STORE_FOLDER, "runs.db");
+}
+
+/** Loads the module without the warning that Node 22 prints for it. */
+function loadSqlite(): typeof import("node:sqlite") {
+  const { emitWarning } = process as { emitWarning: unknown };
+  Object.assign(process, { emitWarning: () => undefined });
+  const sqlite = process.getBuiltinModule("node:sqlite") as typeof import("node:sqlite") | undefined;
+  Object.assign(process, { emitWarning });
+  if (!sqlite)
+    throw new UserError(
+      `Runs are stored with node:sqlite, which Node ${process.versions.node} lacks. Use Node 22.16 or VS Code 1.105, or newer.`,
+    );
+  return sqlite;
+}
+
+class SqliteDatabase implements Database {
+  readonly serial = "INTEGER PRIMARY KEY AUTOINCREMENT";
+  private readonly connection: DatabaseSync;
+  private readonly statements = new Map<string, StatementSync>();
+  /** There is one connection, so its users take turns. */
+  private queue: Promise<unknown> = Promise.resolve();
+  private readonly direct: Queries = {
+    query: async <Row>(sql: string, ...parameters: Parameter[]) => {
+      const statement = this.statements.get(sql) ?? this.connection.prepare(sql);
+      this.statements.set(sql, statement);
+      return statement.all(...parameters) as Row[];
+    },
+  };
+
+  constructor(connection: DatabaseSync) {
+    this.connection = connection;
+  }
+
+  query<Row>(sql: string, ...parameters: Parameter[]): Promise<Row[]> {
+    return this.inTurn(() => this.direct.query(sql, ...parameters));
+  }
+
+  transaction<Result>(work: (queries: Queries) => Promise<Result>, durable = false): Promise<Result> {
+    return this.inTurn(async () => {
+      // A transaction that began as a reader fails at once, without waiting, when another process has written.
+      this.connection.exec(`PRAGMA synchronous = ${durable ? "FULL" : "NORMAL"}; BEGIN IMMEDIATE`);
+      try {
+        const result = await work(this.direct);
+        this.connection.exec("COMMIT");
+        return result;
+      } finally {
+        if (this.connection.isTransaction) this.connection.exec("ROLLBACK");
+      }
+    });
+  }
+
+  async schemaVersion(queries: Queries): Promise<number> {
+    const [row] = await queries.query<{ user_version: number }>("PRAGMA user_version");
+    return row?.user_version ?? 0;
+  }
+
+  async setSchemaVersion(queries: Queries, version: number): Promise<void> {
+    await queries.query(`PRAGMA user_version = ${version}`);
+  }
+
+  close(): Promise<void> {
+    return this.inTurn(async () => this.connection.close());
+  }
+
+  private inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
+    const result = this.queue.then(work);
+    this.queue = result.catch(() => undefined);
+    return result;
+  }
+}
+
+/** Switching to WAL does not wait on `busy_timeout`, so two processes that create one store can collide. */
+async function useWriteAheadLog(connection: DatabaseSync): Promise<void> {
+  for (let attempt = 1; ; attempt++) {
+    try {
+      return connection.exec(
+        "PRAGMA busy_timeout = 30000; PRAGMA foreign_keys = ON; PRAGMA journal_mode = WAL",
+      );
+    } catch (error) {
+      if (attempt === 100 || !/locked/.test((error as Error).message)) throw error;
+      await new Promise((resolve) => setTimeout(resolve, 20));
+    }
+  }
+}
+
+/** The journal holds real values, so only its owner may read it, and git is told to pass it over. */
+export async function openSqlite(root: string): Promise<Database> {
+  const { DatabaseSync } = loadSqlite();
+  const path = storePath(root);
+  try {
+    mkdirSync(join(root, STORE_FOLDER), { recursive: true, mode: 0o700 });
+    if (!existsSync(path)) {
+      writeFileSync(join(root, STORE_FOLDER, ".gitignore"), "*\n");
+      appendFileSync(path, "", { mode: 0o600 });
+    }
+    const connection = new DatabaseSync(path);
+    await useWriteAheadLog(connection);
+    return new SqliteDatabase(connection);
+  } catch (error) {
+    throw new UserError(
+      `The run store ${path} cannot be opened: ${(error as Error).message}. Make it writable or, if it is damaged, move it away.`,
+    );
+  }
+}

@@ -1,0 +1,83 @@
+import { setMaxListeners } from "node:events";
+import { setImmediate as yieldToEvents } from "node:timers/promises";
+import { checkFile, refuseErrors } from "../../language/project/check.ts";
+import type { Document } from "../../language/project/document.ts";
+import type { Project } from "../../language/project/project.ts";
+import type { SourceFile } from "../../language/project/source-file.ts";
+import type { CaseResult, TestReport } from "../../protocol/results.ts";
+import type { CaseRef } from "../../protocol/runner.ts";
+import { RunState } from "../../protocol/run-state.ts";
+import { traceLines } from "../../protocol/trace-text.ts";
+import type { CaseOptions, Suite } from "./suite.ts";
+
+export interface SuiteOptions extends Omit<CaseOptions, "listener"> {
+  concurrency?: number;
+  /** Every case runs if this is absent. */
+  select?(reference: CaseRef): boolean;
+  onStart?(reference: CaseRef): void;
+  onFinish?(result: CaseResult, trace: string[]): void;
+  /** Without this, `onFinish` is given no trace. */
+  traced?: boolean;
+}
+
+/** A file's enabled `Tests`. One too broken to tell what it holds is refused, so that no test is lost unnoticed. */
+export function testsIn(file: SourceFile, project: Project): Document[] {
+  const tests = file.fault ? [] : file.documents.filter(({ kind, enabled }) => kind === "Tests" && enabled);
+  const mayHideTests =
+    file.fault ?? file.documents.some(({ kind, isReadable }) => !kind || (!isReadable && kind !== "Tests"));
+  if (mayHideTests && (file.mayHold.has("Tests") ? tests.length === 0 : file.mayHold.size === 0))
+    refuseErrors(file, checkFile(file, project));
+  return tests;
+}
+
+export async function runSuites(suites: Suite[], options: SuiteOptions): Promise<TestReport> {
+  const { concurrency = 4, signal } = options;
+  if (signal) setMaxListeners(0, signal);
+  const jobs = suites
+    .flatMap((suite) =>
+      suite.spec.cases.map(({ id }, index) => ({
+        suite,
+        index,
+        reference: { file: suite.document.file.path, suite: suite.document.name, id },
+        result: undefined as CaseResult | undefined,
+      })),
+    )
+    .filter(({ reference }) => options.select?.(reference) ?? true);
+
+  const queue = jobs.values();
+  const work = async (): Promise<void> => {
+    for (const job of queue) {
+      // Cases on the mock model never wait, and would keep a cancellation from being heard.
+      await yieldToEvents();
+      if (signal?.aborted) return;
+      options.onStart?.(job.reference);
+      const trace: string[] = [];
+      const state = new RunState();
+      const listener: CaseOptions["listener"] = (event) => {
+        state.apply(event);
+        trace.push(...traceLines(job.reference.id, event, state));
+      };
+      job.result = await job.suite.runCase(job.index, {
+        allowSideEffects: options.allowSideEffects,
+        signal,
+        listener: options.traced ? listener : undefined,
+      });
+      if (job.result) options.onFinish?.(job.result, trace);
+    }
+  };
+  await Promise.all(Array.from({ length: Math.min(concurrency, jobs.length) }, work));
+
+  const passedAmong = (some: typeof jobs): number =>
+    some.filter(({ result }) => result?.status === "passed").length;
+  const cases = jobs.flatMap(({ result }) => result ?? []);
+  const gates = Array.from(
+    Map.groupBy(jobs, ({ suite }) => suite),
+    ([suite, own]) => passedAmong(own) / own.length >= (suite.spec.gate ?? 1),
+  );
+  return {
+    passed: passedAmong(jobs),
+    failed: cases.length - passedAmong(jobs),
+    gate_passed: gates.every(Boolean) && !signal?.aborted,
+    cases,
+  };
+}

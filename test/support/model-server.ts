@@ -1,0 +1,32 @@
+import { startServer } from "./servers.ts";
+
+function sendChunk(response, choices, usage) {
+  if (!response.headersSent) response.writeHead(200, { "content-type": "text/event-stream" });
+  response.write(`data: ${JSON.stringify({ object: "chat.completion.chunk", choices, usage })}\n\n`);
+}
+
+/**
+ * A fake of OpenAI's chat completions, at the wire; `url` ends in /v1. `answer(body, stream, count)` returns a
+ * text or a list of pieces to stream, or `{status, headers, body}`. Or it returns nothing, and uses
+ * `stream.write(piece)` and `stream.end()` in its own time.
+ */
+export async function startModelServer(answer) {
+  const server = await startServer(async (request, response, count) => {
+    request.json = JSON.parse(request.body);
+    const stream = {
+      write: (content) => sendChunk(response, [{ index: 0, delta: { content } }]),
+      end(finish_reason = "stop") {
+        sendChunk(response, [{ index: 0, delta: {}, finish_reason }]);
+        sendChunk(response, [], { prompt_tokens: 10, completion_tokens: 5, total_tokens: 15 });
+        response.end("data: [DONE]\n\n");
+      },
+      drop: () => response.end(),
+    };
+    const reply = await answer(request.json, stream, count);
+    if (typeof reply !== "string" && !Array.isArray(reply)) return reply;
+    for (const piece of [reply].flat()) stream.write(piece);
+    stream.end();
+    return undefined;
+  });
+  return { ...server, url: `${server.url}/v1` };
+}
