@@ -1,0 +1,101 @@
+import { setImmediate as yieldToRequests } from "node:timers/promises";
+import type { Diagnostic } from "vscode-languageserver";
+import { type Problem, severityOf } from "../language/problems.ts";
+import { checkFile } from "../language/project/check.ts";
+import type { SourceFile } from "../language/project/source-file.ts";
+import { rangeOf } from "./places.ts";
+import type { Opened, Workspace } from "./workspace.ts";
+
+const SEVERITIES = { error: 1, warning: 2, info: 3 } as const;
+const UNNECESSARY = 1;
+/** The files that an edit may affect are checked once the typing pauses, a few at a time. */
+const PAUSE_MILLISECONDS = 100;
+const SLICE_MILLISECONDS = 8;
+
+export function diagnosticOf(file: SourceFile, problem: Problem): Diagnostic {
+  const { code, message } = problem;
+  const tags = code === "unreachable-step" ? { tags: [UNNECESSARY as 1] } : {};
+  return {
+    range: rangeOf(file, problem),
+    severity: SEVERITIES[severityOf(problem)],
+    code,
+    source: "agentgraph",
+    message,
+    ...tags,
+  };
+}
+
+/** Keeps the editor's problems up to date: an edited file's at once, and every other's in the background. */
+export class Diagnostics {
+  private readonly workspace: Workspace;
+  private readonly publish: (path: string, diagnostics: Diagnostic[]) => void;
+  private readonly published = new Map<string, { file: SourceFile; text: string }>();
+  private readonly edited = new Set<string>();
+  private readonly stale = new Set<string>();
+  private timer: NodeJS.Timeout | undefined;
+
+  constructor(workspace: Workspace, publish: (path: string, diagnostics: Diagnostic[]) => void) {
+    this.workspace = workspace;
+    this.publish = publish;
+  }
+
+  fileChanged({ project, file }: Opened, before: SourceFile | undefined): void {
+    // Keystrokes that have queued up are checked as one.
+    if (this.edited.size === 0) setImmediate(() => this.checkEdited());
+    this.edited.add(file.path);
+    const kinds = [...file.mayHold, ...(before?.mayHold ?? [])];
+    const isShared = kinds.some((kind) => kind !== "Workflow" && kind !== "Tests");
+    if (file === before || !(isShared || kinds.includes("Workflow"))) return;
+    for (const other of project.files.values()) {
+      if (other !== file && (isShared ? other.isCandidate : other.mayHold.has("Tests")))
+        this.stale.add(other.path);
+    }
+    this.checkStaleSoon();
+  }
+
+  rescanned(): void {
+    for (const path of this.published.keys()) this.stale.add(path);
+    for (const { file } of this.workspace.files()) this.stale.add(file.path);
+    this.checkStaleSoon();
+  }
+
+  private checkEdited(): void {
+    const paths = [...this.edited];
+    this.edited.clear();
+    for (const path of paths) this.check(path, this.workspace.isHeld(path));
+  }
+
+  private checkStaleSoon(): void {
+    clearTimeout(this.timer);
+    const timer = setTimeout(() => void this.checkStale(timer), PAUSE_MILLISECONDS);
+    this.timer = timer;
+  }
+
+  private async checkStale(timer: NodeJS.Timeout): Promise<void> {
+    await this.workspace.settled();
+    let sliceStart = performance.now();
+    for (const path of this.stale) {
+      this.check(path, false);
+      if (performance.now() - sliceStart < SLICE_MILLISECONDS) continue;
+      await yieldToRequests();
+      await this.workspace.settled();
+      if (this.timer !== timer) return;
+      sliceStart = performance.now();
+    }
+  }
+
+  private check(path: string, evenIfSame: boolean): void {
+    this.stale.delete(path);
+    const opened = this.workspace.find(path);
+    const last = this.published.get(path);
+    if (!opened?.file.isCandidate) {
+      if (this.published.delete(path) || evenIfSame) this.publish(path, []);
+      return;
+    }
+    const { file, project } = opened;
+    const diagnostics = checkFile(file, project).map((problem) => diagnosticOf(file, problem));
+    const text = JSON.stringify(diagnostics);
+    this.published.set(path, { file, text });
+    if (evenIfSame || last?.file !== file || last.text !== text) this.publish(path, diagnostics);
+  }
+}

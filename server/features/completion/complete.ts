@@ -1,0 +1,104 @@
+import {
+  type CompletionItem,
+  type CompletionList,
+  InsertTextFormat,
+  InsertTextMode,
+  type Range,
+} from "vscode-languageserver";
+import * as z from "zod";
+import { formsOf, freeKeyOf, keysOf, roleIn } from "../../../language/schema/walk.ts";
+import { writeScalar } from "../../../language/yaml/edits.ts";
+import { lineStart } from "../../../language/yaml/lines.ts";
+import { locate } from "../../../language/yaml/tree.ts";
+import { isInStep, schemaAtPath } from "../../cursor.ts";
+import { rangeOf } from "../../places.ts";
+import type { Opened } from "../../workspace.ts";
+import { keyOffers, stepSnippets } from "./keys.ts";
+import { MOST_OFFERS, type Offer } from "./offer.ts";
+import { probe } from "./probe.ts";
+import { templateOffers } from "./templates.ts";
+import { fieldOffers, type Situation, valueOffers } from "./values.ts";
+
+export interface ClientAbilities {
+  snippets: boolean;
+  /** The editor has VS Code's command for opening the list again. */
+  retriggers: boolean;
+}
+
+function offersFor(situation: Situation): Offer[] {
+  const { document, located, isOnKey } = situation.probe;
+  const path = isOnKey ? located.path.slice(0, -1) : located.path;
+  const schema = schemaAtPath(document, path);
+  const role = schema && roleIn(schema);
+  if (role === "template" || role === "condition" || role === "expression")
+    return isOnKey ? [] : templateOffers(situation, role);
+  if (situation.probe.needsDash) return isInStep(document, path) ? stepSnippets("- ") : [];
+  if (!isOnKey) return valueOffers(situation, path);
+
+  const isInFlow = locate(document.yaml.root, path).node.flow === true;
+  if (
+    path.length === 0 ||
+    role === "step" ||
+    (schema && (freeKeyOf(schema) || Object.keys(keysOf(schema)).length > 0))
+  )
+    return keyOffers(situation, path, isInFlow);
+  const [form] = schema ? formsOf(schema) : [];
+  if (form instanceof z.ZodArray)
+    return roleIn(form.element as z.ZodType) === "step" ? stepSnippets("- ") : [];
+  // A lone word was taken for a key, but only a value can stand here.
+  const fields = fieldOffers(situation, path).map((offer) =>
+    situation.probe.needsColon ? { ...offer, snippet: `${writeScalar(offer.label)}: ` } : offer,
+  );
+  return fields.length > 0 ? fields : valueOffers(situation, path);
+}
+
+/** For an editor without snippets: each placeholder becomes its default, and the lines get their indentation. */
+function plainText(snippet: string, indent: string): string {
+  return snippet
+    .replaceAll(/\$\{\d+\|([^,|]*)[^}]*\}|\$\{\d+:((?:\\.|[^}])*)\}|\$\d+/g, "$1$2")
+    .replaceAll(/\\([$}\\])/g, "$1")
+    .replaceAll("\n", `\n${indent}`);
+}
+
+function itemOf(
+  offer: Offer,
+  index: number,
+  range: Range,
+  indent: string,
+  client: ClientAbilities,
+): CompletionItem {
+  const { label, kind, detail, help, snippet, continues } = offer;
+  const isSnippet = snippet !== undefined && client.snippets;
+  return {
+    label,
+    kind,
+    detail,
+    documentation: help ? { kind: "markdown", value: help } : undefined,
+    sortText: String(index).padStart(4, "0"),
+    textEdit: {
+      range,
+      newText: isSnippet ? snippet : snippet === undefined ? label : plainText(snippet, indent),
+    },
+    insertTextFormat: isSnippet ? InsertTextFormat.Snippet : undefined,
+    insertTextMode:
+      snippet === undefined ? undefined : isSnippet ? InsertTextMode.adjustIndentation : InsertTextMode.asIs,
+    command:
+      continues && client.retriggers
+        ? { title: "Suggest", command: "editor.action.triggerSuggest" }
+        : undefined,
+  };
+}
+
+export function complete({ file, project }: Opened, offset: number, client: ClientAbilities): CompletionList {
+  const lineHead = file.text.slice(lineStart(file.text, offset), offset);
+  const typed = /(?:[\p{L}\p{N}_][\p{L}\p{N}_-]*)?$/u.exec(lineHead.slice(-200))?.[0] ?? "";
+  // Right after a dash or a colon a choice would need a space before it; the list opens once that is typed.
+  const found = /^\s*-$|^\s*(?:- +)?[\w-]+:$/.test(lineHead) ? undefined : probe(file, offset);
+  const offers = found ? offersFor({ probe: found, project, lineHead, typed }) : [];
+  const range = rangeOf(file, { start: offset - typed.length, end: offset });
+  const indent = /^ */.exec(lineHead)?.[0] ?? "";
+  return {
+    isIncomplete: offers.length >= MOST_OFFERS,
+    items: offers.map((offer, index) => itemOf(offer, index, range, indent, client)),
+  };
+}

@@ -1,0 +1,129 @@
+import { CompletionItemKind } from "vscode-languageserver";
+import * as z from "zod";
+import { DOCUMENT_KINDS, DOCUMENT_SCHEMAS, type DocumentKind } from "../../../language/documents/registry.ts";
+import { isObject, type JsonObject, own, valueAt } from "../../../language/json.ts";
+import { formsOf, freeKeyOf, helpOf, keysOf, roleIn } from "../../../language/schema/walk.ts";
+import { definitionOf, kindOf, STEP_KINDS } from "../../../language/steps/registry.ts";
+import { knownSignals } from "../../../language/steps/signals.ts";
+import { readStep } from "../../../language/steps/step.ts";
+import type { Path } from "../../../language/yaml/tree.ts";
+import { isInStep, schemaAtPath } from "../../cursor.ts";
+import { SIGNAL_HELP } from "../help.ts";
+import type { Offer } from "./offer.ts";
+import type { Probe } from "./probe.ts";
+import { fieldOffers, type Situation, stepOffers } from "./values.ts";
+
+const DOCUMENT_BODIES: Record<DocumentKind, string[]> = {
+  Workflow: [
+    "  steps:",
+    "    - id: ${2:answer}",
+    "      kind: Agent",
+    "      agent:",
+    '        prompt: "${3:Answer briefly: {{ input \\}\\}}"',
+  ],
+  AgentModel: ["  provider: ${2:openai}", "  model: $3"],
+  Connection: ["  type: http", "  url: ${2:https://}"],
+  Tests: [
+    "  workflow: $2",
+    "  cases:",
+    "    - id: ${3:first}",
+    "      input: $4",
+    "      expected:",
+    "        contains: $5",
+  ],
+  Project: ["  ignore: [$2]"],
+};
+
+function documentSnippets(): Offer[] {
+  return DOCUMENT_KINDS.map((kind) => ({
+    label: kind,
+    kind: CompletionItemKind.Snippet,
+    detail: "document",
+    help: DOCUMENT_SCHEMAS[kind].description,
+    snippet: [`kind: ${kind}`, "metadata:", "  name: $1", "spec:", ...DOCUMENT_BODIES[kind]].join("\n"),
+  }));
+}
+
+/** The lines after the first are indented from the line's own start, where the dash is. */
+export function stepSnippets(dash: string): Offer[] {
+  return STEP_KINDS.map((kind) => {
+    const { help, snippet } = definitionOf(kind);
+    const id = kind.replaceAll(/(?<=[a-z])[A-Z]/g, "_$&").toLowerCase();
+    return {
+      label: kind,
+      kind: CompletionItemKind.Snippet,
+      detail: "step",
+      help,
+      snippet: [`${dash}id: \${1:${id}}`, `kind: ${kind}`, ...snippet].join("\n  "),
+    };
+  });
+}
+
+function signalOffers(step: JsonObject): Offer[] {
+  const { routes: _halfTyped, ...settings } = step;
+  const { typed, signals } = readStep(settings);
+  const names = typed ? knownSignals(typed.data, typed.definition, signals) : ["default", "error"];
+  return names.map((label) => ({ label, kind: CompletionItemKind.Event, help: own(SIGNAL_HELP, label) }));
+}
+
+/** What follows the colon: a new line for a block, else a space. */
+function opening(schema: z.ZodType | undefined, isInFlow: boolean, indent: string): string {
+  const [form, other] = schema ? formsOf(schema) : [];
+  if (isInFlow || other) return " ";
+  if (form instanceof z.ZodObject || form instanceof z.ZodRecord) return `\n${indent}`;
+  const item = form instanceof z.ZodArray ? (form.element as z.ZodType) : undefined;
+  return item && (roleIn(item) === "step" || Object.keys(keysOf(item)).length > 0) ? `\n${indent}- ` : " ";
+}
+
+function freeKeyOffers(situation: Situation, schema: z.ZodType, path: Path): Offer[] {
+  const { document } = situation.probe;
+  const freeKey = freeKeyOf(schema);
+  const role = freeKey && roleIn(freeKey);
+  if (role === "signal") return signalOffers(valueAt(document.value, path.slice(0, 3)) as JsonObject);
+  return role === "step-reference" ? stepOffers(situation) : fieldOffers(situation, path);
+}
+
+function asKeys(offers: Offer[], { needsColon }: Probe, after: (key: string) => string): Offer[] {
+  return needsColon
+    ? offers.map((offer) => ({
+        ...offer,
+        snippet: `${offer.label.replaceAll(/[$}\\]/g, "\\$&")}:${after(offer.label)}`,
+        continues: true,
+      }))
+    : offers;
+}
+
+/** The keys that the mapping at `path` may still take. */
+export function keyOffers(situation: Situation, path: Path, isInFlow: boolean): Offer[] {
+  const { probe, lineHead } = situation;
+  const { document } = probe;
+  const mapping = valueAt(document.value, path);
+  const written = isObject(mapping) ? mapping : {};
+  const isNew = Object.keys(written).length <= 1;
+  const schema = schemaAtPath(document, path);
+  if (!schema) {
+    const kind: Offer = { label: "kind", kind: CompletionItemKind.Property };
+    return path.length > 0 || "kind" in written
+      ? []
+      : [...(isNew ? documentSnippets() : []), ...asKeys([kind], probe, () => " ")];
+  }
+
+  const isStep = path.length === 3 && isInStep(document, path);
+  // Until a step has a kind, any kind's block may come next.
+  const blocks =
+    isStep && !kindOf(written) ? STEP_KINDS.map((kind) => keysOf(definitionOf(kind).schema)) : [];
+  const keys = Object.assign({}, keysOf(schema), ...blocks) as Record<string, z.ZodType>;
+  const fixed = Object.entries(keys)
+    .sort(
+      ([, one], [, other]) => Number(one instanceof z.ZodOptional) - Number(other instanceof z.ZodOptional),
+    )
+    .map(([label, field]): Offer => ({ label, kind: CompletionItemKind.Property, help: helpOf(field) }));
+  const unused = [...fixed, ...freeKeyOffers(situation, schema, path)].filter(
+    ({ label }) => !Object.hasOwn(written, label),
+  );
+  const indent = " ".repeat((/- +(?=[^\s-]*$)/.exec(lineHead)?.[0].length ?? 0) + 2);
+  const offers = asKeys(unused, probe, (key) =>
+    opening(own(keys, key) ?? schemaAtPath(document, [...path, key]), isInFlow, indent),
+  );
+  return isStep && isNew && !isInFlow && probe.needsColon ? [...stepSnippets(""), ...offers] : offers;
+}

@@ -1,0 +1,167 @@
+import { CompletionItemKind } from "vscode-languageserver";
+import { mockableSignals } from "../../../language/checks/tests.ts";
+import { PROVIDERS } from "../../../language/documents/agent-model.ts";
+import { DOCUMENT_KINDS, DOCUMENT_SCHEMAS } from "../../../language/documents/registry.ts";
+import { nameTypesOf } from "../../../language/graph/name-types.ts";
+import type { Workflow } from "../../../language/graph/workflow.ts";
+import { isObject, toText, valueAt } from "../../../language/json.ts";
+import { isResourceKind, type ResourceKind } from "../../../language/project/document.ts";
+import type { Project } from "../../../language/project/project.ts";
+import { describeType, fieldsOf, typeAt, type ValueType } from "../../../language/schema/types.ts";
+import { choicesOf, roleIn } from "../../../language/schema/walk.ts";
+import { END } from "../../../language/steps/definition.ts";
+import { definitionOf, STEP_KINDS } from "../../../language/steps/registry.ts";
+import type { Path } from "../../../language/yaml/tree.ts";
+import { isInStep, schemaAtPath } from "../../cursor.ts";
+import { MOCK_HELP, plain, resourceHelp, SIGNAL_HELP, stepHelp } from "../help.ts";
+import { narrowed, type Offer } from "./offer.ts";
+import { MARK, type Probe } from "./probe.ts";
+
+export interface Situation {
+  probe: Probe;
+  project: Project;
+  /** The cursor's line up to the cursor, and the part of it that a choice replaces. */
+  lineHead: string;
+  typed: string;
+}
+
+/** The workflow that the cursor's document is, or tests. */
+export function workflowOf({ probe: { document }, project }: Situation): Workflow | undefined {
+  return (document.kind === "Tests" ? project.testedBy(document) : document)?.workflow;
+}
+
+export function typedFields(type: ValueType): Offer[] {
+  return Object.entries(fieldsOf(type)).map(([label, field]) => ({
+    label,
+    kind: CompletionItemKind.Field,
+    detail: describeType(field),
+    help: field.description && plain(field.description),
+  }));
+}
+
+/** The steps that follow the cursor's come first, since routes mostly lead on. */
+export function stepOffers(situation: Situation): Offer[] {
+  const workflow = workflowOf(situation);
+  if (!workflow) return [];
+  const { document, located } = situation.probe;
+  const after = isInStep(document, located.path) ? Number(located.path[2]) + 1 : 0;
+  const nodes = [...workflow.nodes.slice(after), ...workflow.nodes.slice(0, after)].filter(
+    (node) => workflow.byId.get(node.id) === node,
+  );
+  return narrowed(nodes, situation.typed, ({ id }) => id).map((node) => ({
+    label: node.id,
+    kind: CompletionItemKind.Function,
+    detail: node.step.kind,
+    help: stepHelp(node, workflow),
+  }));
+}
+
+/** The fields that a schema elsewhere in the file gives to the mapping or list at `path`. */
+export function fieldOffers(situation: Situation, path: Path): Offer[] {
+  const { document } = situation.probe;
+  const namesIn = (schemaPath: Path): Offer[] => {
+    const properties = valueAt(document.value, [...schemaPath, "properties"]);
+    return Object.keys(isObject(properties) ? properties : {}).map((label) => ({
+      label,
+      kind: CompletionItemKind.Field,
+    }));
+  };
+  const last = path.at(-1);
+  if (last === "required") return namesIn(path.slice(0, -1));
+  if ((last === "map" || last === "signal_from") && path.at(-2) === "output")
+    return namesIn([...path.slice(0, -1), "schema"]);
+  const workflow = document.kind === "Tests" && path[1] === "cases" ? workflowOf(situation) : undefined;
+  if (!workflow) return [];
+  const types = nameTypesOf(workflow);
+  if (path[3] === "input") return typedFields(typeAt(types.input, path.slice(4)));
+  const [mocked, result] = [workflow.byId.get(String(path[4])), path.indexOf("result", 5)];
+  return path[3] === "mocks" && mocked && result !== -1
+    ? typedFields(typeAt(types.ofResult(mocked), path.slice(result + 1)))
+    : [];
+}
+
+function resourceOffers(kind: ResourceKind, { probe, project, typed }: Situation): Offer[] {
+  const near = probe.document.file.documents.filter((document) => document.kind === kind);
+  const all = new Map(
+    [...project.documentsOf(kind), ...near]
+      .filter(({ name, enabled }) => enabled && name !== "")
+      .map((document) => [document.name, document]),
+  );
+  const offers = narrowed([...all.values()], typed, ({ name }) => name).map(
+    (document): Offer => ({
+      label: document.name,
+      kind: CompletionItemKind.Reference,
+      detail: project.relative(document.file.path),
+      help: resourceHelp(document, project),
+    }),
+  );
+  if (kind !== "AgentModel") return offers;
+  return [
+    ...offers,
+    ...(all.has("default")
+      ? []
+      : [{ label: "default", kind: CompletionItemKind.Reference, detail: "mock model", help: MOCK_HELP }]),
+    ...PROVIDERS.filter((provider) => provider !== "mock").map((provider) => ({
+      label: `${provider}/`,
+      kind: CompletionItemKind.Module,
+      detail: "provider/name",
+    })),
+  ];
+}
+
+function variableOffers({ probe, project }: Situation): Offer[] {
+  if (!/\$\{\w*$/.test(probe.before)) return [];
+  return [...new Set([...Object.keys(project.dotEnv), ...project.secretNames])].map((label) => ({
+    label,
+    kind: CompletionItemKind.Constant,
+  }));
+}
+
+function signalOffers(situation: Situation, path: Path): Offer[] {
+  const { document } = situation.probe;
+  const routes = valueAt(document.value, [...path.slice(0, 3), "routes"]);
+  const mocked = document.kind === "Tests" ? workflowOf(situation)?.byId.get(String(path[4])) : undefined;
+  const signals = mocked
+    ? (mockableSignals(mocked) ?? [...mocked.routes.keys()])
+    : Object.keys(isObject(routes) ? routes : {});
+  return signals
+    .filter((label) => !label.includes(MARK))
+    .map((label) => ({ label, kind: CompletionItemKind.Event }));
+}
+
+/** What may stand as the value at `path`, outside any template. */
+export function valueOffers(situation: Situation, path: Path): Offer[] {
+  const { document } = situation.probe;
+  if (path.at(-1) === "kind" && path.length === 1) {
+    return DOCUMENT_KINDS.map((label) => ({
+      label,
+      kind: CompletionItemKind.Class,
+      help: DOCUMENT_SCHEMAS[label].description,
+    }));
+  }
+  if (path.at(-1) === "kind" && path.length === 4 && isInStep(document, path)) {
+    return STEP_KINDS.map((label) => ({
+      label,
+      kind: CompletionItemKind.Class,
+      help: definitionOf(label).help,
+    }));
+  }
+  const schema = schemaAtPath(document, path);
+  const role = schema && roleIn(schema);
+  if (role === "route-target")
+    return [
+      ...stepOffers(situation),
+      { label: END, kind: CompletionItemKind.Keyword, help: SIGNAL_HELP.END },
+    ];
+  if (role === "step-reference") return stepOffers(situation);
+  if (role === "signal") return signalOffers(situation, path);
+  if (role === "expandable") return variableOffers(situation);
+  if (role && isResourceKind(role)) return resourceOffers(role, situation);
+  const choices = (schema ? choicesOf(schema) : []).map(
+    (choice): Offer => ({ label: toText(choice), kind: CompletionItemKind.EnumMember }),
+  );
+  const isFieldName = path.at(-1) === "signal_from" || path.at(-2) === "required";
+  return isFieldName
+    ? fieldOffers(situation, path.at(-1) === "signal_from" ? path : path.slice(0, -1))
+    : choices;
+}

@@ -1,0 +1,89 @@
+import type { TextEdit as LspEdit, WorkspaceEdit } from "vscode-languageserver";
+import type { DocumentKind } from "../../language/documents/registry.ts";
+import { nameTypesOf } from "../../language/graph/name-types.ts";
+import { isReservedName } from "../../language/names.ts";
+import { type TextEdit, UserError } from "../../language/problems.ts";
+import type { Document } from "../../language/project/document.ts";
+import type { Project } from "../../language/project/project.ts";
+import { NAME_PATTERN } from "../../language/schema/roles.ts";
+import { END } from "../../language/steps/definition.ts";
+import { addEntry, writeScalar } from "../../language/yaml/edits.ts";
+import { locate } from "../../language/yaml/tree.ts";
+import { rangeOf, uriOf } from "../places.ts";
+import { inputFieldsOf } from "./outline.ts";
+import { occurrencesOf, type Symbol } from "./symbols.ts";
+
+/** Liquid would read these as its own words. */
+const KEYWORDS = /^(?:nil|null|empty|blank|and|or|not|contains|matches|forloop)$/;
+
+function objection({ type, owner }: Symbol, name: string, project: Project): string | undefined {
+  const { workflow, kind, file } = owner;
+  if (!NAME_PATTERN.test(name) || writeScalar(name) !== name)
+    return 'Use letters, digits, "_" and "-", start with a letter, and avoid YAML\'s own words.';
+  if (type === "resource")
+    return project.find(kind as DocumentKind, name, file).length > 0
+      ? `A ${kind} already has that name.`
+      : undefined;
+  if (type === "step") return name === END || workflow?.byId.has(name) ? "That id is taken." : undefined;
+  if (isReservedName(name) || KEYWORDS.test(name)) return "That is a built-in name.";
+  const types = workflow && nameTypesOf(workflow);
+  return workflow &&
+    (types?.writers.has(name) || types?.isInputField(name) || inputFieldsOf(workflow).includes(name))
+    ? "That name is taken."
+    : undefined;
+}
+
+/** An agent that names no model uses `default`, and would fall to the mock once that has another name. */
+function implicitModelEdits(
+  document: Document,
+  { name, owner }: Symbol,
+  newName: string,
+  project: Project,
+): TextEdit[] {
+  if (
+    owner.kind !== "AgentModel" ||
+    name !== "default" ||
+    project.find("AgentModel", name, document.file)[0] !== owner
+  )
+    return [];
+  return document.references
+    .filter(({ kind, path }) => kind === "AgentModel" && path.at(-1) === "id")
+    .flatMap(
+      ({ path }) =>
+        addEntry(
+          document.file.text,
+          locate(document.yaml.root, [...path.slice(0, -1), "agent"]),
+          ["model"],
+          newName,
+        ) ?? [],
+    );
+}
+
+/** Refuses, rather than do half the job or change what a workflow means. */
+export function rename(symbol: Symbol, newName: string, project: Project): WorkspaceEdit {
+  if (newName === symbol.name) return {};
+  const reason = objection(symbol, newName, project);
+  if (reason) throw new UserError(`Cannot rename to "${newName}". ${reason}`);
+  const { occurrences, documents } = occurrencesOf(symbol, project);
+  const broken = documents.find(
+    ({ isReadable, file, yaml }) =>
+      !isReadable && file.text.slice(yaml.start, yaml.end).includes(symbol.name),
+  );
+  if (broken)
+    throw new UserError(
+      `${project.relative(broken.file.path)} is not valid YAML, so a use could be missed. Fix it first.`,
+    );
+
+  const changes: Record<string, LspEdit[]> = {};
+  const add = ({ file }: Document, edit: TextEdit): void => {
+    (changes[uriOf(file.path)] ??= []).push({ range: rangeOf(file, edit), newText: edit.text });
+  };
+  for (const { document, span } of occurrences) add(document, { ...span, text: newName });
+  for (const document of documents) {
+    const edits = new Map(
+      implicitModelEdits(document, symbol, newName, project).map((edit) => [edit.start, edit]),
+    );
+    for (const edit of edits.values()) add(document, edit);
+  }
+  return { changes };
+}

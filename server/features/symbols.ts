@@ -1,0 +1,184 @@
+/** The things that have names, and every place where one is written. Hover, navigation and rename all rest on this. */
+import type { Node } from "../../language/graph/graph.ts";
+import { nameTypesOf } from "../../language/graph/name-types.ts";
+import { asList, isObject, valueAt } from "../../language/json.ts";
+import { isReservedName } from "../../language/names.ts";
+import type { Span } from "../../language/problems.ts";
+import { type Document, isResourceKind } from "../../language/project/document.ts";
+import { type Place, Placer } from "../../language/project/place.ts";
+import type { Project } from "../../language/project/project.ts";
+import { type PlacedRead, readsIn } from "../../language/schema/check-uses.ts";
+import type { Use } from "../../language/schema/walk.ts";
+import { END } from "../../language/steps/definition.ts";
+import type { Path } from "../../language/yaml/tree.ts";
+import { type Cursor, stepAt } from "../cursor.ts";
+
+/** `owner` is the workflow of a step or a name, and the document itself for a resource. */
+export interface Symbol {
+  type: "step" | "name" | "resource";
+  name: string;
+  owner: Document;
+}
+
+export interface Occurrence {
+  symbol: Symbol;
+  document: Document;
+  place: Place;
+  declares?: boolean;
+}
+
+class Finder {
+  readonly found: Occurrence[] = [];
+  private readonly document: Document;
+  private readonly project: Project;
+  private readonly workflow: Document | undefined;
+
+  constructor(document: Document, project: Project) {
+    this.document = document;
+    this.project = project;
+    this.workflow = document.kind === "Tests" ? project.testedBy(document) : document;
+  }
+
+  private add(type: "step" | "name", name: string, place: Place, declares = false): void {
+    if (this.workflow?.workflow)
+      this.found.push({
+        symbol: { type, name, owner: this.workflow },
+        document: this.document,
+        place,
+        declares,
+      });
+  }
+
+  private inUses(uses: readonly Use[], prefix: Path): void {
+    const { document } = this;
+    for (const { role, text, path, onKey } of uses) {
+      const place = { path: [...prefix, ...path], onKey };
+      if (role === "step-id" || role === "step-reference" || (role === "route-target" && text !== END))
+        this.add("step", text, place, role === "step-id");
+      else if (role === "written-name") this.add("name", text, place, true);
+      else if (isResourceKind(role)) {
+        const [owner] = this.project.find(role, text, document.file);
+        if (owner) this.found.push({ symbol: { type: "resource", name: text, owner }, document, place });
+      }
+    }
+  }
+
+  private inRead({ segments, path }: PlacedRead, prefix: Path, node: Node | undefined): void {
+    const types = this.workflow?.workflow && nameTypesOf(this.workflow.workflow);
+    const keys = segments.map(({ key }) => String(key));
+    const [root = ""] = keys;
+    for (const [index, within] of segments.entries()) {
+      const place = { path: [...prefix, ...path], within };
+      const key = String(within.key);
+      if (index === 0) {
+        if (node && !isReservedName(root)) this.add("name", key, place);
+      } else if (index === 1 && root === "input") {
+        if (
+          types?.isInputField(key) ||
+          (!types?.input && !isReservedName(key) && !/^(?:size|first|last|-?\d+)$/.test(key))
+        )
+          this.add("name", key, place);
+      } else if ((index === 1 && root === "steps") || types?.ofPath(keys.slice(0, index), node)?.keyedByStep)
+        this.add("step", key, place);
+    }
+  }
+
+  inStep(node: Node): void {
+    const prefix = ["spec", "steps", node.index];
+    this.inUses(node.step.uses, prefix);
+    for (const read of node.step.reads) this.inRead(read, prefix, node);
+  }
+
+  private inKeys(path: Path, declares: boolean): void {
+    const mapping = valueAt(this.document.value, path);
+    for (const key of Object.keys(isObject(mapping) ? mapping : {})) {
+      if (!isReservedName(key)) this.add("name", key, { path: [...path, key], onKey: true }, declares);
+    }
+  }
+
+  outsideSteps(): void {
+    const { document } = this;
+    const { kind, name, uses, spec } = document;
+    if (kind && isResourceKind(kind)) {
+      this.found.push({
+        symbol: { type: "resource", name, owner: document },
+        document,
+        place: { path: ["metadata", "name"] },
+        declares: true,
+      });
+    }
+    this.inUses(uses, []);
+    for (const read of readsIn(uses)) this.inRead(read, [], undefined);
+    this.inKeys(["spec", "input", "properties"], true);
+    for (const [index, field] of asList(valueAt(spec, ["input", "required"])).entries()) {
+      if (typeof field === "string") this.add("name", field, { path: ["spec", "input", "required", index] });
+    }
+    for (const index of asList(spec?.cases).keys()) this.inKeys(["spec", "cases", index, "input"], false);
+  }
+}
+
+export function spanOf({ document, place }: Occurrence, placer = new Placer(document)): Span {
+  return placer.textSpan(place);
+}
+
+export function occurrenceAt(
+  { document, located, isOnKey }: Cursor,
+  project: Project,
+  offset: number,
+): Occurrence | undefined {
+  const finder = new Finder(document, project);
+  const node = stepAt(document, located.path);
+  if (node) finder.inStep(node);
+  else finder.outsideSteps();
+  const placer = new Placer(document);
+  const path = located.path.join("\n");
+  return finder.found.find((occurrence) => {
+    if (occurrence.place.path.join("\n") !== path || Boolean(occurrence.place.onKey) !== isOnKey)
+      return false;
+    const { start, end } = spanOf(occurrence, placer);
+    return start <= offset && offset <= end;
+  });
+}
+
+/** The documents that could mention the symbol. */
+function documentsAround({ type, name, owner }: Symbol, project: Project): Document[] {
+  const mention = type === "resource" ? name : owner.name;
+  const files = [...project.files.values()].filter(
+    (file) =>
+      file === owner.file ||
+      (type === "resource"
+        ? file.isCandidate && (name === "default" || file.text.includes(mention))
+        : file.mayHold.has("Tests") && file.text.includes(mention)),
+  );
+  const documents = files.flatMap((file) => file.documents);
+  return type === "resource"
+    ? documents
+    : documents.filter(
+        (document) =>
+          document === owner || (document.kind === "Tests" && project.testedBy(document) === owner),
+      );
+}
+
+export function occurrencesOf(
+  symbol: Symbol,
+  project: Project,
+): { occurrences: (Occurrence & { span: Span })[]; documents: Document[] } {
+  const documents = documentsAround(symbol, project);
+  const occurrences = documents.flatMap((document) => {
+    const finder = new Finder(document, project);
+    finder.outsideSteps();
+    for (const node of document.workflow?.nodes ?? []) finder.inStep(node);
+    const placer = new Placer(document);
+    const matching = finder.found
+      .filter(
+        ({ symbol: other }) =>
+          other.type === symbol.type && other.name === symbol.name && other.owner === symbol.owner,
+      )
+      .map((occurrence) => ({ ...occurrence, span: spanOf(occurrence, placer) }));
+    // An alias repeats its anchor's places.
+    return [...new Map(matching.map((occurrence) => [occurrence.span.start, occurrence])).values()].sort(
+      (one, other) => one.span.start - other.span.start,
+    );
+  });
+  return { occurrences, documents };
+}

@@ -1,0 +1,20 @@
+import type { Location, Range } from "vscode-languageserver";
+import { URI } from "vscode-uri";
+import type { Span } from "../language/problems.ts";
+import type { DocumentFile } from "../language/project/document.ts";
+
+export function pathOf(uri: string): string {
+  return URI.parse(uri).fsPath;
+}
+
+export function uriOf(path: string): string {
+  return URI.file(path).toString();
+}
+
+export function rangeOf(file: DocumentFile, { start, end }: Span): Range {
+  return { start: file.positionAt(start), end: file.positionAt(end) };
+}
+
+export function locationOf(file: DocumentFile, span: Span): Location {
+  return { uri: uriOf(file.path), range: rangeOf(file, span) };
+}

@@ -1,0 +1,193 @@
+import {
+  type Connection,
+  DidChangeWatchedFilesNotification,
+  type InitializeParams,
+  type Location,
+  LSPErrorCodes,
+  ResponseError,
+  type ServerCapabilities,
+  type TextDocumentPositionParams,
+  TextDocuments,
+  TextDocumentSyncKind,
+  WatchKind,
+} from "vscode-languageserver";
+import { TextDocument } from "vscode-languageserver-textdocument";
+import { UserError } from "../language/problems.ts";
+import * as protocol from "../protocol/language-server.ts";
+import { cursorAt } from "./cursor.ts";
+import { Diagnostics } from "./diagnostics.ts";
+import { complete } from "./features/completion/complete.ts";
+import { documentSymbols, workspaceSymbols } from "./features/document-symbols.ts";
+import { hover } from "./features/hover.ts";
+import { outlineOf } from "./features/outline.ts";
+import { graphOf } from "./features/picture.ts";
+import { quickFixes } from "./features/quick-fixes.ts";
+import { rename } from "./features/rename.ts";
+import { semanticTokens, TOKEN_LEGEND } from "./features/semantic-tokens.ts";
+import { type Occurrence, occurrenceAt, occurrencesOf, spanOf } from "./features/symbols.ts";
+import { locationOf, pathOf, rangeOf, uriOf } from "./places.ts";
+import { type Opened, Workspace } from "./workspace.ts";
+
+const CAPABILITIES: ServerCapabilities = {
+  textDocumentSync: { openClose: true, change: TextDocumentSyncKind.Incremental, save: true },
+  completionProvider: { triggerCharacters: [" ", ".", "{", "[", "|", '"'] },
+  hoverProvider: true,
+  definitionProvider: true,
+  referencesProvider: true,
+  renameProvider: { prepareProvider: true },
+  documentSymbolProvider: true,
+  workspaceSymbolProvider: true,
+  codeActionProvider: { codeActionKinds: ["quickfix"] },
+  semanticTokensProvider: { legend: TOKEN_LEGEND, full: true },
+  workspace: { workspaceFolders: { supported: true, changeNotifications: true } },
+};
+
+const WATCHERS = [
+  { globPattern: "**/{*.yaml,*.yml,.env,.gitignore}", kind: WatchKind.Change },
+  // Folders too: one that is moved is reported without the files in it.
+  { globPattern: "**/*", kind: WatchKind.Create | WatchKind.Delete },
+];
+const CHANGES = { 1: "created", 2: "changed", 3: "deleted" } as const;
+
+function foldersOf({ workspaceFolders, rootUri }: InitializeParams): string[] {
+  return (workspaceFolders?.map(({ uri }) => uri) ?? (rootUri ? [rootUri] : []))
+    .filter((uri) => uri.startsWith("file:"))
+    .map(pathOf);
+}
+
+/** Keeps the workspace in step with the editor, and the editor's problems in step with the workspace. */
+function synchronize(connection: Connection, client: () => InitializeParams): Workspace {
+  const documents = new TextDocuments(TextDocument);
+  const openByPath = new Map<string, TextDocument>();
+  const workspace = new Workspace(process.env, {
+    fileChanged: (opened, before) => diagnostics.fileChanged(opened, before),
+    rescanned: () => diagnostics.rescanned(),
+    failed: (error) =>
+      error instanceof UserError
+        ? connection.window.showWarningMessage(error.message)
+        : connection.console.error(String(error.stack)),
+  });
+  const diagnostics = new Diagnostics(workspace, (path, found) => {
+    const open = openByPath.get(path);
+    const uri = open?.uri ?? uriOf(path);
+    void connection.sendDiagnostics({ uri, version: open?.version, diagnostics: found });
+    void connection.sendNotification(protocol.filesChanged, { uris: [uri] });
+  });
+
+  documents.onDidChangeContent(({ document }) => {
+    openByPath.set(pathOf(document.uri), document);
+    workspace.hold(pathOf(document.uri), document.getText());
+  });
+  documents.onDidClose(({ document }) => {
+    openByPath.delete(pathOf(document.uri));
+    workspace.release(pathOf(document.uri));
+  });
+  const canWatch = (): boolean =>
+    client().capabilities.workspace?.didChangeWatchedFiles?.dynamicRegistration === true;
+  documents.onDidSave(() => canWatch() || workspace.rescan());
+  documents.listen(connection);
+
+  connection.onInitialized(() => {
+    workspace.setFolders(() => foldersOf(client()));
+    if (canWatch())
+      void connection.client.register(DidChangeWatchedFilesNotification.type, { watchers: WATCHERS });
+    if (!client().capabilities.workspace?.workspaceFolders) return;
+    connection.workspace.onDidChangeWorkspaceFolders(({ added, removed }) =>
+      workspace.setFolders((folders) => [
+        ...folders.filter((folder) => !removed.some(({ uri }) => pathOf(uri) === folder)),
+        ...added.map(({ uri }) => pathOf(uri)),
+      ]),
+    );
+  });
+  connection.onDidChangeWatchedFiles(({ changes }) => {
+    for (const { uri, type } of changes) workspace.changedOnDisk(pathOf(uri), CHANGES[type]);
+  });
+  connection.onNotification(protocol.secretNames, ({ root, names }) => workspace.setSecretNames(root, names));
+  return workspace;
+}
+
+export function serve(connection: Connection): void {
+  let client: InitializeParams;
+  connection.onInitialize((params) => {
+    client = params;
+    return { capabilities: CAPABILITIES, serverInfo: { name: "Agent Graph" } };
+  });
+  const workspace = synchronize(connection, () => client);
+
+  async function inFile<Result>(uri: string, work: (opened: Opened) => Result): Promise<Result | null> {
+    await workspace.settled();
+    const opened = workspace.find(pathOf(uri));
+    try {
+      return opened ? work(opened) : null;
+    } catch (error) {
+      throw error instanceof UserError
+        ? new ResponseError(LSPErrorCodes.RequestFailed, error.message)
+        : error;
+    }
+  }
+  function atCursor<Result>(
+    { textDocument, position }: TextDocumentPositionParams,
+    work: (opened: Opened, offset: number) => Result,
+  ): Promise<Result | null> {
+    return inFile(textDocument.uri, (opened) => work(opened, opened.file.lines.offsetAt(position)));
+  }
+  function atSymbol<Result>(
+    params: TextDocumentPositionParams,
+    work: (occurrence: Occurrence, opened: Opened) => Result,
+  ): Promise<Result | null> {
+    return atCursor(params, (opened, offset) => {
+      const cursor = cursorAt(opened.file, offset);
+      const occurrence = cursor && occurrenceAt(cursor, opened.project, offset);
+      return occurrence ? work(occurrence, opened) : null;
+    });
+  }
+  function locations(
+    params: TextDocumentPositionParams,
+    keep: (occurrence: Occurrence) => boolean,
+  ): Promise<Location[] | null> {
+    return atSymbol(params, ({ symbol }, { project }) =>
+      occurrencesOf(symbol, project)
+        .occurrences.filter(keep)
+        .map(({ document, span }) => locationOf(document.file, span)),
+    );
+  }
+
+  connection.onCompletion((params) => {
+    const snippets = client.capabilities.textDocument?.completion?.completionItem?.snippetSupport === true;
+    const retriggers = /code|cursor/i.test(client.clientInfo?.name ?? "");
+    return atCursor(params, (opened, offset) => complete(opened, offset, { snippets, retriggers }));
+  });
+  connection.onHover((params) => atCursor(params, hover));
+  connection.onDefinition((params) => locations(params, ({ declares }) => declares === true));
+  connection.onReferences((params) =>
+    locations(params, ({ declares }) => params.context.includeDeclaration || !declares),
+  );
+  connection.onPrepareRename((params) =>
+    atSymbol(params, (occurrence, { file }) => rangeOf(file, spanOf(occurrence))),
+  );
+  connection.onRenameRequest((params) =>
+    atSymbol(params, ({ symbol }, { project }) => rename(symbol, params.newName, project)),
+  );
+  connection.onDocumentSymbol(({ textDocument }) => inFile(textDocument.uri, documentSymbols));
+  connection.onCodeAction(({ textDocument: { uri }, range }) =>
+    inFile(uri, (opened) => quickFixes(opened, uri, range)),
+  );
+  connection.languages.semanticTokens.on(
+    async ({ textDocument }) => (await inFile(textDocument.uri, semanticTokens)) ?? { data: [] },
+  );
+  connection.onWorkspaceSymbol(async ({ query }) =>
+    workspaceSymbols(await workspace.parsedFiles(() => true), query),
+  );
+
+  connection.onRequest(protocol.fileOutline, ({ uri }) => inFile(uri, outlineOf));
+  connection.onRequest(
+    protocol.workflowGraph,
+    async ({ uri, name, index }) =>
+      (await inFile(uri, (opened) => graphOf(opened, name, index))) ?? { problems: [] },
+  );
+  connection.onRequest(protocol.testOutlines, async () => {
+    const files = await workspace.parsedFiles((file) => file.mayHold.has("Tests"));
+    return files.flatMap((opened) => outlineOf(opened) ?? []).filter(({ suites }) => suites.length > 0);
+  });
+  connection.listen();
+}
