@@ -1,0 +1,51 @@
+import { relative, sep } from "node:path";
+import { styleText } from "node:util";
+
+export const EXIT = { success: 0, failed: 1, refused: 2, waiting: 3 } as const;
+export type ExitCode = (typeof EXIT)[keyof typeof EXIT];
+
+export interface Printing {
+  json?: boolean;
+}
+
+type Style = Parameters<typeof styleText>[0];
+
+export function paint(style: Style, text: string, stream: NodeJS.WriteStream = process.stdout): string {
+  return styleText(style, text, { stream });
+}
+
+/** A terminal would obey the control codes in a model's reply. */
+export function harmless(text: string, stream: NodeJS.WriteStream): string {
+  return stream.isTTY ? text.replaceAll(/(?![\n\t])\p{Cc}/gu, "") : text;
+}
+
+export function print(text: string): void {
+  process.stdout.write(text.endsWith("\n") ? text : `${text}\n`);
+}
+
+export function printJson(value: unknown): void {
+  print(JSON.stringify(value, null, 2));
+}
+
+export function printProgress(text: string): void {
+  process.stderr.write(`${text}\n`);
+}
+
+export function shownPath(path: string): string {
+  return relative(process.cwd(), path).replaceAll(sep, "/") || ".";
+}
+
+export function plural(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+/** Only the message, with paths as the user typed them. */
+export function printRefusal(error: Error): void {
+  const here = process.cwd() + sep;
+  printProgress(
+    error.message
+      .split("\n")
+      .map((line) => (line.startsWith(here) ? line.slice(here.length) : line))
+      .join("\n"),
+  );
+}

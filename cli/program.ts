@@ -1,0 +1,94 @@
+import { Command, CommanderError, InvalidArgumentError, Option } from "commander";
+import manifest from "../package.json" with { type: "json" };
+import { EXIT, type ExitCode, printRefusal } from "./output.ts";
+
+function positiveInteger(text: string): number {
+  if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError("It must be a whole number, 1 or more.");
+  return Number(text);
+}
+
+/** Each command's code is loaded only when it is the one called. */
+function action<Parameters extends unknown[]>(
+  load: () => Promise<(...parameters: Parameters) => Promise<ExitCode>>,
+) {
+  return async (...parameters: Parameters): Promise<void> => {
+    process.exitCode = await (await load())(...parameters);
+  };
+}
+
+const program = new Command("agentgraph")
+  .description("Check, run and test AI agents that are written as YAML graphs.")
+  .version(manifest.version)
+  .addHelpText(
+    "after",
+    "\nExit codes: 0 success; 1 a failed run, check or gate; 2 could not start; 3 waiting for a person.",
+  )
+  .showHelpAfterError("Add --help to see how it is used.")
+  .exitOverride();
+
+function command(usage: string, description: string): Command {
+  return program.command(usage).description(description).option("--json", "print the result as JSON");
+}
+
+function storeCommand(usage: string, description: string): Command {
+  return command(usage, description).option("--project <dir>", "the project whose runs to use");
+}
+
+command("check [paths...]", "report the problems that the editor shows").action(
+  action(async () => (await import("./commands/check.ts")).check),
+);
+
+command("run <file>", "run a workflow")
+  .option("--workflow <name>", "which one, if the file holds several")
+  .option("--input <text>", "the input, as text")
+  .addOption(new Option("--input-json <json>", "the input, as JSON").conflicts("input"))
+  .option("--allow-side-effects", "let steps change outside systems")
+  .option("--until <step>", "run only this step and what leads to it")
+  .option("--session <id>", "continue a conversation")
+  .action(action(async () => (await import("./commands/run.ts")).run));
+
+storeCommand("resume <run>", "continue a run that was interrupted").action(
+  action(async () => (await import("./commands/run.ts")).resume),
+);
+storeCommand("cancel <run>", "end a run and its requests").action(
+  action(async () => (await import("./commands/run.ts")).cancel),
+);
+for (const [name, decision] of [
+  ["approve", "approved"],
+  ["reject", "rejected"],
+] as const) {
+  storeCommand(`${name} <id>`, `${name} what a run is waiting for, and continue it`)
+    .option("--comment <text>", "a note for the run, as steps.<id>.comment")
+    .action(action(async () => (await import("./commands/run.ts")).deciding(decision)));
+}
+
+storeCommand("trace <run>", "show what a run did, masked").action(
+  action(async () => (await import("./commands/history.ts")).trace),
+);
+storeCommand("runs", "list runs, newest first")
+  .option("--limit <n>", "how many, besides all that are unfinished", positiveInteger, 50)
+  .action(action(async () => (await import("./commands/history.ts")).list));
+
+command("test [paths...]", "run test cases")
+  .option("--concurrency <n>", "cases at a time", positiveInteger, 4)
+  .option("--allow-side-effects", "let steps that are not mocked change outside systems")
+  .action(action(async () => (await import("./commands/test.ts")).test));
+
+program
+  .command("lsp")
+  .description("start the language server")
+  .option("--stdio", "talk on standard input and output (the default)")
+  .option("--clientProcessId <pid>", "exit when this process does")
+  .action(action(async () => (await import("./commands/lsp.ts")).lsp));
+
+// A reader such as `head` may leave before the output ends.
+process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+  if (error.code !== "EPIPE") throw error;
+});
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (!(error instanceof CommanderError)) printRefusal(error as Error);
+  process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? EXIT.success : EXIT.refused;
+}
