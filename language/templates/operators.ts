@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { Drop, toValue } from "liquidjs";
+import { type Comparable, Drop, toValue, toValueSync } from "liquidjs";
 import { isObject, toText } from "../json.ts";
 import { regexFinds } from "./regex.ts";
 
@@ -26,7 +26,8 @@ function equals(left: unknown, right: unknown): boolean {
     [left, right],
     [right, left],
   ]) {
-    if (one instanceof Drop && "equals" in one) return (one.equals as (value: unknown) => boolean)(other);
+    if (one instanceof Drop && "equals" in one)
+      return toValueSync((one as unknown as Comparable).equals(other)) === true;
   }
   if (typeof left === "number" || typeof right === "number") return asNumber(left) === asNumber(right);
   return isDeepStrictEqual(left ?? null, right ?? null);

@@ -32,9 +32,9 @@ function sampleNumber(schema: JsonSchema): number {
 
 /** The plainest value that fits. `open` holds the `$ref`s being filled, so that a recursive schema ends. */
 export function sampleOf(written: JsonSchema, name = "reply", root = written, open: string[] = []): Json {
-  const isRepeated = written.$ref !== undefined && open.includes(written.$ref);
-  if (isRepeated && open.length > 8) return null;
   const below = written.$ref === undefined ? open : [...open, written.$ref];
+  const isRepeated = new Set(below).size < below.length;
+  if (isRepeated && below.length > 8) return null;
   const { allOf = [], anyOf, oneOf, ...own } = dereferenced(written, root);
   const parts = [...allOf, ...(anyOf ?? oneOf ?? []).slice(0, 1)].map((part) => dereferenced(part, root));
   const schema = parts.reduce(
