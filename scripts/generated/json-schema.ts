@@ -14,7 +14,7 @@ export function agentJsonSchema(): object {
     target: "draft-7",
     uri: (id) => (id === "__shared" ? "" : `#/definitions/${id}`),
     override({ zodSchema, jsonSchema }) {
-      if (roleOf(zodSchema as z.ZodType) === "step") Object.assign(jsonSchema, STEP);
+      if (roleOf(zodSchema as unknown as z.ZodType) === "step") Object.assign(jsonSchema, STEP);
       // The YAML server would refuse the routes `true:` and `false:` as keys that are not text.
       if (JSON.stringify(jsonSchema.propertyNames) === '{"type":"string"}') delete jsonSchema.propertyNames;
     },
