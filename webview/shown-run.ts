@@ -24,5 +24,6 @@ export function updateRun(before: ShownRun | undefined, message: RunMessage): Sh
 }
 
 export function visitStatus(visit: VisitState, run: ShownRun): ShownStatus {
-  return isLive(visit.status) && !isLive(run.status) ? "cut-short" : visit.status;
+  const abandoned = isLive(visit.status) && !isLive(run.status);
+  return abandoned || visit.error?.code === "cancelled" ? "cut-short" : visit.status;
 }

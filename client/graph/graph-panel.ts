@@ -1,7 +1,8 @@
 import * as vscode from "vscode";
+import type { GraphNode } from "../../protocol/outline.ts";
 import type { FromView, GraphMessage, WorkflowRef } from "../../protocol/webview.ts";
 import type { LanguageService } from "../language-service.ts";
-import { itemAt, toLocation } from "../ranges.ts";
+import { itemAt, toLocation, toRange } from "../ranges.ts";
 import { reveal } from "../reveal.ts";
 import type { RunList } from "../runs/run-list.ts";
 import { WebviewPage } from "../webview-page.ts";
@@ -11,6 +12,14 @@ export interface GraphParts {
   extensionUri: vscode.Uri;
   language: LanguageService;
   runs: RunList;
+}
+
+/** Broken YAML can garble the very id that says whose a problem is. Its line still tells. */
+function onOldPicture(problems: GraphMessage["problems"], nodes: GraphNode[]): GraphMessage["problems"] {
+  const drawn = new Set<string | undefined>(nodes.map(({ id }) => id));
+  return problems.map((problem) =>
+    drawn.has(problem.step) ? problem : { ...problem, step: itemAt(nodes, toRange(problem.range).start)?.id },
+  );
 }
 
 /** An open graph. Like a preview, it turns to whichever workflow the cursor is in. */
@@ -61,16 +70,12 @@ export class GraphPanel {
 
   private async redraw({ scroll }: { scroll: boolean }): Promise<void> {
     const request = ++this.requests;
-    const { picture, problems } = await this.parts.language.graph(this.workflow);
+    const reply = await this.parts.language.graph(this.workflow);
     if (request !== this.requests) return;
+    const picture = reply.picture ?? this.shown.picture;
     const workflow = { ...this.workflow, name: picture?.workflow ?? this.workflow.name };
-    this.shown = {
-      type: "graph",
-      workflow,
-      picture: picture ?? this.shown.picture,
-      stale: !picture,
-      problems,
-    };
+    const problems = reply.picture ? reply.problems : onOldPicture(reply.problems, picture?.nodes ?? []);
+    this.shown = { type: "graph", workflow, picture, stale: !reply.picture, problems };
     this.panel.title = `Graph: ${workflow.name}`;
     this.page.send(this.shown);
     this.showCursor(scroll);

@@ -39,6 +39,8 @@ describe("a run in the views", () => {
   it("shows a step as cut short when its run was stopped or interrupted", () => {
     const cancelled = { type: "run.finished", status: "cancelled", output: null, at: 1 };
     assert.deepEqual(statuses(runOf([started("a"), cancelled])), ["a cut-short"]);
+    const ended = { ...finished("a"), status: "failed", error: { code: "cancelled", message: "" } };
+    assert.deepEqual(statuses(runOf([started("a"), ended, cancelled])), ["a cut-short"]);
     assert.deepEqual(statuses(runOf([started("a")], { interrupted: true })), ["a cut-short"]);
   });
 

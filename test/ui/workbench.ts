@@ -1,0 +1,85 @@
+import type { Frame, Locator } from "playwright-core";
+import { type EditorOptions, openEditor } from "../support/editor.ts";
+import { eventually } from "../support/eventually.ts";
+
+export const fixtures = `${import.meta.dirname}/workspace`;
+
+/** The editor's window, in the words that a user has for its parts. */
+export async function openWorkbench({ file, ...options }: EditorOptions) {
+  const editor = await openEditor({ folder: fixtures, ...options });
+  // A window that is told to open a file restores no other editors when it reloads.
+  await editor.openFile(file);
+  const { page } = editor;
+  const quickInput = page.locator(".quick-input-widget");
+  const text = page.locator(".editor-group-container").first();
+  const pageErrors: string[] = [];
+  page.on(
+    "console",
+    (message) =>
+      /Content Security Policy/.test(message.text()) &&
+      message.type() === "error" &&
+      pageErrors.push(message.text()),
+  );
+
+  async function view(name: "graph" | "trace"): Promise<Frame> {
+    return eventually(async () => {
+      for (const frame of page.frames()) {
+        if (await frame.locator(`body[data-view="${name}"] main > *`).count()) return frame;
+      }
+      throw new Error(`The ${name} is not open.`);
+    });
+  }
+
+  async function answer(title: string, value: string) {
+    await quickInput.locator(".quick-input-title", { hasText: title }).waitFor();
+    await quickInput.locator("input[type=text], input[type=password]").fill(value);
+    await page.keyboard.press("Enter");
+  }
+
+  const lens = (title: string): Locator => text.locator(".codelens-decoration a", { hasText: title }).first();
+  const line = (content: string): Locator => text.locator(".view-line", { hasText: content }).first();
+
+  return {
+    ...editor,
+    quickInput,
+    text,
+    pageErrors,
+    view,
+    answer,
+    lens,
+    line,
+    notification: (message: string) => page.locator(".notification-toast", { hasText: message }),
+    statusBar: (content: string) => page.locator(".statusbar-item", { hasText: content }),
+    cursorOnLine: (number: string) =>
+      text
+        .locator(".active-line-number", { hasText: new RegExp(`^(${number})$`) })
+        .first()
+        .waitFor(),
+    async clickEndOf(content: string) {
+      await line(content).click({ position: { x: 2, y: 8 } });
+      await page.keyboard.press("End");
+    },
+    async clickGutter(content: string) {
+      const { y, height } = await line(content).boundingBox();
+      const { x, width } = await text.locator(".testing-run-glyph").first().boundingBox();
+      await page.mouse.click(x + width / 2, y + height / 2);
+    },
+    outputLine: (content: RegExp) => page.locator(".part.panel .view-line", { hasText: content }).first(),
+    async showOutput() {
+      await editor.command("Output: Show Output Channels...");
+      await quickInput.getByText("Agent Graph", { exact: true }).click();
+    },
+    async run(workflow: string, input: string) {
+      await lens("Run").click();
+      await answer(`Run ${workflow}`, input);
+      return view("trace");
+    },
+  };
+}
+
+export const step = (graph: Frame, id: string) => graph.locator(`[data-id="step:${id}"]`);
+export const stepWith = (graph: Frame, id: string, status: string) =>
+  step(graph, id).locator(`.step[data-status="${status}"]`);
+export const runStatus = (view: Frame, status: string) => view.locator(".run-status", { hasText: status });
+export const button = (view: Frame | Locator, name: string) =>
+  view.getByRole("button", { name, exact: true });
