@@ -42,6 +42,10 @@ export function methodOf({ http }: ApiCallStep): string {
   return http.method ?? (http.body === undefined ? "GET" : "POST");
 }
 
+export function isWriting(method: string): boolean {
+  return !(READING as readonly string[]).includes(method);
+}
+
 function urlFault({ connection, url = "" }: ApiCallStep["http"]): string | undefined {
   if (connection !== undefined) {
     if (/^(?:[a-z][\w+.-]*:)?\/\//i.test(url))
@@ -86,7 +90,7 @@ export const apiCall: StepDefinition<ApiCallStep> = {
     "  url: ${4:/path}",
   ],
   failures: ["timeout", "parse_error"],
-  writesOutside: (step) => !(READING as readonly string[]).includes(methodOf(step)),
+  writesOutside: (step) => isWriting(methodOf(step)),
   resultType: () => undefined,
   summary: (step) => `${methodOf(step)} ${step.http.connection ?? ""}${step.http.url ?? ""}`,
   check,

@@ -116,6 +116,7 @@ export interface StepDefinition<Step extends CommonStep = CommonStep> {
   onlyChooses?: boolean;
   /** Just `default` if absent. */
   signals?(step: Step): Signals;
+  /** Whether it may change an outside system. The editor then asks before a run. */
   writesOutside?(step: Step): boolean;
   names?(step: Step): WrittenName[];
   resultType(step: Step, context: TypeContext): ValueType;

@@ -5,6 +5,7 @@ import type { CallError, EventOf } from "../../protocol/events.ts";
 import { detailOf, Failure } from "../failure.ts";
 import type { Call, Verdict } from "../steps/executor.ts";
 import type { Journal } from "./journal.ts";
+import type { Shared } from "./shared.ts";
 
 const LONGEST_BACKOFF_SECONDS = 300;
 const LONGEST_TIMER = 2 ** 31 - 1;
@@ -16,6 +17,15 @@ const INTERRUPTED: CallError = {
   outcome_unknown: true,
 };
 
+export function refusedSideEffect(step: string): Failure {
+  const advice =
+    'Allow side effects (--allow-side-effects), mock the step in a test, or set "effect: read" if it changes nothing.';
+  return new Failure(
+    "side_effects_not_approved",
+    `"${step}" changes an outside system, which this run may not do. ${advice}`,
+  );
+}
+
 export interface Caller {
   key: string;
   step: string;
@@ -24,6 +34,9 @@ export interface Caller {
   signal: AbortSignal;
   isWrite: boolean;
   isIdempotent: boolean;
+  allowsSideEffects: boolean;
+  idempotencyKey(): string;
+  shared: Shared;
   /** Throws once the run has spent more than it may. */
   checkBudget(): void;
   ask(message: string): Promise<Verdict>;
@@ -47,6 +60,7 @@ export class Attempts<Response extends Json, Result> {
 
   async run(): Promise<Result> {
     const { journal, key } = this.caller;
+    if (this.caller.isWrite && !this.caller.allowsSideEffects) throw refusedSideEffect(this.caller.step);
     let failures = 0;
     for (let attempt = 1; ; attempt++) {
       const past = journal.pastCall(key, this.number, attempt);
@@ -131,7 +145,12 @@ export class Attempts<Response extends Json, Result> {
     const timer = setTimeout(() => deadline.abort(), timeoutSeconds * 1000);
     const stream = journal.textStream(key, step);
     const outcome = await this.call
-      .send({ signal: AbortSignal.any([signal, deadline.signal]), onText: (piece) => stream?.write(piece) })
+      .send({
+        signal: AbortSignal.any([signal, deadline.signal]),
+        onText: (piece) => stream?.write(piece),
+        idempotencyKey: isWrite ? this.caller.idempotencyKey() : undefined,
+        shared: (name, open) => this.caller.shared.get(name, open),
+      })
       .catch((thrown: unknown): { error: CallError } => {
         if (!deadline.signal.aborted) return { error: detailOf(thrown) };
         const message = `No complete answer came within ${timeoutSeconds} s. Raise "timeout", or route it.`;

@@ -17,6 +17,7 @@ import { failureRoute, isExhausted, perform, routeFor } from "./perform.ts";
 import { type Ending, type Finish, Phases, type Turn } from "./phases.ts";
 import type { Visit } from "./scheduler.ts";
 import { type RunContext, VisitContext } from "./visit-context.ts";
+import { Shared } from "./shared.ts";
 
 /** Steps that never wait would otherwise keep Stop, timers and other runs from being heard. */
 const BUSY_MILLISECONDS = 10;
@@ -72,6 +73,7 @@ export class Execution {
         run: { id: runId, session, started_at: new Date(at).toISOString() },
       },
       approvals: new Approvals(journal, () => this.wake?.()),
+      shared: new Shared(),
       checkBudget: () => this.limits.checkSpending(),
     };
     this.replay();
@@ -86,6 +88,7 @@ export class Execution {
     } finally {
       clearTimeout(timer);
       this.abort.abort();
+      await this.context.shared.close();
     }
     if (this.ending && this.ending !== "suspended") this.recordEnding(this.ending);
     else if (this.journal.state.pendingApprovals.length > 0) this.journal.record({ type: "run.waiting" });

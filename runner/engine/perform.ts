@@ -4,13 +4,13 @@ import type { ErrorCode } from "../../language/error-codes.ts";
 import type { Node } from "../../language/graph/graph.ts";
 import { toText } from "../../language/json.ts";
 import { isFailureSignal } from "../../language/steps/signals.ts";
-import { isWrite } from "../../language/steps/step.ts";
 import { quoteAll } from "../../language/suggest.ts";
 import { describeValue } from "../../language/templates/operators.ts";
 import { Failure } from "../failure.ts";
 import type { StepContext, StepOutput } from "../steps/executor.ts";
 import { executorOf } from "../steps/registry.ts";
 import type { Visit } from "./scheduler.ts";
+import { refusedSideEffect } from "./calls.ts";
 
 /** These are about the run as a whole, so no route and no `on_error` gets past them. */
 const NEVER_ROUTED: ErrorCode[] = [
@@ -68,13 +68,6 @@ export function perform(
         signal: toText(mock.signal ?? "default"),
       }
     );
-  if (isWrite(node.step) && !allowSideEffects) {
-    const advice =
-      'Allow side effects (--allow-side-effects), mock the step in a test, or set "effect: read" if it changes nothing.';
-    throw new Failure(
-      "side_effects_not_approved",
-      `"${node.id}" changes an outside system, which this run may not do. ${advice}`,
-    );
-  }
+  if (typed.data.effect === "write" && !allowSideEffects) throw refusedSideEffect(node.id);
   return executor.run(typed.data, context);
 }

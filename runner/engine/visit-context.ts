@@ -2,7 +2,6 @@ import { hash } from "node:crypto";
 import type { Workflow } from "../../language/graph/workflow.ts";
 import { isObject, type Json, type JsonObject, own } from "../../language/json.ts";
 import { isReservedName, resultName } from "../../language/names.ts";
-import { isWrite } from "../../language/steps/step.ts";
 import type { Names } from "../../language/templates/render.ts";
 import type { Resources } from "../secrets/resources.ts";
 import type { Branch, Call, StepContext, Verdict } from "../steps/executor.ts";
@@ -11,6 +10,7 @@ import { Attempts } from "./calls.ts";
 import type { Journal } from "./journal.ts";
 import type { Scheduler, Visit } from "./scheduler.ts";
 import type { Scopes } from "./scope.ts";
+import type { Shared } from "./shared.ts";
 
 /** What the visits of one run share. */
 export interface RunContext {
@@ -22,6 +22,7 @@ export interface RunContext {
   resources: Resources;
   journal: Journal;
   approvals: Approvals;
+  shared: Shared;
   checkBudget(): void;
 }
 
@@ -47,10 +48,6 @@ export class VisitContext implements StepContext, Names {
 
   get resources(): Resources {
     return this.run.resources;
-  }
-
-  get idempotencyKey(): string | undefined {
-    return isWrite(this.visit.node.step) ? this.stableId("write", 32) : undefined;
   }
 
   get(name: string): Json | undefined {
@@ -80,17 +77,22 @@ export class VisitContext implements StepContext, Names {
 
   call<Response extends Json, Result>(call: Call<Response, Result>): Promise<Result> {
     const { key, node } = this.visit;
+    const { effect, idempotent } = node.step.typed?.data ?? {};
+    const number = ++this.calls;
     const caller = {
       key,
       step: node.id,
       journal: this.run.journal,
       signal: this.signal,
-      isWrite: isWrite(node.step),
-      isIdempotent: node.step.typed?.data.idempotent === true,
+      isWrite: effect ? effect === "write" : call.writes === true,
+      isIdempotent: idempotent ?? call.idempotent === true,
+      allowsSideEffects: this.run.journal.state.started?.allow_side_effects === true,
+      idempotencyKey: () => this.stableId(`write ${number}`, 32),
+      shared: this.run.shared,
       checkBudget: () => this.run.checkBudget(),
       ask: (message: string) => this.ask(message),
     };
-    return new Attempts(caller, call, ++this.calls).run();
+    return new Attempts(caller, call, number).run();
   }
 
   ask(message: string): Promise<Verdict> {

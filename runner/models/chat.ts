@@ -2,8 +2,26 @@ import type { JsonSchema } from "../../language/schema/json-schema.ts";
 import type { Usage } from "../../protocol/events.ts";
 import type { Endpoint } from "./endpoint.ts";
 import { askMock } from "./mock.ts";
+import type { Json, JsonObject } from "../../language/json.ts";
 
-export type Message = { role: "system" | "user" | "assistant"; content: string };
+/** `arguments` is JSON text as the model wrote it, which may be malformed. `id` is unique in the conversation. */
+export type ToolCall = { id: string; name: string; arguments: string };
+
+export type AssistantMessage = {
+  role: "assistant";
+  content: string;
+  calls?: ToolCall[];
+  /** The provider's own form of the message, with its signatures. It goes back to the same model unchanged. */
+  native?: { provider: string; model: string; message: Json };
+};
+
+export type Message =
+  | { role: "system" | "user"; content: string }
+  | AssistantMessage
+  | { role: "tool"; callId: string; name: string; content: string; isError?: boolean };
+
+/** `parameters` is a JSON Schema of an object. */
+export type ToolSpec = { name: string; description: string; parameters: JsonObject };
 
 export type Sampling = { temperature?: number; top_p?: number; max_tokens?: number };
 
@@ -20,10 +38,13 @@ export interface ChatRequest {
   /** The sampling settings that the step itself wrote, so that a refusal can point at the right file. */
   overridden: string[];
   form: ReplyForm;
+  tools?: ToolSpec[];
 }
 
 export interface ChatReply {
   text: string;
+  calls?: ToolCall[];
+  native?: AssistantMessage["native"];
   /** The reply was cut at `max_tokens`. */
   isCut: boolean;
   tokens?: { input: number; output: number };

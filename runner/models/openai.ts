@@ -162,7 +162,7 @@ export async function askOpenAi(
   const { max_tokens: limit, ...sampling } = request.sampling;
   const body: Body = {
     model: endpoint.model,
-    messages: request.messages,
+    messages: request.messages as Body["messages"],
     ...sampling,
     [endpoint.maxTokensField]: limit,
     response_format: responseFormat(request.form),

@@ -1,5 +1,5 @@
 import { type Json, type JsonObject, toText } from "../../language/json.ts";
-import { type ApiCallStep, methodOf } from "../../language/steps/api-call.ts";
+import { type ApiCallStep, isWriting, methodOf } from "../../language/steps/api-call.ts";
 import { renderValue } from "../../language/templates/render.ts";
 import { Failure, parseFailure } from "../failure.ts";
 import { parametersOf, renderBody, renderUrl } from "../http/escape.ts";
@@ -66,7 +66,7 @@ function parsedBody({ type, body }: Answer): Json {
 export const apiCall: Executor<ApiCallStep> = {
   async run(step, context) {
     const { http } = step;
-    const { names, idempotencyKey } = context;
+    const { names } = context;
     const connection =
       http.connection === undefined ? undefined : context.resources.connection(http.connection);
     const method = methodOf(step);
@@ -85,7 +85,6 @@ export const apiCall: Executor<ApiCallStep> = {
         ? undefined
         : renderBody(http.body, written["content-type"] ?? credentials["content-type"], names);
     const headers = {
-      ...(idempotencyKey && { "idempotency-key": idempotencyKey }),
       ...(body && { "content-type": body.type }),
       ...written,
     };
@@ -101,9 +100,13 @@ export const apiCall: Executor<ApiCallStep> = {
       },
       timeoutSeconds: http.timeout ?? DEFAULT_TIMEOUT_SECONDS,
       retry: http.retry,
-      send: async ({ signal }) => ({
-        response: await exchange({ url, method, headers, credentials, body: body?.text, signal }),
-      }),
+      writes: isWriting(method),
+      async send({ signal, idempotencyKey }) {
+        const all = { ...(idempotencyKey && { "idempotency-key": idempotencyKey }), ...headers };
+        return {
+          response: await exchange({ url, method, headers: all, credentials, body: body?.text, signal }),
+        };
+      },
       accept: parsedBody,
     });
     return { result };

@@ -5,11 +5,19 @@ import type { Names } from "../../language/templates/render.ts";
 import type { Decision, Usage } from "../../protocol/events.ts";
 import type { Channel } from "../models/chat.ts";
 import type { Resources } from "../secrets/resources.ts";
+import type { Closable } from "../engine/shared.ts";
 
 export interface StepOutput {
   result: Json;
   /** `default` if absent. */
   signal?: string;
+}
+
+export interface CallChannel extends Channel {
+  /** Set for a write. It is the same for each attempt, and after a resume. */
+  idempotencyKey?: string;
+  /** Opens something once for the whole run. It is closed, and `open`'s signal aborted, when the run stops. */
+  shared<Thing extends Closable>(key: string, open: (signal: AbortSignal) => Promise<Thing>): Promise<Thing>;
 }
 
 /** One request to the outside, which the engine journals, times out and retries. */
@@ -18,9 +26,13 @@ export interface Call<Response extends Json, Result> {
   request: Json;
   timeoutSeconds: number;
   retry?: Retry;
+  /** It changes an outside system, unless the step's `effect` says otherwise. The engine then guards it. */
+  writes?: boolean;
+  /** The other side says that repeating it is harmless. */
+  idempotent?: boolean;
   /** The mock model answers it. */
   mock?: boolean;
-  send(channel: Channel): Promise<{ response: Response; usage?: Usage; note?: string }>;
+  send(channel: CallChannel): Promise<{ response: Response; usage?: Usage; note?: string }>;
   /** Reads the response, which may come from the journal. It throws a `Failure` for one of no use. */
   accept(response: Response): Result;
 }
@@ -45,8 +57,6 @@ export interface Branch {
 export interface StepContext {
   readonly names: Names;
   readonly resources: Resources;
-  /** Set for a write. It is the same for each attempt at this visit. */
-  readonly idempotencyKey: string | undefined;
   branches(): Branch[];
   call<Response extends Json, Result>(call: Call<Response, Result>): Promise<Result>;
   ask(message: string): Promise<Verdict>;
