@@ -96,7 +96,7 @@ describe("editing an agent file", () => {
 
   it("lays out again only when the topology changes", async () => {
     await graph.evaluate(() => {
-      const { postMessage } = Worker.prototype;
+      const postMessage = Reflect.get(Worker.prototype, "postMessage");
       window.layouts = 0;
       Worker.prototype.postMessage = function (topology) {
         window.layouts++;

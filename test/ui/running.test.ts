@@ -82,6 +82,11 @@ describe("running and testing a workflow", () => {
         .waitFor();
     });
 
+    it("clears the finished run's path from the graph", async () => {
+      await button(graph, "Clear the Run's Path").click();
+      await stepWith(graph, "answer", "completed").waitFor({ state: "detached" });
+    });
+
     it("writes the trace to the output channel too", async () => {
       await editor.showOutput();
       await editor.outputLine(/✓\sanswer\s\(Agent\)\s+completed.*tokens.*mock\smodel/).waitFor();

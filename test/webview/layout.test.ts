@@ -44,7 +44,7 @@ describe("the graph's diagram", () => {
 });
 
 describe("the graph's layout", () => {
-  it("gives every shape a place of its own and every link a line, for any routes", () => {
+  it("gives every shape a place of its own and every link a line, for any routes", async () => {
     const steps = ["a", "b", "c", "d", "e", "f"];
     const route = fc
       .tuple(
@@ -54,7 +54,7 @@ describe("the graph's layout", () => {
         fc.constantFrom("route", "next", "failure", "back"),
       )
       .map((parts) => parts.join(" "));
-    fc.assert(
+    await fc.assert(
       fc.property(fc.array(route, { maxLength: 20, size: "max" }), (routes) => {
         const { diagram, layout } = sceneOf(pictureOf(steps, routes));
         const boxes = diagram.shapes.map(({ id }) => layout.boxes.get(id));
@@ -81,6 +81,21 @@ describe("the graph's layout", () => {
     const { points } = layout.lines.get(diagram.links.find(({ type }) => type === "back").id);
     assert.equal(points[0].y, layout.boxes.get(shapeId("check")).y);
     assert.equal(points.at(-1).y, head.y + head.height);
+  });
+
+  it("sets branches in the file's order, and lets no two lines meet a step at one point", () => {
+    const branches = ["b", "c", "d", "e", "f"];
+    const routes = branches.flatMap((branch) => [`a ${branch}`, `${branch} z`]);
+    const { diagram, layout } = sceneOf(pictureOf(["a", ...branches, "z"], routes));
+    const left = (step) => layout.boxes.get(shapeId(step)).x;
+    assert.deepEqual(
+      branches.toSorted((one, other) => left(one) - left(other)),
+      branches,
+    );
+    const arrivals = diagram.links
+      .filter(({ to }) => to === "z")
+      .map(({ id }) => layout.lines.get(id).points.at(-1).x);
+    assert.equal(new Set(arrivals).size, branches.length);
   });
 
   it("leaves the first step where it was when branches are added", () => {

@@ -91,6 +91,7 @@ export function Canvas({ graph, scene, run, cursor }: CanvasProps): ReactNode {
       deleteKeyCode={null}
       panActivationKeyCode={null}
       panOnScroll
+      paneDragThreshold={4}
       zoomOnDoubleClick={false}
       minZoom={MIN_ZOOM}
       attributionPosition="bottom-left"

@@ -1,5 +1,6 @@
 import { ReactFlowProvider } from "@xyflow/react";
 import { type ReactNode, useEffect, useState } from "react";
+import { isLive } from "../../protocol/run-state.ts";
 import type { CursorMessage, GraphMessage } from "../../protocol/webview.ts";
 import { listen, send } from "../host.ts";
 import { IconButton } from "../icons.tsx";
@@ -17,16 +18,23 @@ interface WorkflowProps {
   cursor: CursorMessage | undefined;
 }
 
-function Workflow({ graph, run, cursor }: WorkflowProps): ReactNode {
+function Workflow({ graph, run: latest, cursor }: WorkflowProps): ReactNode {
+  const [cleared, clear] = useState<string>();
+  const run = latest?.id === cleared ? undefined : latest;
   const { scene, failed } = useScene(graph.picture);
   return (
     <>
       <header className="bar">
         <h1>{graph.workflow.name}</h1>
-        <span className="bar-detail">{graph.picture?.description}</span>
+        <span className="bar-detail" title={graph.picture?.description}>
+          {graph.picture?.description}
+        </span>
         {run && <RunBadge run={run} />}
         {run && (
           <IconButton icon="list-tree" label="Show Trace" onClick={() => send({ type: "showTrace" })} />
+        )}
+        {run && !isLive(run.state.status) && (
+          <IconButton icon="clear-all" label="Clear the Run's Path" onClick={() => clear(run.id)} />
         )}
       </header>
       <div className="canvas" data-stale={graph.stale}>

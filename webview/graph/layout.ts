@@ -1,5 +1,5 @@
 import { type EdgeLabel, Graph, type GraphLabel, layout, type NodeLabel } from "@dagrejs/dagre";
-import { lineBetween, loopBeside } from "./lines.ts";
+import { lineBetween, loopBeside, Ports } from "./lines.ts";
 import type { Box, Layout, Line, Point, Topology } from "./topology.ts";
 
 type Ranked = Graph<GraphLabel, NodeLabel, EdgeLabel>;
@@ -14,7 +14,8 @@ function rank({ boxes, lines }: Topology): Ranked {
   const graph: Ranked = new Graph({ multigraph: true });
   graph.setGraph({ nodesep: 28, edgesep: 18, ranksep: 38 });
   for (const { id, width, height } of boxes) graph.setNode(id, { width, height });
-  for (const line of lines) {
+  // dagre sets branches from right to left, and they should read in the file's order.
+  for (const line of lines.toReversed()) {
     graph.setEdge(edgeOf(line), { ...line.label, labelpos: "c", weight: line.back ? 1 : 2 });
   }
   return layout(graph);
@@ -46,6 +47,7 @@ export function layOut(topology: Topology): Layout {
 
   const pinned = new Set(topology.boxes.filter((box) => box.pinned).map((box) => box.id));
   const lines = new Map<string, Line>();
+  const ports = new Ports();
   const labels: Box[] = [];
   for (const connection of topology.lines) {
     const [source, target] = [boxes.get(connection.source), boxes.get(connection.target)];
@@ -57,9 +59,10 @@ export function layOut(topology: Topology): Layout {
     const line =
       source === target
         ? loopBeside(source, connection.label)
-        : lineBetween(source, target, connection.back ? bends.reverse() : bends, label);
+        : lineBetween(ports, source, target, connection.back ? bends.reverse() : bends, label);
     lines.set(connection.id, line);
     labels.push({ ...connection.label, x: line.label.x - connection.label.width / 2, y: line.label.y });
   }
+  ports.spread();
   return { boxes, lines, bounds: around([...boxes.values(), ...labels]) };
 }

@@ -1,27 +1,46 @@
 import { type Box, centre, type Line, type Point, type Size } from "./topology.ts";
 
 const CORNER = 20;
+const PORT_GAP = 24;
 const LOOP_RISE = 12;
 const ARROW = 6;
 
-/** Where a line meets a box: on the side that faces `toward`, and leaning its way so that lines fan out. */
-function port(box: Box, toward: Point): Point {
-  const middle = centre(box);
-  const reach = box.height < 2 * CORNER ? 0 : box.width / 2 - CORNER;
-  const offset = toward.x - middle.x;
-  return {
-    x: middle.x + (Math.abs(offset) <= reach ? offset : Math.sign(offset) * reach),
-    y: toward.y > middle.y ? box.y + box.height : box.y,
-  };
+/** Where lines meet boxes: on the side that faces the way they go, and apart from one another. */
+export class Ports {
+  private readonly sides = new Map<string, { box: Box; ports: { point: Point; aim: number }[] }>();
+
+  /** The point is final once `spread` has been called. */
+  on(box: Box, toward: Point): Point {
+    const point = { x: toward.x, y: toward.y > centre(box).y ? box.y + box.height : box.y };
+    const key = `${box.x},${point.y}`;
+    const side = this.sides.get(key) ?? { box, ports: [] };
+    side.ports.push({ point, aim: toward.x });
+    this.sides.set(key, side);
+    return point;
+  }
+
+  /** Each goes as near to its aim as its neighbours and the corners allow, so most lines run straight. */
+  spread(): void {
+    for (const { box, ports } of this.sides.values()) {
+      // A marker is too round to be met anywhere but in its middle.
+      const reach = box.height < 2 * CORNER ? 0 : box.width / 2 - CORNER;
+      const gap = Math.min(PORT_GAP, (2 * reach) / ports.length);
+      let leftmost = centre(box).x - reach;
+      for (const [index, { point, aim }] of ports.sort((a, b) => a.aim - b.aim).entries()) {
+        const rightmost = centre(box).x + reach - (ports.length - 1 - index) * gap;
+        point.x = Math.min(Math.max(aim, leftmost), rightmost);
+        leftmost = point.x + gap;
+      }
+    }
+  }
 }
 
-export function lineBetween(source: Box, target: Box, bends: Point[], label?: Point): Line {
-  const start = port(source, bends[0] ?? centre(target));
-  const end = port(target, bends.at(-1) ?? centre(source));
-  const halfway = { x: (start.x + end.x) / 2, y: (start.y + end.y) / 2 };
-  // Between neighbouring rows there is nothing to steer around, unless a label must be passed through.
-  const through = label || bends.length > 1 ? bends : [];
-  return { points: [start, ...through, end], label: label ?? halfway };
+export function lineBetween(ports: Ports, source: Box, target: Box, bends: Point[], label?: Point): Line {
+  const [from, to] = [centre(source), centre(target)];
+  return {
+    points: [ports.on(source, bends[0] ?? to), ...bends, ports.on(target, bends.at(-1) ?? from)],
+    label: label ?? { x: (from.x + to.x) / 2, y: (from.y + to.y) / 2 },
+  };
 }
 
 /** A step's route to itself. */

@@ -34,7 +34,8 @@ interface StepTableProps {
 
 /** Only the rows in sight exist, so a long trace costs no more to draw than a short one. */
 export function StepTable({ rows, selected, onSelect }: StepTableProps): ReactNode {
-  const scroller = useStickToEnd(selected === undefined);
+  const skipped = rows.length - 1 - rows.findLastIndex((row) => row.visit);
+  const scroller = useStickToEnd(selected === undefined, skipped * ROW_HEIGHT);
   const [scrollTop, setScrollTop] = useState(0);
   const first = Math.max(0, Math.floor(scrollTop / ROW_HEIGHT) - SPARE_ROWS);
   const inSight = rows.slice(first, first + Math.ceil(screen.height / ROW_HEIGHT) + 2 * SPARE_ROWS);
