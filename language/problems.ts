@@ -65,6 +65,10 @@ export interface Finding {
   within?: Span;
   /** A quick fix: the text to put in place of the marked one. */
   replacement?: string;
+  /** A quick fix: the YAML to put in place of the whole value as it is written, quotes and all. */
+  rewrite?: (written: string) => string;
+  /** A quick fix: the text to add at an offset of the text value. */
+  insertion?: { title: string; at: number; text: string };
   /** A quick fix: the key to add, below the mapping at `path`. */
   addition?: { title: string; path: Path; keys: string[]; value: Json };
 }

@@ -1,4 +1,5 @@
 import { distance } from "fastest-levenshtein";
+import { partitionPoint } from "./search.ts";
 
 function sortedLetters(word: string): string {
   return word.split("").sort().join("");
@@ -19,6 +20,34 @@ export function closest(word: string, candidates: Iterable<string>): string | un
     if (edits < least) [best, least] = [candidate, edits];
   }
   return best;
+}
+
+const NEIGHBOURS = 20;
+
+function reversed(word: string): string {
+  return word.split("").reverse().join("");
+}
+
+function neighboursOf(word: string, sorted: string[]): string[] {
+  const at = partitionPoint(sorted, (other) => other < word);
+  return sorted.slice(Math.max(0, at - NEIGHBOURS), at + NEIGHBOURS);
+}
+
+/**
+ * Picks the candidates worth comparing with a word, so that many slips among many names cost linear time.
+ * A slip leaves a word's start or its end intact, so the word sorts near the right one from one of them.
+ */
+export function shortlister(candidates: string[]): (word: string) => string[] {
+  if (candidates.length <= NEIGHBOURS * 10) return () => candidates;
+  const [byStart, byEnd] = [candidates.toSorted(), candidates.map(reversed).sort()];
+  return (word) => [...neighboursOf(word, byStart), ...neighboursOf(reversed(word), byEnd).map(reversed)];
+}
+
+/** `name`, else the first of `name_2`, `name_3`, … that is not taken. */
+export function freeName(name: string, taken: { has(name: string): boolean }): string {
+  let free = name;
+  for (let number = 2; taken.has(free); number++) free = `${name}_${number}`;
+  return free;
 }
 
 export function quoteAll(words: readonly unknown[], most = 12): string {

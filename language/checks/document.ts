@@ -49,7 +49,7 @@ function checkKind(document: Document): Finding[] {
   }
   if (!validSpec) return [];
   if (kind === "AgentModel") return checkModel(validSpec as ModelSpec);
-  if (kind === "Connection") return checkConnection(validSpec as ConnectionSpec);
+  if (kind === "Connection") return checkConnection(validSpec as ConnectionSpec, document.name);
   return kind === "Tests" ? checkCases(validSpec as TestsSpec) : [];
 }
 

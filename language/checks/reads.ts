@@ -1,31 +1,31 @@
-import { DataFlow, ranName, routesWithout } from "../graph/data-flow.ts";
+import { bypassOf } from "../graph/bypass.ts";
+import { DataFlow, namesWrittenOn, ranName } from "../graph/data-flow.ts";
 import type { Node } from "../graph/graph.ts";
 import { type NameTypes, nameTypesOf } from "../graph/name-types.ts";
 import type { Workflow } from "../graph/workflow.ts";
 import { asList, valueAt } from "../json.ts";
 import { BUILT_IN_NAMES, isReservedName, resultName } from "../names.ts";
-import type { Finding, ProblemCode } from "../problems.ts";
+import type { Finding } from "../problems.ts";
 import type { PlacedRead } from "../schema/check-uses.ts";
 import { describeType, fieldsOf, fieldType, type ValueType } from "../schema/types.ts";
-import { closest, didYouMean, quoteAll } from "../suggest.ts";
+import { closest, didYouMean, quoteAll, shortlister } from "../suggest.ts";
 import type { Segment } from "../templates/reads.ts";
 import { noSuchStep, stepPath } from "./routes.ts";
 
 /** A finding about one part of a read, before it is given the read's path. */
-export interface ReadFault {
-  code: ProblemCode;
-  message: string;
-  replacement?: string;
+export interface ReadFault extends Omit<Finding, "path"> {
   within: Segment;
 }
 
 /** Tracing a path costs a walk of the graph, so only the first warnings name one. */
 const MOST_TRACED_PATHS = 50;
+const FOR_FIELDS = ' For a reply with fields, give the agent an "output.schema".';
 
 export function checkFields(
   type: ValueType,
   segments: readonly Segment[],
   from: number,
+  remedy = "",
 ): ReadFault | undefined {
   let current = type;
   for (let index = from; index < segments.length && current; index++) {
@@ -34,11 +34,13 @@ export function checkFields(
     if (field === "absent") {
       const owner = segments
         .slice(0, index)
-        .map(({ key }) => key)
-        .join(".");
+        .map(({ key }, at) => (typeof key === "number" ? `[${key}]` : at > 0 ? `.${key}` : key))
+        .join("");
       const known = Object.keys(fieldsOf(current));
       const advice =
-        known.length > 0 ? `Its fields are ${quoteAll(known)}.` : `It is ${describeType(current)}.`;
+        known.length > 0
+          ? `Its fields are ${quoteAll(known)}.`
+          : `It is ${describeType(current)}.${index === from ? remedy : ""}`;
       return {
         code: "unknown-field",
         within,
@@ -55,6 +57,15 @@ function flowName({ segments: [name, field] }: PlacedRead): string {
   return name.key === "steps" && field ? resultName(String(field.key)) : String(name.key);
 }
 
+/** A read that is a whole `{{ … }}`, or begins one, can take a default where it stands. */
+function guarding({ segments, text }: PlacedRead): Pick<Finding, "insertion"> {
+  const at = (segments.at(-1) as Segment).end;
+  const isPrinted = /\{\{-?\s*$/.test(text.slice(Math.max(0, segments[0].start - 20), segments[0].start));
+  return isPrinted && /^\s*(?:\||-?\}\})/.test(text.slice(at, at + 20))
+    ? { insertion: { title: 'Add "| default: nil"', at, text: " | default: nil" } }
+    : {};
+}
+
 function requiresAll({ step }: Node): boolean {
   return valueAt(step.value, ["join", "require"]) === "all";
 }
@@ -63,11 +74,14 @@ class ReadChecker {
   private readonly workflow: Workflow;
   private readonly types: NameTypes;
   private readonly flow: DataFlow | undefined;
+  private readonly isEveryStepValid: boolean;
+  private namesLike: ((name: string) => string[]) | undefined;
   private tracedPaths = 0;
 
   constructor(workflow: Workflow) {
     this.workflow = workflow;
     this.types = nameTypesOf(workflow);
+    this.isEveryStepValid = workflow.nodes.every(({ step }) => step.typed);
     const wanted = workflow.nodes.flatMap((node) => [
       ...node.step.reads.map(flowName),
       ...(requiresAll(node) ? node.incoming.map(({ from }) => ranName(from.id)) : []),
@@ -85,8 +99,12 @@ class ReadChecker {
       if (!writer)
         return { code: "unknown-step", within: second, ...noSuchStep(this.workflow, String(second.key)) };
       return (
-        checkFields(this.types.ofResult(writer), segments, 2) ??
-        this.checkVisible(read, second, node, [writer])
+        checkFields(
+          this.types.ofResult(writer),
+          segments,
+          2,
+          writer.step.kind === "Agent" ? FOR_FIELDS : "",
+        ) ?? this.checkVisible(read, second, node, [writer])
       );
     }
     if (
@@ -119,16 +137,16 @@ class ReadChecker {
       const message = `"${name}" is a built-in name that has no value here. For an input field, write "input.${name}".`;
       return { code: "unknown-name", within, message, replacement: `input.${name}` };
     }
-    const known = [
-      ...Object.keys(BUILT_IN_NAMES),
+    this.namesLike ??= shortlister([
       ...this.types.writers.keys(),
       ...Object.keys(fieldsOf(this.types.input)),
-    ];
+    ]);
+    const known = [...Object.keys(BUILT_IN_NAMES), ...this.namesLike(name)];
     const replacement = this.workflow.byId.has(name) ? resultName(name) : closest(name, known);
     const suggestion = replacement === undefined ? "" : ` Did you mean "${replacement}"?`;
     if (!this.takesAnyField) {
       // A step that does not fit its schema may be meant to write it.
-      if (replacement === undefined && !this.workflow.nodes.every(({ step }) => step.typed)) return undefined;
+      if (replacement === undefined && !this.isEveryStepValid) return undefined;
       return {
         code: "unknown-name",
         within,
@@ -152,8 +170,9 @@ class ReadChecker {
     if (visibility === undefined || visibility === "always") return undefined;
     const guard = 'Guard it with "| default:" or "{% if %}".';
     if (visibility === "sometimes") {
-      const message = `"${name}" is not set ${this.pathWithout(name, node)}. ${guard}`;
-      return read.guarded ? undefined : { code: "maybe-unset", within, message };
+      if (read.guarded) return undefined;
+      const message = `"${name}" ${this.whenUnset(name, node)}. ${guard}`;
+      return { code: "maybe-unset", within, message, ...guarding(read) };
     }
     const [writer] = writers;
     if (!writer)
@@ -183,17 +202,23 @@ class ReadChecker {
     return { code: "name-not-visible", within, message };
   }
 
-  private pathWithout(name: string, node: Node): string {
-    const reachedBy =
-      this.tracedPaths++ < MOST_TRACED_PATHS ? routesWithout(this.workflow.plan, name) : undefined;
-    if (!reachedBy?.has(node)) return "on every path to this step";
-    const stops = [node.id];
-    for (let route = reachedBy.get(node); route; route = reachedBy.get(route.from)) {
-      stops.push(route.signal === "default" ? route.from.id : `${route.from.id} (${route.signal})`);
-    }
-    if (stops.length === 1) return "when the run starts here";
-    if (stops.length > 8) stops.splice(5, stops.length - 7, "…");
-    return `on the path ${stops.reverse().join(" → ")}`;
+  private whenUnset(name: string, node: Node): string {
+    const { plan, nodes } = this.workflow;
+    const vague = "is set on only some of the paths to this step";
+    if (this.tracedPaths++ >= MOST_TRACED_PATHS) return vague;
+    if (!plan.has(node) || this.flow?.isCertainWithoutFailure(name, node))
+      return 'may not be set yet when a failure starts "on_error"';
+    const writers = nodes.filter((writer) =>
+      [...writer.routes.values()].some((route) => namesWrittenOn(route).includes(name)),
+    );
+    const isAhead = (writer: Node): boolean => plan.positionOf(writer) >= plan.positionOf(node);
+    if (writers.every(isAhead)) return "is not set in the loop's first round";
+    const stops = bypassOf(plan, name, writers, node)?.map(({ from, signal }) =>
+      signal === "default" && from.routes.size === 1 ? from.id : `${from.id} (${signal})`,
+    );
+    if (!stops) return vague;
+    if (stops.length > 6) stops.splice(3, stops.length - 5, "…");
+    return `is not set on the path ${[...stops, node.id].join(" → ")}`;
   }
 
   checkJoin(node: Node): Finding[] {

@@ -13,22 +13,30 @@ export function isWebAddress(text: string): boolean {
 function checkAddress(address: string | undefined, path: Path): Finding[] {
   if (address === undefined || address.includes("${")) return [];
   if (isWebAddress(address)) return URL.parse(address)?.password ? checkCredential(address, path) : [];
-  return [
-    { code: "invalid-url", path, message: 'Write a whole URL, starting with "https://" or "http://".' },
-  ];
+  const whole = `${/^(?:localhost|127\.)/.test(address) ? "http" : "https"}://${address}`;
+  const replacement = /^[\w.-]+(?::\d+)?(?:\/|$)/.test(address) && isWebAddress(whole) ? whole : undefined;
+  const message = 'Write a whole URL, starting with "https://" or "http://".';
+  return [{ code: "invalid-url", path, message, replacement }];
 }
 
-function checkCredential(value: string | undefined, path: Path): Finding[] {
-  if (value === undefined || value.includes("${")) return [];
+/** The words of `variable` name the one that the quick fix reads instead. */
+function checkCredential(value: string | undefined, path: Path, variable?: string): Finding[] {
+  if (!value || value.includes("${")) return [];
   const message =
     "This credential would be committed with the file. Write ${NAME}, and keep its value in .env.";
-  return [{ code: "literal-secret", path, message }];
+  const name = variable
+    ?.toUpperCase()
+    .replaceAll(/\W+/g, "_")
+    .replace(/^(?=\d)/, "_");
+  const scheme = /^(?:Bearer|Basic|Token) /i.exec(value)?.[0] ?? "";
+  const rewrite = name === undefined ? undefined : (): string => `"${scheme}\${${name}}"`;
+  return [{ code: "literal-secret", path, message, rewrite }];
 }
 
 export function checkModel(spec: ModelSpec): Finding[] {
   const findings = [
     ...checkAddress(spec.api_base, ["spec", "api_base"]),
-    ...checkCredential(spec.api_key, ["spec", "api_key"]),
+    ...checkCredential(spec.api_key, ["spec", "api_key"], `${spec.provider} api key`),
   ];
   if (spec.model === undefined && spec.provider !== "mock") {
     findings.push({
@@ -49,10 +57,10 @@ export function checkModel(spec: ModelSpec): Finding[] {
   return findings;
 }
 
-export function checkConnection(spec: ConnectionSpec): Finding[] {
+export function checkConnection(spec: ConnectionSpec, connection: string): Finding[] {
   const credentials = (["headers", "query"] as const).flatMap((part) =>
     Object.entries(spec[part] ?? {}).flatMap(([name, value]) =>
-      isCredentialName(name) ? checkCredential(value, ["spec", part, name]) : [],
+      isCredentialName(name) ? checkCredential(value, ["spec", part, name], `${connection} ${name}`) : [],
     ),
   );
   return [...checkAddress(spec.url, ["spec", "url"]), ...credentials];

@@ -3,21 +3,24 @@ import type { Plan, Region } from "../graph/plan.ts";
 import type { Workflow } from "../graph/workflow.ts";
 import { LIMITS } from "../limits.ts";
 import type { Finding } from "../problems.ts";
+import { derived } from "../remembered.ts";
 import type { Use } from "../schema/walk.ts";
 import { END } from "../steps/definition.ts";
-import { didYouMean, quoteAll } from "../suggest.ts";
+import { didYouMean, freeName, quoteAll, shortlister } from "../suggest.ts";
 import type { Path } from "../yaml/tree.ts";
 
 export function stepPath(node: Node, ...inner: Path): Path {
   return ["spec", "steps", node.index, ...inner];
 }
 
+const idsLike = derived((workflow: Workflow) => shortlister([...workflow.byId.keys()]));
+
 export function noSuchStep(
   workflow: Workflow,
   id: string,
   also: string[] = [],
 ): { message: string; replacement?: string } {
-  return didYouMean(`No step is named "${id}".`, id, [...workflow.byId.keys(), ...also]);
+  return didYouMean(`No step is named "${id}".`, id, [...idsLike(workflow)(id), ...also]);
 }
 
 /** `prefix` leads to the value that the uses were found in. */
@@ -43,6 +46,7 @@ export function checkStepIds(workflow: Workflow): Finding[] {
       code: "duplicate-name",
       path: stepPath(node, "id"),
       message: `A step above is also named "${node.id}".`,
+      replacement: freeName(node.id, workflow.byId),
     }));
 }
 

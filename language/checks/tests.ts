@@ -7,7 +7,7 @@ import { type Finding, under } from "../problems.ts";
 import { type PlacedRead, readsIn } from "../schema/check-uses.ts";
 import type { Use } from "../schema/walk.ts";
 import { chosenSignals } from "../steps/definition.ts";
-import { didYouMean, quoteAll } from "../suggest.ts";
+import { didYouMean, freeName, quoteAll } from "../suggest.ts";
 import { checkFields, type ReadFault } from "./reads.ts";
 import { checkStepReferences, noSuchStep } from "./routes.ts";
 
@@ -19,27 +19,35 @@ export const ASSERTION_NAMES: Record<string, string> = {
   error: "Why the run failed: `{step, code, message}`.",
 };
 
-function checkCase(testCase: TestCase, isRepeated: boolean): Finding[] {
+function checkCase(testCase: TestCase, isRepeated: boolean, ids: Set<string>): Finding[] {
   const findings: Finding[] = [];
   if (isRepeated)
     findings.push({
       code: "duplicate-name",
       path: ["id"],
       message: `A case above is also named "${testCase.id}".`,
+      replacement: freeName(testCase.id, ids),
     });
   if (Object.keys(testCase.expected ?? {}).length === 0) {
     const message =
       'This case expects nothing. Add "expected", such as { contains: "…" } or { status: completed }.';
-    findings.push({ code: "empty-expectation", path: ["id"], message });
+    const addition = {
+      title: "Expect the run to complete",
+      path: [],
+      keys: ["expected", "status"],
+      value: "completed",
+    };
+    findings.push({ code: "empty-expectation", path: ["id"], message, addition });
   }
   return findings;
 }
 
 export function checkCases(spec: TestsSpec): Finding[] {
-  const ids = new Set<string>();
+  const ids = new Set(spec.cases.map(({ id }) => id));
+  const seen = new Set<string>();
   return spec.cases.flatMap((testCase, index) => {
-    const findings = checkCase(testCase, ids.has(testCase.id));
-    ids.add(testCase.id);
+    const findings = checkCase(testCase, seen.has(testCase.id), ids);
+    seen.add(testCase.id);
     return findings.map((finding) => under(["spec", "cases", index], finding));
   });
 }
@@ -73,9 +81,10 @@ function checkMock(mock: Mock, node: Node): Finding[] {
   if (!possible) return [];
   if (mock.signal === undefined) {
     if (node.step.signals.open || possible.includes("default")) return [];
-    return [
-      { code: "missing-key", path: [], message: `This mock needs a "signal": one of ${quoteAll(possible)}.` },
-    ];
+    const [value = ""] = possible;
+    const addition = { title: `Add "signal: ${value}"`, path: [], keys: ["signal"], value };
+    const message = `This mock needs a "signal": one of ${quoteAll(possible)}.`;
+    return [{ code: "missing-key", path: [], message, addition }];
   }
   const signal = String(mock.signal);
   if (possible.includes(signal)) return [];

@@ -1,6 +1,8 @@
 import { resultName } from "../names.ts";
+import { derived } from "../remembered.ts";
+import type { Step } from "../steps/step.ts";
 import type { Node, Route } from "./graph.ts";
-import type { Plan } from "./plan.ts";
+import type { Plan, Region } from "./plan.ts";
 import type { Workflow } from "./workflow.ts";
 
 /** A set of names, one bit each. */
@@ -13,10 +15,17 @@ export function ranName(stepId: string): string {
   return `ran.${stepId}`;
 }
 
-export function namesWrittenOn({ from, type }: Route): string[] {
-  const ran = ranName(from.id);
-  if (type === "result") return [ran, resultName(from.id), ...from.step.names.map(({ name }) => name)];
-  return type === "failure" ? [ran, "error"] : [ran];
+const namesByRouteType = derived(({ id, names }: Step): Record<Route["type"], string[]> => {
+  const ran = ranName(id);
+  return {
+    result: [ran, resultName(id), ...names.map(({ name }) => name)],
+    failure: [ran, "error"],
+    exhausted: [ran],
+  };
+});
+
+export function namesWrittenOn({ from, type }: Route): readonly string[] {
+  return namesByRouteType(from.step)[type];
 }
 
 /** Which names reach each step of one plan: on some run (`possible`), and on every run (`certain`). */
@@ -29,6 +38,7 @@ class PlanFlow {
   private readonly dominators = new Map<Node, Node | undefined>();
   /** How many steps up to each position in the order start branches. */
   private readonly forks: number[] = [];
+  private readonly writtenInLoops = new Map<Region, Bits>();
 
   constructor(plan: Plan, writes: (route: Route) => Bits, possibleAtStart: Bits, certainAtStart: Bits) {
     this.plan = plan;
@@ -60,17 +70,35 @@ class PlanFlow {
     return again;
   }
 
-  private routesInto(node: Node): Route[] {
-    return node.incoming.filter(({ from }) => this.plan.has(from) && !this.plan.leadsBack(from, node));
+  /**
+   * A step is exhausted only after its loop has gone round. What a round may write is taken as written:
+   * that can miss a warning, but never gives a false one.
+   */
+  private brings(route: Route): Bits {
+    const loop = route.type === "exhausted" ? this.plan.loopsAround(route.from).at(-1) : undefined;
+    if (!loop) return this.writes(route);
+    let written = this.writtenInLoops.get(loop);
+    if (written === undefined) {
+      written = this.plan.order
+        .slice(loop.first, loop.end)
+        .flatMap((node) => [...node.routes.values()])
+        .filter(({ targets }) => targets.some((target) => this.plan.holds(loop, target)))
+        .reduce((names, staying) => names | this.writes(staying), NONE);
+      this.writtenInLoops.set(loop, written);
+    }
+    return this.writes(route) | written;
   }
 
   private certainAt(node: Node, isStart: boolean): Bits {
-    const routes = this.routesInto(node);
+    // The latest first, so that many routes to one handler climb the dominators once.
+    const routes = this.plan
+      .routesInto(node)
+      .sort((one, other) => this.plan.positionOf(other.from) - this.plan.positionOf(one.from));
     let dominator = isStart ? undefined : routes[0]?.from;
     let certain = isStart ? NONE : ALL;
     for (const route of routes) {
       dominator = this.commonDominator(dominator, route.from);
-      certain &= (this.certain.get(route.from) ?? NONE) | this.writes(route);
+      certain &= (this.certain.get(route.from) ?? NONE) | this.brings(route);
     }
     this.dominators.set(node, dominator);
     if (routes.length + Number(isStart) < 2) return certain;
@@ -94,7 +122,7 @@ class PlanFlow {
   private gainedBetween(dominator: Node | undefined, meeting: Node): Bits {
     const between = new Set([meeting]);
     for (const node of between) {
-      if (node !== dominator) for (const { from } of this.routesInto(node)) between.add(from);
+      if (node !== dominator) for (const { from } of this.plan.routesInto(node)) between.add(from);
     }
     // What a step brings if the meeting is reached through it, and whether it is sure to be.
     const gains = new Map<Node, { names: Bits; isSure: boolean }>([[meeting, { names: NONE, isSure: true }]]);
@@ -115,7 +143,7 @@ class PlanFlow {
       const loop = this.plan.loopsAround(node).findLast((region) => !this.plan.holds(region, meeting));
       for (const route of node.routes.values()) {
         const onward = gainOf(route.targets);
-        if (onward) gain.names &= onward.names | this.writes(route);
+        if (onward) gain.names &= onward.names | this.brings(route);
         const stays = loop && route.targets.some((target) => this.plan.holds(loop, target));
         gain.isSure &&= onward ? onward.isSure : Boolean(stays);
       }
@@ -134,27 +162,25 @@ export class DataFlow {
 
   constructor(workflow: Workflow, names: Iterable<string>) {
     for (const name of new Set(["error", ...names])) this.bits.set(name, 1n << BigInt(this.bits.size));
-    const known = new Map<Route, Bits>();
-    const writes = (route: Route): Bits => {
-      let bits = known.get(route);
-      if (bits === undefined) {
-        bits = NONE;
-        for (const name of namesWrittenOn(route)) bits |= this.bitOf(name);
-        known.set(route, bits);
-      }
-      return bits;
-    };
+    const writes = (route: Route): Bits =>
+      namesWrittenOn(route).reduce((bits, name) => bits | this.bitOf(name), NONE);
     const main = new PlanFlow(workflow.plan, writes, NONE, NONE);
     this.flows = [main];
     if (workflow.errorPlan) {
       const error = this.bitOf("error");
-      const anywhere = [...main.possible.values()].reduce((all, bits) => all | bits, error);
+      const routes = workflow.plan.order.flatMap((node) => [...node.routes.values()]);
+      const anywhere = routes.reduce((all, route) => all | writes(route), error);
       this.flows.push(new PlanFlow(workflow.errorPlan, writes, anywhere, error));
     }
   }
 
   private bitOf(name: string): Bits {
     return this.bits.get(name) ?? NONE;
+  }
+
+  /** Whether the name always reaches the step in the run itself, whatever `on_error` may do. */
+  isCertainWithoutFailure(name: string, node: Node): boolean {
+    return ((this.flows[0]?.certain.get(node) ?? NONE) & this.bitOf(name)) !== NONE;
   }
 
   /** Undefined at a step that cannot be reached. */
@@ -165,16 +191,4 @@ export class DataFlow {
     if (flows.every((flow) => ((flow.certain.get(node) ?? NONE) & bit) !== NONE)) return "always";
     return flows.some((flow) => ((flow.possible.get(node) ?? NONE) & bit) !== NONE) ? "sometimes" : "never";
   }
-}
-
-/** For each step that can be reached without the name being written, the route by which it is first reached. */
-export function routesWithout(plan: Plan, name: string): Map<Node, Route | undefined> {
-  const reachedBy = new Map<Node, Route | undefined>(plan.start.map((node) => [node, undefined]));
-  for (const node of reachedBy.keys()) {
-    for (const route of node.routes.values()) {
-      if (namesWrittenOn(route).includes(name)) continue;
-      for (const target of route.targets) if (!reachedBy.has(target)) reachedBy.set(target, route);
-    }
-  }
-  return reachedBy;
 }

@@ -1,6 +1,6 @@
 import { LIMITS } from "../limits.ts";
 import { components } from "./components.ts";
-import { type Node, targetsOf } from "./graph.ts";
+import { type Node, type Route, targetsOf } from "./graph.ts";
 
 /** A step or a whole loop, as the region around it sees it. */
 export interface Unit {
@@ -79,6 +79,11 @@ export class Plan {
   leadsBack(from: Node, to: Node): boolean {
     const region = this.units[to.index]?.region;
     return region?.head === to && this.holds(region, from);
+  }
+
+  /** The routes that lead to a step within a round. */
+  routesInto(node: Node): Route[] {
+    return node.incoming.filter(({ from }) => this.has(from) && !this.leadsBack(from, node));
   }
 
   /** The units that hold the two steps in the innermost region that holds both. */

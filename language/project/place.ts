@@ -53,19 +53,35 @@ export class Placer {
     return { start, end: Math.min(end, lineEnd(this.text, start)) };
   }
 
-  problemOf(finding: Finding): Problem {
-    const { code, message, replacement, addition } = finding;
-    const { root } = this.document.yaml;
-    const { start, end } = this.markedSpan(finding, locate(root, finding.path));
-    const problem: Problem = { code, message, start, end };
-    const added = addition && addEntry(this.text, locate(root, addition.path), addition.keys, addition.value);
-    if (added) problem.fix = { title: addition.title, edits: [added] };
-    else if (replacement !== undefined) {
-      problem.fix = {
-        title: `Change to "${replacement.trim()}"`,
-        edits: [{ start, end, text: replacement }],
-      };
+  private fixOf(finding: Finding, located: Located, marked: Span): Problem["fix"] {
+    const { path, replacement, rewrite, insertion, addition } = finding;
+    const edit = (title: string, { start, end }: Span, text: string): Problem["fix"] => ({
+      title,
+      edits: [{ start, end, text }],
+    });
+    if (addition) {
+      const mapping = locate(this.document.yaml.root, addition.path);
+      const added = addEntry(this.text, mapping, addition.keys, addition.value);
+      return added && edit(addition.title, added, added.text);
     }
-    return problem;
+    if (located.path.length !== path.length) return undefined;
+    if (insertion) {
+      const { end } = this.textSpan({ path, within: { start: insertion.at - 1, end: insertion.at } });
+      return edit(insertion.title, { start: end, end }, insertion.text);
+    }
+    // A block scalar's header and last line break are not the value's to change.
+    if (!finding.within && !finding.onKey && /[|>]/.test(this.text[located.start] ?? "")) return undefined;
+    const rewritten = rewrite?.(this.text.slice(located.start, located.end));
+    if (rewritten !== undefined) return edit(`Change to ${rewritten}`, located, rewritten);
+    return replacement === undefined
+      ? undefined
+      : edit(`Change to "${replacement.trim()}"`, marked, replacement);
+  }
+
+  problemOf(finding: Finding): Problem {
+    const located = locate(this.document.yaml.root, finding.path);
+    const { start, end } = this.markedSpan(finding, located);
+    const fix = this.fixOf(finding, located, { start, end });
+    return { code: finding.code, message: finding.message, start, end, fix };
   }
 }

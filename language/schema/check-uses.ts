@@ -9,6 +9,7 @@ import type { Use } from "./walk.ts";
 /** A read, and the text value that it stands in. */
 export interface PlacedRead extends Read {
   path: Path;
+  text: string;
 }
 
 export function compiledOf({ role, text }: Use): Compiled | undefined {
@@ -18,7 +19,9 @@ export function compiledOf({ role, text }: Use): Compiled | undefined {
 }
 
 export function readsIn(uses: readonly Use[]): PlacedRead[] {
-  return uses.flatMap((use) => compiledOf(use)?.reads.map((read) => ({ ...read, path: use.path })) ?? []);
+  return uses.flatMap(
+    (use) => compiledOf(use)?.reads.map((read) => ({ ...read, path: use.path, text: use.text })) ?? [],
+  );
 }
 
 /** The faults that each text has by itself, whatever is around it. */

@@ -32,13 +32,23 @@ export function labelOf(path: Path): string {
 function wrongType(expected: string[], path: Path, value: Json): Finding {
   const wanted = [...new Set(expected.map((type) => TYPE_NAMES[type] ?? type))].join(" or ");
   const message = `${labelOf(path)} must be ${wanted}, but is ${describe(value)}.`;
-  if (expected.includes("string") && (typeof value === "number" || typeof value === "boolean")) {
-    return { code: "invalid-value", path, message: `${message} Put it in quotes.` };
-  }
+  const finding = { code: "invalid-value", path, message } as const;
+  if (expected.includes("string") && (typeof value === "number" || typeof value === "boolean"))
+    return { ...finding, message: `${message} Put it in quotes.`, rewrite: (written) => `"${written}"` };
   // `when: contains: x` cannot be written, so `when: {contains: x}` is what people try next.
   const [entry, ...others] = isObject(value) && path.at(-1) === "when" ? Object.entries(value) : [];
-  const advice = entry && others.length === 0 ? ` Write it as text: "${entry[0]}: ${toText(entry[1])}".` : "";
-  return { code: "invalid-value", path, message: message + advice };
+  if (entry && others.length === 0)
+    return { ...finding, message: `${message} Write it as text: "${entry[0]}: ${toText(entry[1])}".` };
+  const meant = typeof value === "string" ? retyped(value, expected) : undefined;
+  return meant === undefined ? finding : { ...finding, rewrite: () => meant };
+}
+
+/** The YAML for a text that plainly stands for a value of the expected type. */
+function retyped(text: string, expected: string[]): string | undefined {
+  if (expected.includes("boolean") && /^(?:true|yes|on)$/i.test(text)) return "true";
+  if (expected.includes("boolean") && /^(?:false|no|off)$/i.test(text)) return "false";
+  if (expected.includes("number") && /^-?(?:0|[1-9]\d*)(?:\.\d+)?$/.test(text)) return text;
+  return expected.includes("array") && /^[\w.]+(?:, *[\w.]+)*$/.test(text) ? `[${text}]` : undefined;
 }
 
 function boundMessage(issue: z.core.$ZodIssueTooBig | z.core.$ZodIssueTooSmall, path: Path): string {

@@ -1,21 +1,20 @@
 /** Follows a value down its zod schema. */
 import * as z from "zod";
 import { isObject, type Json, own } from "../json.ts";
+import { derived } from "../remembered.ts";
 import type { Path } from "../yaml/tree.ts";
 import { type Role, roleOf } from "./roles.ts";
 
 /** The forms that a value may take, with optionality and unions opened up. */
-export function formsOf(schema: z.ZodType): z.ZodType[] {
+export const formsOf: (schema: z.ZodType) => z.ZodType[] = derived((schema) => {
   if (roleOf(schema)) return [schema];
   if (schema instanceof z.ZodOptional || schema instanceof z.ZodLazy)
     return formsOf(schema.unwrap() as z.ZodType);
   if (schema instanceof z.ZodUnion) return (schema.options as z.ZodType[]).flatMap(formsOf);
   return [schema];
-}
+});
 
-export function roleIn(schema: z.ZodType): Role | undefined {
-  return formsOf(schema).map(roleOf).find(Boolean);
-}
+export const roleIn = derived((schema: z.ZodType) => formsOf(schema).map(roleOf).find(Boolean));
 
 export function helpOf(schema: z.ZodType): string | undefined {
   return schema.description ?? formsOf(schema).find((form) => form.description)?.description;
@@ -27,9 +26,10 @@ export function keysOf(schema: z.ZodType): Record<string, z.ZodType> {
 }
 
 /** The schema of the keys of a mapping whose keys the author chooses. */
-export function freeKeyOf(schema: z.ZodType): z.ZodType | undefined {
-  return formsOf(schema).find((form) => form instanceof z.ZodRecord)?.keyType as z.ZodType | undefined;
-}
+export const freeKeyOf = derived(
+  (schema: z.ZodType) =>
+    formsOf(schema).find((form) => form instanceof z.ZodRecord)?.keyType as z.ZodType | undefined,
+);
 
 export function childSchema(schema: z.ZodType, key: string | number): z.ZodType | undefined {
   for (const form of formsOf(schema)) {

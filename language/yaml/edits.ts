@@ -8,6 +8,13 @@ export function lineBreakOf(text: string): string {
   return text[text.indexOf("\n") - 1] === "\r" ? "\r\n" : "\n";
 }
 
+/** The edits must not overlap. */
+export function applyEdits(text: string, edits: readonly TextEdit[]): string {
+  return edits
+    .toSorted((one, other) => other.start - one.start)
+    .reduce((all, edit) => all.slice(0, edit.start) + edit.text + all.slice(edit.end), text);
+}
+
 /** A scalar as it must be written anywhere, inside braces too. */
 export function writeScalar(value: Json): string {
   if (value === null) return "";

@@ -1,3 +1,5 @@
+import { partitionPoint } from "../search.ts";
+
 export interface Position {
   /** Both count from 0, the second in UTF-16 units. */
   line: number;
@@ -15,14 +17,8 @@ export class Lines {
   }
 
   positionAt(offset: number): Position {
-    let low = 0;
-    let high = this.starts.length - 1;
-    while (low < high) {
-      const middle = (low + high + 1) >> 1;
-      if ((this.starts[middle] ?? 0) <= offset) low = middle;
-      else high = middle - 1;
-    }
-    return { line: low, character: offset - (this.starts[low] ?? 0) };
+    const line = Math.max(0, partitionPoint(this.starts, (start) => start <= offset) - 1);
+    return { line, character: offset - (this.starts[line] ?? 0) };
   }
 
   offsetAt(position: Position): number {

@@ -1,6 +1,8 @@
 import { Composer, type Document, isSeq, Parser } from "yaml";
 import type { Problem, Span } from "../problems.ts";
+import { partitionPoint } from "../search.ts";
 import { type Anchors, type Conversion, convert, noAnchors, Refusal } from "./convert.ts";
+import { applyEdits } from "./edits.ts";
 import { lineEnd, lineStart } from "./lines.ts";
 import { type SplitList, splitLists } from "./split.ts";
 import { syntaxProblem } from "./syntax-problems.ts";
@@ -40,12 +42,18 @@ function addSyntaxError(document: Document.Parsed, parsedText: string, context: 
   // An unknown tag is only a warning to the parser, but it swallows the first word of `!urgent reply`.
   const error = document.errors[0] ?? document.warnings.find(({ code }) => code === "TAG_RESOLVE_FAILED");
   if (!error) return;
-  const problem = moved(syntaxProblem(parsedText, error), (offset) => context.place(offset));
-  const line = { start: lineStart(context.text, problem.start), end: lineEnd(context.text, problem.start) };
-  const explained = context.problems.some(
-    ({ code, start }) => code === "unquoted-template" && start >= line.start && start <= line.end,
+  const found = syntaxProblem(parsedText, document, error);
+  const line = { start: lineStart(parsedText, found.start), end: lineEnd(parsedText, found.start) };
+  const [start, end] = [context.place(line.start), context.place(line.end)];
+  const template = context.problems.find(
+    (other) => other.code === "unquoted-template" && other.start >= start && other.start <= end,
   );
-  if (!explained) context.problems.push(problem);
+  // Of the two on one line, the later follows from the earlier.
+  if (template && template.start <= context.place(found.start)) return;
+  if (template) context.problems.splice(context.problems.indexOf(template), 1);
+  if (found.fix && compose(applyEdits(parsedText, found.fix.edits)).some(({ errors }) => errors.length > 0))
+    delete found.fix;
+  context.problems.push(moved(found, (offset) => context.place(offset)));
 }
 
 function readItem(itemText: string, context: Conversion): YamlNode[] {
@@ -78,7 +86,8 @@ class FileParser {
       gaps.push({ at: frame.length - 1, shift: taken - frame.length });
     }
     frame += this.text.slice(taken);
-    const place = (offset: number): number => offset + (gaps.findLast(({ at }) => at <= offset)?.shift ?? 0);
+    const place = (offset: number): number =>
+      offset + (gaps[partitionPoint(gaps, ({ at }) => at <= offset) - 1]?.shift ?? 0);
 
     const unplaced = new Map(lists.map((list) => [list.start + list.indent, list]));
     const documents = compose(frame).map((document) => this.readDocument(document, frame, place, unplaced));

@@ -2,6 +2,7 @@ import type { Span } from "../problems.ts";
 import { lineEnd } from "./lines.ts";
 
 const ESCAPE_LENGTHS: Record<string, number> = { x: 4, u: 6, U: 10 };
+const ESCAPED_BLANK = /^\\(?:[nrt \t\r\n]|(?:x|u00|U000000)(?:20|0[9aAdD]))/;
 
 function isBlank(character: string | undefined): boolean {
   return character === " " || character === "\n" || character === "\r" || character === "\t";
@@ -17,21 +18,25 @@ export function scalarOffsets(text: string, scalar: Span, value: string): number
   if (style === '"' || style === "'") at++;
   else if (style === "|" || style === ">") at = lineEnd(text, at);
 
-  const isEscapedBreak = (): boolean =>
-    style === '"' && text[at] === "\\" && /[\r\n]/.test(text[at + 1] ?? "");
+  const isEscape = (): boolean => style === '"' && text[at] === "\\";
+  /** Steps over one blank, written out or escaped. */
+  const passBlank = (): boolean => {
+    const escaped = isEscape() ? ESCAPED_BLANK.exec(text.slice(at, at + 10))?.[0] : undefined;
+    const length = escaped?.length ?? Number(isBlank(text[at]));
+    at += length;
+    return length > 0;
+  };
   const offsets: number[] = [];
   while (offsets.length < value.length) {
     const character = value[offsets.length];
-    if (!isBlank(character)) while (isBlank(text[at]) || isEscapedBreak()) at++;
+    if (!isBlank(character)) while (passBlank());
     offsets.push(Math.min(at, scalar.end));
-    if (style === '"' && text[at] === "\\" && !isEscapedBreak()) {
+    if (isBlank(character)) passBlank();
+    else if (isEscape()) {
       const letter = text[at + 1] ?? "";
-      // Only `\n`, `\t` and the like stand for white space; another escape belongs to a later character.
-      if (isBlank(character) && !/[nrt \txuU]/.test(letter)) continue;
       if (letter === "U" && (value.codePointAt(offsets.length - 1) ?? 0) > 0xffff) offsets.push(at);
       at += ESCAPE_LENGTHS[letter] ?? 2;
-    } else if (style === "'" && character === "'") at += 2;
-    else if (!isBlank(character) || isBlank(text[at])) at++;
+    } else at += style === "'" && character === "'" ? 2 : 1;
   }
   offsets.push(Math.min(at, scalar.end));
   return offsets;
