@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { expandable, seconds } from "../schema/roles.ts";
+import { expandable, oneOrMore, reference, seconds } from "../schema/roles.ts";
 import { envelope, metadata } from "./envelope.ts";
 
 export const PROVIDERS = ["openai", "azure", "ollama", "litellm", "mock"] as const;
@@ -10,6 +10,10 @@ export const samplingFields = {
   temperature: z.number().min(0).max(2).optional().describe("Randomness, from 0 to 2."),
   top_p: z.number().min(0).max(1).optional().describe("Nucleus sampling, from 0 to 1."),
   max_tokens: z.int().min(1).optional().describe("The longest reply, in tokens."),
+  reasoning: z
+    .enum(["off", "low", "medium", "high"])
+    .optional()
+    .describe("How long the model thinks before it answers. The default is the provider's."),
 };
 
 const spec = z.strictObject({
@@ -26,6 +30,17 @@ const spec = z.strictObject({
     .optional()
     .describe("The name under which the server wants `max_tokens`."),
   timeout: seconds.optional().describe("Seconds that each request may take. The default is 300."),
+  idle_timeout: seconds
+    .optional()
+    .describe("Seconds that a reply may fall silent once it has begun. The default is 120."),
+  context_size: z
+    .int()
+    .min(1)
+    .optional()
+    .describe("The tokens that the model can hold. The trace warns when a prompt comes near it."),
+  fallback: oneOrMore(reference("AgentModel"))
+    .optional()
+    .describe("The model to ask when this one fails, or several to try in order."),
   price: z
     .strictObject({
       input: z.number().min(0).describe("Per million input tokens."),

@@ -1,5 +1,7 @@
+import type { ModelSpec } from "../../language/documents/agent-model.ts";
 import type { JsonSchema } from "../../language/schema/json-schema.ts";
 import type { Usage } from "../../protocol/events.ts";
+import { crowdingNote, estimatePrompt, estimateTokens } from "./context-size.ts";
 import type { Endpoint } from "./endpoint.ts";
 import { askMock } from "./mock.ts";
 import type { Json, JsonObject } from "../../language/json.ts";
@@ -23,7 +25,7 @@ export type Message =
 /** `parameters` is a JSON Schema of an object. */
 export type ToolSpec = { name: string; description: string; parameters: JsonObject };
 
-export type Sampling = { temperature?: number; top_p?: number; max_tokens?: number };
+export type Sampling = Pick<ModelSpec, "temperature" | "top_p" | "max_tokens" | "reasoning">;
 
 /** The form that the reply is asked to take. */
 export type ReplyForm =
@@ -41,13 +43,16 @@ export interface ChatRequest {
   tools?: ToolSpec[];
 }
 
+/** `input` includes the tokens read from and written to a cache, and `output` those spent on reasoning. */
+export type Tokens = { input: number; output: number; cacheRead?: number; cacheWrite?: number };
+
 export interface ChatReply {
   text: string;
   calls?: ToolCall[];
   native?: AssistantMessage["native"];
   /** The reply was cut at `max_tokens`. */
   isCut: boolean;
-  tokens?: { input: number; output: number };
+  tokens?: Tokens;
   notes: string[];
 }
 
@@ -56,9 +61,7 @@ export interface Channel {
   onText(piece: string): void;
 }
 
-function estimateTokens(text: string): number {
-  return Math.ceil(text.length / 4);
-}
+export type Ask = (endpoint: Endpoint, request: ChatRequest, channel: Channel) => Promise<ChatReply>;
 
 export async function chat(
   endpoint: Endpoint,
@@ -68,13 +71,15 @@ export async function chat(
   const isMock = endpoint.spec.provider === "mock";
   const reply = isMock
     ? askMock(request, channel)
-    : await (await import("./openai.ts")).askOpenAi(endpoint, request, channel);
+    : await (await import("./openai/ask.ts")).ask(endpoint, request, channel);
   // Without a count, a token limit could never be reached.
   const { input, output } = reply.tokens ?? {
-    input: estimateTokens(request.messages.map(({ content }) => content).join("")),
-    output: estimateTokens(reply.text),
+    input: estimatePrompt(request),
+    output: estimateTokens(reply.text, reply.calls),
   };
   if (!reply.tokens && !isMock) reply.notes.push("The server gave no token counts, so they are estimated.");
+  const crowding = crowdingNote(endpoint, request, input);
+  if (crowding) reply.notes.push(crowding);
   const { price = { input: 0, output: 0 } } = endpoint.spec;
   const cost = (input * price.input + output * price.output) / 1_000_000;
   return {

@@ -17,10 +17,16 @@ export interface Endpoint {
   spec: ModelSpec;
   model: string;
   baseUrl: string;
+  /** The provider itself serves it, rather than a gateway or a compatible server. */
+  isOwnAddress: boolean;
   query: Record<string, string>;
   headers: Record<string, string>;
   maxTokensField: "max_tokens" | "max_completion_tokens";
   origin?: Origin;
+}
+
+export function titleOf({ name }: Endpoint): string {
+  return `The model "${name}"`;
 }
 
 interface Defaults {
@@ -93,6 +99,7 @@ export function endpointOf(name: string, spec: ModelSpec, variables: Variables):
     spec,
     model,
     baseUrl: url.origin + apiPath(spec, url.pathname, model),
+    isOwnAddress: isOwnHost,
     query: {
       ...Object.fromEntries(url.searchParams),
       ...(spec.api_version && { "api-version": variables.expand(spec.api_version) }),

@@ -8,9 +8,9 @@ import type { Executor } from "./executor.ts";
 
 const DEFAULT_TIMEOUT_SECONDS = 300;
 
-function samplingIn({ temperature, top_p, max_tokens }: Sampling): Sampling {
+function samplingIn({ temperature, top_p, max_tokens, reasoning }: Sampling): Sampling {
   return Object.fromEntries(
-    Object.entries({ temperature, top_p, max_tokens }).filter(([, value]) => value !== undefined),
+    Object.entries({ temperature, top_p, max_tokens, reasoning }).filter(([, value]) => value !== undefined),
   );
 }
 

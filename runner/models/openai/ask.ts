@@ -1,0 +1,73 @@
+/** Every server that speaks OpenAI's chat completions: OpenAI, Azure, Ollama, LiteLLM and the rest. */
+import OpenAI from "openai";
+import type { JsonObject } from "../../../language/json.ts";
+import type { Answer, Ending } from "../answer.ts";
+import type { Ask, Tokens } from "../chat.ts";
+import { type Concession, exchange, IN_WORDS_ONLY, leavingOut } from "../wire/exchange.ts";
+import { SDK_OPTIONS } from "../wire/transport.ts";
+import { type Body, bodyOf } from "./request.ts";
+import { StreamedMessage } from "./streamed-message.ts";
+
+const UNKNOWN = "(?:unsupported|not supported|unrecognized|unknown|not permitted|not allowed|extra)";
+
+function renamingLimit(body: Body): Concession {
+  const [sent, other] =
+    body.max_tokens === undefined
+      ? (["max_completion_tokens", "max_tokens"] as const)
+      : (["max_tokens", "max_completion_tokens"] as const);
+  return {
+    refusal: new RegExp(`${UNKNOWN}.*${sent}|${sent}.*${UNKNOWN}`, "is"),
+    make() {
+      if (body[sent] === undefined) return undefined;
+      body[other] = body[sent];
+      delete body[sent];
+      return `The server refused "${sent}", so "${other}" was sent. Set "max_tokens_field" to save a request.`;
+    },
+  };
+}
+
+function tokensOf(usage: Partial<OpenAI.CompletionUsage>): Tokens {
+  const { prompt_tokens: input = 0, completion_tokens = 0, total_tokens = 0 } = usage;
+  // Some servers count reasoning in the total alone.
+  const output = Math.max(completion_tokens, total_tokens - input);
+  return { input, output, cacheRead: usage.prompt_tokens_details?.cached_tokens ?? 0 };
+}
+
+async function receive(client: OpenAI, body: Body, answer: Answer): Promise<Ending> {
+  const { data: stream, response } = await client.chat.completions.create(body).withResponse();
+  const message = new StreamedMessage();
+  let reason: string | undefined;
+  let tokens: Tokens | undefined;
+  // Some gateways answer in one piece although a stream was asked for.
+  const isWhole = response.headers.get("content-type")?.startsWith("application/json");
+  const chunks = isWhole ? [(await response.json()) as OpenAI.ChatCompletion] : stream;
+  for await (const { choices, usage } of chunks) {
+    if (usage) tokens = tokensOf(usage);
+    const choice = choices?.[0];
+    if (!choice) continue;
+    const delta = "delta" in choice ? choice.delta : choice.message;
+    answer.write(delta?.content);
+    message.add({ ...delta } as JsonObject);
+    reason = choice.finish_reason || (isWhole ? "stop" : reason);
+  }
+  return {
+    finish: reason === undefined || reason === "error" ? undefined : reason === "length" ? "cut" : "whole",
+    refusal: message.refusal || (reason === "content_filter" ? "its content filter stopped the reply." : ""),
+    calls: message.calls,
+    native: message.native,
+    tokens,
+  };
+}
+
+export const ask: Ask = (endpoint, request, channel) => {
+  const body = bodyOf(endpoint, request);
+  return exchange(endpoint, request, channel, {
+    receive: (fetch, answer) =>
+      receive(new OpenAI({ ...SDK_OPTIONS, baseURL: endpoint.baseUrl, fetch }), body, answer),
+    concessions: [
+      renamingLimit(body),
+      leavingOut(body, "stream_options", /stream_options/),
+      leavingOut(body, "response_format", /response_format|json_schema|json_object/, IN_WORDS_ONLY),
+    ],
+  });
+};

@@ -1,0 +1,179 @@
+import assert from "node:assert/strict";
+import { answered, chatWith, events, failureOf, refusal, user, WEATHER } from "../support/chat.ts";
+import { startModelServer } from "../support/model-server.ts";
+import { kept } from "../support/project.ts";
+
+async function modelThat(answer, more = {}) {
+  const server = await kept(startModelServer(answer));
+  const ask = (request, other) =>
+    chatWith(
+      { provider: "openai", api_base: server.url, ...more, ...other },
+      { tools: [WEATHER], ...request },
+    );
+  return { ask, server, sent: () => server.requests.at(-1).json };
+}
+
+const streaming = (deltas, finish = "stop") =>
+  modelThat((_body, stream) => {
+    for (const delta of deltas) stream.delta(delta);
+    stream.end(finish);
+  });
+const piece = (fields, name, text) => ({ tool_calls: [{ ...fields, function: { name, arguments: text } }] });
+const [OSLO, ROME] = ['{"city":"Oslo"}', '{"city":"Rome"}'];
+
+describe("tool calls in OpenAI's format", () => {
+  it("offers the tools, and returns each result under its call's id", async () => {
+    const { ask, sent } = await modelThat(() => ({ calls: [{ name: "weather", args: { city: "Oslo" } }] }));
+    const reply = await ask();
+    assert.deepEqual(sent().tools, [{ type: "function", function: WEATHER }]);
+    assert.deepEqual(reply.calls, [{ id: "call_1_0", name: "weather", arguments: OSLO }]);
+    await ask({ messages: [user("hi"), ...answered(reply)] });
+    const call = { id: "call_1_0", type: "function", function: { name: "weather", arguments: OSLO } };
+    assert.deepEqual(sent().messages.slice(1), [
+      { role: "assistant", content: null, tool_calls: [call] },
+      { role: "tool", tool_call_id: "call_1_0", content: "sunny" },
+    ]);
+  });
+
+  const halves = (first, rest, text, name) => [
+    piece(first, "weather", text.slice(0, 4)),
+    piece(rest, name, text.slice(4)),
+  ];
+  const [a, b] = [
+    halves({ index: 0, id: "a" }, { index: 0 }, OSLO),
+    halves({ index: 1, id: "b" }, { index: 1 }, ROME),
+  ];
+  for (const [quirk, deltas] of Object.entries({
+    "interleaved pieces": [a[0], b[0], a[1], b[1]],
+    "no index": [...halves({ id: "a" }, {}, OSLO), ...halves({ id: "b" }, {}, ROME)],
+    "index 0 for both": [...a, ...halves({ index: 0, id: "b" }, { index: 0, id: "" }, ROME)],
+    "id and name in every piece": [
+      ...halves({ id: "a" }, { id: "a" }, OSLO, "weather"),
+      ...halves({ id: "b" }, { id: "b" }, ROME, "weather"),
+    ],
+    "one id for both": [...a, ...halves({ index: 1, id: "a" }, { index: 1 }, ROME)],
+    "neither id nor index": [...halves({}, {}, OSLO, "weather"), ...halves({}, {}, ROME)],
+    "arguments as objects": [OSLO, ROME].map((text) => piece({ index: 0 }, "weather", JSON.parse(text))),
+  })) {
+    it(`keeps two calls apart with ${quirk}, although the stream ends in "stop"`, async () => {
+      const { calls } = await (await streaming(deltas)).ask();
+      assert.deepEqual(
+        calls.map((call) => call.name + call.arguments),
+        [`weather${OSLO}`, `weather${ROME}`],
+      );
+      assert.equal(new Set(calls.map(({ id }) => id).filter(Boolean)).size, 2);
+    });
+  }
+
+  it("gives each call an id of its own, and the server back the id that it chose", async () => {
+    for (const id of ["call_0", "functions.weather:0"]) {
+      const { ask, sent } = await streaming([piece({ id }, "weather", "")]);
+      const first = await ask();
+      const second = await ask({ messages: [user("hi"), ...answered(first)] });
+      assert.notEqual(second.calls[0].id, first.calls[0].id);
+      assert.match(first.calls[0].id + second.calls[0].arguments, /^\w+\{\}$/);
+      assert.deepEqual([sent().messages[1].tool_calls[0].id, sent().messages[2].tool_call_id], [id, id]);
+    }
+  });
+
+  it("sends signatures and reasoning back to the same model, and to no other", async () => {
+    const extra_content = { google: { thought_signature: "opaque" } };
+    const block = (thinking, signature) => ({ thinking_blocks: [{ type: "thinking", thinking, signature }] });
+    const { ask, sent } = await streaming([
+      { reasoning_content: "Let me ", ...block("Let me ") },
+      { reasoning_content: "look.", ...block("look.") },
+      block("", "signed"),
+      piece({ id: "a", extra_content }, "weather", OSLO),
+    ]);
+    const reply = await ask();
+    assert.deepEqual([reply.text, reply.pieces], ["", []]);
+    const messages = JSON.parse(JSON.stringify([user("hi"), ...answered(reply)]));
+    await ask({ messages });
+    const { reasoning_content, thinking_blocks, tool_calls } = sent().messages[1];
+    assert.deepEqual([reasoning_content, tool_calls[0].extra_content], ["Let me look.", extra_content]);
+    assert.deepEqual({ thinking_blocks }, block("Let me look.", "signed"));
+    for (const other of [{ model: "other" }, { provider: "litellm" }]) {
+      await ask({ messages }, other);
+      assert.doesNotMatch(JSON.stringify(sent()), /opaque|signed|Let me/);
+    }
+  });
+
+  it("hands malformed arguments on, but keeps them out of the next request", async () => {
+    const { ask, sent } = await streaming([piece({ id: "a" }, "weather", "{city")]);
+    const reply = await ask();
+    await ask({ messages: [user("hi"), ...answered(reply)] });
+    assert.deepEqual(
+      [reply.calls[0].arguments, sent().messages[1].tool_calls[0].function.arguments],
+      ["{city", "{}"],
+    );
+  });
+
+  it("gives no calls from a reply that was cut", async () => {
+    const { calls, isCut, notes } = await (await streaming([...a, b[0]], "length")).ask();
+    assert.deepEqual([calls, isCut], [undefined, true]);
+    assert.match(notes[0], /tool calls were dropped/);
+  });
+
+  it("leaves the form to words while a compatible server has tools to call", async () => {
+    const { ask, sent } = await modelThat(() => "yes");
+    const form = { type: "choice", choices: ["yes"] };
+    await ask({ form });
+    assert.equal(sent().response_format, undefined);
+    await ask({ form, tools: [] });
+    assert.deepEqual([sent().response_format.type, sent().tools], ["json_schema", undefined]);
+  });
+});
+
+describe("reasoning and tokens in OpenAI's format", () => {
+  it("maps the level, and blames the file that set it", async () => {
+    const { ask, sent } = await modelThat(() => refusal(400, "Unsupported value: 'reasoning_effort'"));
+    const { message, file } = await failureOf(ask({ sampling: { reasoning: "off" } }));
+    assert.deepEqual([sent().reasoning_effort, sent().reasoning, file], ["none", undefined, "model.yaml"]);
+    assert.match(message, /Remove or change "reasoning"/);
+    const ofStep = await failureOf(ask({ sampling: { reasoning: "high" }, overridden: ["reasoning"] }));
+    assert.deepEqual([sent().reasoning_effort, ofStep.file], ["high", undefined]);
+  });
+
+  it("counts reasoning once, inside or outside the completion's tokens", async () => {
+    for (const completion_tokens of [5, 25]) {
+      const usage = {
+        prompt_tokens: 10,
+        completion_tokens,
+        total_tokens: 35,
+        prompt_tokens_details: { cached_tokens: 4 },
+      };
+      const { ask } = await modelThat(() =>
+        events({ choices: [{ delta: {}, finish_reason: "stop" }], usage }),
+      );
+      assert.deepEqual((await ask()).tokens, { input: 10, output: 25, cacheRead: 4 });
+    }
+  });
+});
+
+describe("a model's context size", () => {
+  const long = { messages: [user("word ".repeat(400))], tools: [] };
+
+  it("is noted when a prompt comes near it or passes it", async () => {
+    const { ask } = await modelThat(() => "ok");
+    const noted = async (context_size) => (await ask(long, { context_size })).notes.join();
+    assert.equal(await noted(4000), "");
+    assert.match(await noted(600), /about 500 tokens and "context_size" is 600: little room/);
+    assert.match(await noted(300), /may have dropped part/);
+  });
+
+  it("is given as the likely cause of a misleading error", async () => {
+    const { ask } = await modelThat(() => refusal(500, "no user query found in messages"), {
+      provider: "ollama",
+    });
+    assert.match(
+      (await failureOf(ask(long, { context_size: 300 }))).message,
+      /probably too long.*OLLAMA_CONTEXT_LENGTH/,
+    );
+    assert.doesNotMatch((await failureOf(ask(long, { context_size: 4000 }))).message, /too long/);
+  });
+
+  it("is blamed rather than max_tokens when the server names both", async () => {
+    const { ask } = await modelThat(() => refusal(400, "input length and max_tokens exceed context limit"));
+    assert.match((await failureOf(ask({ sampling: { max_tokens: 9 } }))).message, /prompt is too long/);
+  });
+});
