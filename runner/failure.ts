@@ -30,3 +30,8 @@ export function detailOf(thrown: unknown): CallError {
 export function parseFailure(message: string): Failure {
   return new Failure("parse_error", message, { cause: "parse_error" });
 }
+
+/** A failure on the way to a request, which was therefore never sent. */
+export function beforeSending(thrown: unknown): Failure {
+  return Failure.from({ ...detailOf(thrown), outcome_unknown: undefined });
+}

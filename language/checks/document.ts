@@ -10,7 +10,8 @@ import type { Document } from "../project/document.ts";
 import { derived } from "../remembered.ts";
 import { checkUses } from "../schema/check-uses.ts";
 import { didYouMean } from "../suggest.ts";
-import { checkConnection, checkModel, checkVariableSyntax } from "./resources.ts";
+import { checkConnection } from "./connection.ts";
+import { checkModel, checkVariableSyntax } from "./resources.ts";
 import { checkCases } from "./tests.ts";
 import { checkWorkflow } from "./workflow.ts";
 

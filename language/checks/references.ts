@@ -5,6 +5,7 @@ import { type Finding, isError } from "../problems.ts";
 import type { Document, Reference } from "../project/document.ts";
 import type { Project } from "../project/project.ts";
 import { closest, didYouMean, quoteAll } from "../suggest.ts";
+import { checkConnectionType } from "./connection.ts";
 import { ownFindings } from "./document.ts";
 import { checkVariablesSet } from "./resources.ts";
 import { checkAgainstWorkflow } from "./tests.ts";
@@ -95,7 +96,7 @@ export function projectFindings(document: Document, project: Project): Finding[]
         key,
         checkReference(reference, document, project) ?? checkPrice(reference, document, project),
       );
-    const fault = faults.get(key);
+    const fault = faults.get(key) ?? checkConnectionType(reference, document, project);
     return fault ? { ...fault, path: reference.path } : [];
   });
   return [

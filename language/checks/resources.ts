@@ -1,5 +1,4 @@
 import type { ModelSpec } from "../documents/agent-model.ts";
-import { type ConnectionSpec, isCredentialName } from "../documents/connection.ts";
 import type { Finding } from "../problems.ts";
 import type { Project } from "../project/project.ts";
 import type { Use } from "../schema/walk.ts";
@@ -10,7 +9,7 @@ export function isWebAddress(text: string): boolean {
   return /^https?:\/\//i.test(text) && URL.canParse(text);
 }
 
-function checkAddress(address: string | undefined, path: Path): Finding[] {
+export function checkAddress(address: string | undefined, path: Path): Finding[] {
   if (address === undefined || address.includes("${")) return [];
   if (isWebAddress(address)) return URL.parse(address)?.password ? checkCredential(address, path) : [];
   const whole = `${/^(?:localhost|127\.)/.test(address) ? "http" : "https"}://${address}`;
@@ -20,7 +19,7 @@ function checkAddress(address: string | undefined, path: Path): Finding[] {
 }
 
 /** The words of `variable` name the one that the quick fix reads instead. */
-function checkCredential(value: string | undefined, path: Path, variable?: string): Finding[] {
+export function checkCredential(value: string | undefined, path: Path, variable?: string): Finding[] {
   if (!value || value.includes("${")) return [];
   const message =
     "This credential would be committed with the file. Write ${NAME}, and keep its value in .env.";
@@ -55,15 +54,6 @@ export function checkModel(spec: ModelSpec): Finding[] {
     });
   }
   return findings;
-}
-
-export function checkConnection(spec: ConnectionSpec, connection: string): Finding[] {
-  const credentials = (["headers", "query"] as const).flatMap((part) =>
-    Object.entries(spec[part] ?? {}).flatMap(([name, value]) =>
-      isCredentialName(name) ? checkCredential(value, ["spec", part, name], `${connection} ${name}`) : [],
-    ),
-  );
-  return [...checkAddress(spec.url, ["spec", "url"]), ...credentials];
 }
 
 export function checkVariableSyntax(uses: readonly Use[]): Finding[] {

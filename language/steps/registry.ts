@@ -1,9 +1,11 @@
 import { isObject, type Json, own } from "../json.ts";
+import { a2a } from "./a2a.ts";
 import { agent } from "./agent.ts";
 import { apiCall } from "./api-call.ts";
 import type { StepDefinition } from "./definition.ts";
 import { humanInTheLoop } from "./human-in-the-loop.ts";
 import { join } from "./join.ts";
+import { mcp } from "./mcp.ts";
 import { response } from "./response.ts";
 import { router } from "./router.ts";
 import { template } from "./template.ts";
@@ -16,6 +18,8 @@ export const STEP_DEFINITIONS = {
   Router: router,
   Join: join,
   APICall: apiCall,
+  MCP: mcp,
+  A2A: a2a,
   HumanInTheLoop: humanInTheLoop,
 };
 

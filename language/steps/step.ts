@@ -64,6 +64,10 @@ function writtenRoutes({ routes }: JsonObject): Map<string, string[]> {
   );
 }
 
+function isRequest([block]: Use["path"]): boolean {
+  return block === "http" || block === "mcp";
+}
+
 function checkOwnNames(step: Step): Finding[] {
   const findings: Finding[] = [];
   if (step.id === END)
@@ -86,7 +90,7 @@ function checkOwnNames(step: Step): Finding[] {
   }
   for (const { role, text, path } of step.uses) {
     // A prompt may well speak of `${…}`; a request that holds one expects it to expand.
-    for (const within of role === "template" && path[0] === "http" ? variablesIn(text) : []) {
+    for (const within of role === "template" && isRequest(path) ? variablesIn(text) : []) {
       const message = `\${${within.name}} is sent as it stands. Variables expand only in a Connection: put it there.`;
       findings.push({ code: "unexpanded-variable", path, within, message });
     }

@@ -52,18 +52,20 @@ export interface Refusal {
   advice?: string;
 }
 
-export function statusFailure({ who, status, said, headers, advice }: Refusal): Failure {
+/** Ends a sentence with another system's own words. */
+export function quoting(said: string): string {
   // Cut between words only, so that a credential in the answer is either whole, and masked, or absent.
   const words = said.length > 500 ? `${said.slice(0, 500).replace(/\S*$/, "")}…` : said;
-  const quoted =
-    words.trim() === ""
-      ? "."
-      : `: ${words
-          .trim()
-          .replaceAll(/\s+/g, " ")
-          .replace(/[^.!?…]$/, "$&.")}`;
+  if (words.trim() === "") return ".";
+  return `: ${words
+    .trim()
+    .replaceAll(/\s+/g, " ")
+    .replace(/[^.!?…]$/, "$&.")}`;
+}
+
+export function statusFailure({ who, status, said, headers, advice }: Refusal): Failure {
   const saying = (usual: string): string =>
-    `${who} answered ${status} ${STATUS_CODES[status] ?? ""}${quoted} ${advice ?? usual}`.trim();
+    `${who} answered ${status} ${STATUS_CODES[status] ?? ""}${quoting(said)} ${advice ?? usual}`.trim();
   const retry_after_ms = retryAfter(headers);
 
   if (status === 401 || status === 403)

@@ -14,6 +14,16 @@ export interface Outgoing {
   signal: AbortSignal;
 }
 
+/** One request, with no redirect followed. */
+export type Hop = (
+  url: URL,
+  init: RequestInit & { headers: Headers; signal: AbortSignal },
+) => Promise<Response>;
+
+export function answerTooLarge(): Failure {
+  return new Failure("node_error", "The answer is larger than 64 MB. Ask for less of it.");
+}
+
 function headersOf({ headers, credentials }: Outgoing): Headers {
   const all = new Headers();
   for (const [name, value] of [...Object.entries(headers), ...Object.entries(credentials)]) {
@@ -51,15 +61,15 @@ function redirected(request: Outgoing, status: number, location: string): Outgoi
 }
 
 /** Follows redirects itself: fetch would carry a credential such as `X-Api-Key` on to another origin. */
-export async function send(first: Outgoing): Promise<Response> {
+export async function send(first: Outgoing, hop: Hop = fetch): Promise<Response> {
   let request = first;
   for (let hops = 0; hops <= MOST_REDIRECTS; hops++) {
     const { url, method, body, signal } = request;
     let response: Response;
     try {
-      response = await fetch(url, { method, body, signal, headers: headersOf(request), redirect: "manual" });
+      response = await hop(url, { method, body, signal, headers: headersOf(request), redirect: "manual" });
     } catch (error) {
-      if (hops === 0 || signal.aborted) throw error;
+      if (hops === 0 || signal.aborted || error instanceof Failure) throw error;
       // The first server has the request, so this is not a request that was never sent.
       throw new Failure(
         "resource_unavailable",
@@ -80,8 +90,7 @@ export async function readText(response: Response): Promise<string> {
   let size = 0;
   for await (const piece of response.body ?? []) {
     size += piece.length;
-    if (size > MOST_ANSWER_BYTES)
-      throw new Failure("node_error", "The answer is larger than 64 MB. Ask for less of it.");
+    if (size > MOST_ANSWER_BYTES) throw answerTooLarge();
     pieces.push(piece);
   }
   const charset = /charset="?([\w-]+)/i.exec(response.headers.get("content-type") ?? "")?.[1];

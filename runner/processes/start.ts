@@ -104,7 +104,7 @@ function startFailure(command: string, code: string | undefined): Failure {
 /** The process and all that it starts end on `close`, when `signal` aborts, when it exits, and when we do. */
 export async function startProcess(
   { command, args, env, cwd }: Command,
-  signal: AbortSignal,
+  signal: AbortSignal = new AbortController().signal,
 ): Promise<Child> {
   // It finds `npx.cmd` for `npx` on Windows, and quotes the arguments for it.
   const { execa } = await import("execa");

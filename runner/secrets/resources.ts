@@ -1,35 +1,13 @@
-import { type ConnectionSpec, isCredentialName } from "../../language/documents/connection.ts";
 import { own } from "../../language/json.ts";
 import type { Project } from "../../language/project/project.ts";
 import type { Origin, Snapshot } from "../../language/project/snapshot.ts";
-import { isWebAddress } from "../../language/checks/resources.ts";
 import { expandVariables, variablesIn } from "../../language/variables.ts";
 import type { Host } from "../host.ts";
 import { Failure } from "../failure.ts";
 import { type Endpoint, endpointOf, standardVariables, type Variables } from "../models/endpoint.ts";
+import { type Connection, connectionOf, type McpServer, mcpServerOf } from "./connections.ts";
+import { CredentialFinder } from "./credentials.ts";
 import { Masker } from "./mask.ts";
-
-export interface Connection {
-  url: URL;
-  headers: Record<string, string>;
-  query: Record<string, string>;
-}
-
-/** A header such as `Bearer abc` or `a=1; b=2` is echoed in parts as often as whole. */
-function partsOf(credential: string): string[] {
-  const [, scheme = "", token = ""] = /^(\w+) +(\S+)$/.exec(credential) ?? [];
-  const decoded = /^basic$/i.test(scheme)
-    ? Buffer.from(token, "base64").toString().split(":").slice(1).join(":")
-    : "";
-  const cookies = Array.from(credential.matchAll(/=([^;=]+)/g), (found) => found[1] ?? "");
-  return token === "" ? [credential, ...cookies] : [token, decoded];
-}
-
-function basicCredential(url: URL): string {
-  return Buffer.from(`${decodeURIComponent(url.username)}:${decodeURIComponent(url.password)}`).toString(
-    "base64",
-  );
-}
 
 /** A snapshot's models and connections with `${…}` expanded. One that lacks a value fails only when it is used. */
 export class Resources implements Variables {
@@ -87,21 +65,12 @@ export class Resources implements Variables {
 
   connection(name: string): Connection {
     const { spec, origin } = this.resource(this.snapshot.connections, name);
-    const expandAll = (values: ConnectionSpec["headers"] = {}): Record<string, string> =>
-      Object.fromEntries(Object.entries(values).map(([key, value]) => [key, this.expand(value)]));
-    return blaming(origin, () => {
-      const address = this.expand(spec.url);
-      if (!isWebAddress(address))
-        throw new Failure(
-          "invalid_graph",
-          `The "url" of "${name}" must expand to a URL that starts with "https://" or "http://".`,
-        );
-      const url = new URL(address);
-      const headers = expandAll(spec.headers);
-      if (url.username !== "") headers.authorization = `Basic ${basicCredential(url)}`;
-      url.username = url.password = "";
-      return { url, headers, query: expandAll(spec.query) };
-    });
+    return blaming(origin, () => connectionOf(name, spec, this));
+  }
+
+  mcpServer(name: string): McpServer {
+    const { spec, origin } = this.resource(this.snapshot.connections, name);
+    return blaming(origin, () => mcpServerOf(name, spec, this, this.project.root));
   }
 
   private resource<Resource>(resources: Record<string, Resource>, name: string): Resource {
@@ -112,36 +81,16 @@ export class Resources implements Variables {
 
   private credentials(): string[] {
     const { models, connections, settings } = this.snapshot;
-    const loosely = (text = ""): string =>
-      expandVariables(text, (name, fallback) => this.get(name) ?? fallback ?? "");
-    const inVariables = (text = ""): string[] =>
-      variablesIn(text).flatMap(({ name }) =>
-        isCredentialName(name) || /webhook/i.test(name) ? (this.get(name) ?? []) : [],
-      );
-    const inFields = (fields: Iterable<[string, string]>): string[] =>
-      [...fields].flatMap(([name, value]) => [
-        ...inVariables(value),
-        ...(isCredentialName(name) ? partsOf(loosely(value)) : []),
-      ]);
-    const inAddress = (text: string | undefined): string[] => {
-      const url = URL.parse(loosely(text));
-      const password = url?.password
-        ? [url.password, decodeURIComponent(url.password), basicCredential(url)]
-        : [];
-      return [...inVariables(text), ...password, ...inFields(url?.searchParams ?? [])];
-    };
+    const find = new CredentialFinder(this);
     return [
-      ...(settings.mask ?? []).map((text) => loosely(text)),
+      ...(settings.mask ?? []).map((text) => find.loosely(text)),
       ...Object.values(models).flatMap(({ spec }) => [
         // Local servers take their own name, or any word, in place of a key.
-        ...[loosely(spec.api_key)].filter((key) => key !== spec.provider && key !== "ollama"),
-        ...inAddress(spec.api_base),
-        ...standardVariables(spec.provider).flatMap((name) => inVariables(`\${${name}}`)),
+        ...[find.loosely(spec.api_key)].filter((key) => key !== spec.provider && key !== "ollama"),
+        ...find.inAddress(spec.api_base),
+        ...standardVariables(spec.provider).flatMap((name) => find.inVariables(`\${${name}}`)),
       ]),
-      ...Object.values(connections).flatMap(({ spec }) => [
-        ...inAddress(spec.url),
-        ...inFields(Object.entries({ ...spec.headers, ...spec.query })),
-      ]),
+      ...Object.values(connections).flatMap(({ spec }) => find.inConnection(spec)),
     ];
   }
 }

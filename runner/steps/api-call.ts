@@ -6,7 +6,7 @@ import { parametersOf, renderBody, renderUrl } from "../http/escape.ts";
 import { connectionFailure, statusFailure } from "../http/failures.ts";
 import { type Outgoing, readText, send } from "../http/send.ts";
 import { parseJson } from "../parse-json.ts";
-import type { Connection } from "../secrets/resources.ts";
+import type { Connection } from "../secrets/connections.ts";
 import type { Executor } from "./executor.ts";
 
 const DEFAULT_TIMEOUT_SECONDS = 60;

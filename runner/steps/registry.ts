@@ -1,10 +1,12 @@
 import type { CommonStep } from "../../language/steps/definition.ts";
 import type { StepKind, StepOf } from "../../language/steps/registry.ts";
+import { a2a } from "./a2a.ts";
 import { agent } from "./agent.ts";
 import { apiCall } from "./api-call.ts";
 import type { Executor } from "./executor.ts";
 import { humanInTheLoop } from "./human-in-the-loop.ts";
 import { join } from "./join.ts";
+import { mcp } from "./mcp.ts";
 import { response } from "./response.ts";
 import { router } from "./router.ts";
 import { template } from "./template.ts";
@@ -16,6 +18,8 @@ const EXECUTORS: { [Kind in StepKind]: Executor<StepOf<Kind>> } = {
   Router: router,
   Join: join,
   APICall: apiCall,
+  MCP: mcp,
+  A2A: a2a,
   HumanInTheLoop: humanInTheLoop,
 };
 

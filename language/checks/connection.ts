@@ -1,0 +1,65 @@
+import {
+  CONNECTION_FORMS,
+  type ConnectionSpec,
+  connectionTypeAt,
+  settingsOf,
+} from "../documents/connection.ts";
+import type { Finding } from "../problems.ts";
+import type { Document, Reference } from "../project/document.ts";
+import type { Project } from "../project/project.ts";
+import { quoteAll } from "../suggest.ts";
+import { checkAddress, checkCredential } from "./resources.ts";
+
+function checkKeys(spec: ConnectionSpec): Finding[] {
+  const forms: string[][] = CONNECTION_FORMS[spec.type];
+  const form = forms.find(([address = ""]) => address in spec);
+  const findings = Object.keys(spec)
+    .filter((key) => key !== "type" && !(form ?? forms.flat()).includes(key))
+    .map((key): Finding => {
+      const which = `A connection of type ${spec.type}${form && forms.length > 1 ? ` with "${form[0]}"` : ""}`;
+      const message = `${which} takes no "${key}". Its keys are ${quoteAll(form ?? forms.flat())}.`;
+      return { code: "unknown-key", path: ["spec", key], onKey: true, message };
+    });
+  if (form) return findings;
+  const addresses = forms.map(([address]) => `"${address}"`).join(" or ");
+  const message = `A connection of type ${spec.type} needs ${addresses}.`;
+  return [{ code: "missing-key", path: ["spec"], onKey: true, message }, ...findings];
+}
+
+/** A path may hold spaces, but a name on the PATH that has one is a whole command line. */
+function checkCommand({ command }: ConnectionSpec): Finding[] {
+  if (command === undefined || !/^\s*$|^[\w.-]+\s/.test(command)) return [];
+  const message = '"command" is the program alone. List its arguments in "args".';
+  return [{ code: "invalid-value", path: ["spec", "command"], message }];
+}
+
+export function checkConnection(spec: ConnectionSpec, connection: string): Finding[] {
+  const credentials = settingsOf(spec).flatMap(({ name, value, path, isCredential }) => {
+    // The quick fix replaces the whole text, which in an argument may be more than the credential.
+    const variable = path[0] === "env" ? name : `${connection} ${name}`;
+    return isCredential
+      ? checkCredential(value, ["spec", ...path], path[0] === "args" ? undefined : variable)
+      : [];
+  });
+  return [
+    ...checkKeys(spec),
+    ...checkCommand(spec),
+    ...checkAddress(spec.url, ["spec", "url"]),
+    ...credentials,
+  ];
+}
+
+export function checkConnectionType(
+  { kind, name, path }: Reference,
+  from: Document,
+  project: Project,
+): Pick<Finding, "code" | "message"> | undefined {
+  if (kind !== "Connection") return undefined;
+  const needed = connectionTypeAt(path);
+  const type = (project.find(kind, name, from.file)[0]?.validSpec as ConnectionSpec | undefined)?.type;
+  if (!needed || !type || type === needed) return undefined;
+  return {
+    code: "unusable-resource",
+    message: `The Connection "${name}" is of type ${type}, and this needs one of type ${needed}.`,
+  };
+}

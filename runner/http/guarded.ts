@@ -1,0 +1,74 @@
+/** Requests to an address that a model chose. */
+import { lookup } from "node:dns";
+import { once } from "node:events";
+import { get as getHttp, type IncomingMessage } from "node:http";
+import { get as getHttps } from "node:https";
+import { isIP, type LookupFunction } from "node:net";
+import { Readable } from "node:stream";
+import { quoteAll } from "../../language/suggest.ts";
+import { Failure } from "../failure.ts";
+import { isListedHost, isPublicAddress } from "./addresses.ts";
+import type { Hop } from "./send.ts";
+
+function notPublic(host: string): Failure {
+  const message = `${host} is not a public address. It can be fetched only if the tool's "allow" lists it.`;
+  return new Failure("resource_denied", message);
+}
+
+/** The socket connects to the very addresses that were tested, so a second answer from DNS changes nothing. */
+const lookupPublic: LookupFunction = (host, options, done) => {
+  lookup(host, options, (error, found, family) => {
+    if (error) return done(error, found, family);
+    const addresses = typeof found === "string" ? [found] : found.map(({ address }) => address);
+    done(addresses.every(isPublicAddress) ? null : notPublic(host), found, family);
+  });
+};
+
+function refusal(url: URL, allow: readonly string[] | undefined): Failure | undefined {
+  if (url.username !== "" || url.password !== "")
+    return new Failure("invalid_input", "A URL to fetch cannot hold a user name or password.");
+  if (allow) {
+    const message = `${url.hostname} is not among the hosts that may be fetched: ${quoteAll(allow) || "none"}.`;
+    return isListedHost(url.hostname, allow) ? undefined : new Failure("resource_denied", message);
+  }
+  // An address that is written out is never looked up.
+  const written = url.hostname.replaceAll(/[[\]]/g, "");
+  return isIP(written) !== 0 && !isPublicAddress(written) ? notPublic(url.hostname) : undefined;
+}
+
+function responseOf(incoming: IncomingMessage): Response {
+  const { statusCode: status = 502, headersDistinct } = incoming;
+  const headers = Object.entries(headersDistinct).map(([name, values = []]): [string, string] => [
+    name,
+    values.join(", "),
+  ]);
+  if ([204, 205, 304].includes(status)) {
+    incoming.destroy();
+    return new Response(null, { status, headers });
+  }
+  const body = Readable.toWeb(incoming) as ReadableStream<BufferSource>;
+  const isZipped = incoming.headers["content-encoding"] === "gzip";
+  return new Response(isZipped ? body.pipeThrough(new DecompressionStream("gzip")) : body, {
+    status,
+    headers,
+  });
+}
+
+/** GETs only from the hosts in `allow` or, without that list, only from public addresses. */
+export function guardedHop(allow: readonly string[] | undefined): Hop {
+  return async (url, { headers, signal }) => {
+    const refused = refusal(url, allow);
+    if (refused) throw refused;
+    // `fetch` offers no say in the address that it connects to. A pooled socket would skip the lookup.
+    const request = (url.protocol === "https:" ? getHttps : getHttp)(url, {
+      headers: { ...Object.fromEntries(headers), "accept-encoding": "gzip", "user-agent": "AgentGraph" },
+      lookup: allow ? undefined : lookupPublic,
+      agent: false,
+      signal,
+    });
+    // A later error reaches the reader of the body.
+    request.on("error", () => undefined);
+    const [incoming] = (await once(request, "response")) as [IncomingMessage];
+    return responseOf(incoming);
+  };
+}

@@ -1,0 +1,24 @@
+import { isObject, type JsonObject } from "../../language/json.ts";
+import { misfit } from "../../language/schema/conformance.ts";
+import { closest } from "../../language/suggest.ts";
+import type { ListedTool } from "./listed-tool.ts";
+
+/** Most servers drop an argument that they do not know, so a slip in an optional one would go unnoticed. */
+function misspelling({ properties, additionalProperties }: JsonObject, args: JsonObject): string | undefined {
+  if (!isObject(properties) || additionalProperties) return undefined;
+  const unused = Object.keys(properties).filter((name) => !Object.hasOwn(args, name));
+  for (const name of Object.keys(args)) {
+    const likely = Object.hasOwn(properties, name) ? undefined : closest(name, unused);
+    if (likely) return `It has no "${name}". Did you mean "${likely}"?`;
+  }
+  return undefined;
+}
+
+export function argumentsFault({ parameters }: ListedTool, args: JsonObject): string | undefined {
+  try {
+    return misspelling(parameters, args) ?? misfit(parameters, args);
+  } catch {
+    // The schema needs more than our validator has, such as lookahead in a pattern. The server checks too.
+    return undefined;
+  }
+}

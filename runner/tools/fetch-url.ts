@@ -1,0 +1,34 @@
+import { isWebAddress } from "../../language/checks/resources.ts";
+import { toText } from "../../language/json.ts";
+import { Failure } from "../failure.ts";
+import type { Tool } from "./tool.ts";
+
+const DEFAULT_TIMEOUT_SECONDS = 30;
+
+/** With `allow` it reaches those hosts alone, private or not. Without, it reaches every public address. */
+export function fetchUrlTool({ allow, timeout }: { allow?: string[]; timeout?: number }): Tool {
+  const url = { type: "string", description: "The whole URL, starting with https:// or http://." };
+  const reach = allow ? ` It reaches only these hosts: ${allow.join(", ")}.` : "";
+  return {
+    kind: "builtin",
+    name: "fetch_url",
+    description: `Fetches a web page or a text file, and returns its readable text.${reach}`,
+    parameters: { type: "object", properties: { url }, required: ["url"], additionalProperties: false },
+    isRead: true,
+    async run(args, context) {
+      const address = toText(args.url);
+      if (!isWebAddress(address))
+        throw new Failure("invalid_input", 'Write a whole URL, starting with "https://" or "http://".');
+      return context.call({
+        request: { method: "GET", url: address },
+        timeoutSeconds: timeout ?? DEFAULT_TIMEOUT_SECONDS,
+        writes: false,
+        async send({ signal }) {
+          const { fetchPage } = await import("../http/page.ts");
+          return { response: await fetchPage(new URL(address), allow, signal) };
+        },
+        accept: (text) => text,
+      });
+    },
+  };
+}
