@@ -42,7 +42,7 @@ export const CHECKS = {
   "literal-secret": ["warning", "A credential is written out in the file."],
   "unset-variable": ["warning", "A `${NAME}` has no value here and no fallback."],
   "unexpanded-variable": ["warning", "A `${NAME}` stands in a workflow, where it stays as it is."],
-  "missing-price": ["error", "`max_cost` is set, but a model has no `price` to count with."],
+  "missing-price": ["error", "`max_cost` is set, but a model has no `price` or list price."],
   "empty-expectation": ["error", "A test case expects nothing, so it could never fail."],
 } as const satisfies Record<string, readonly [Severity, string]>;
 

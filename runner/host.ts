@@ -5,12 +5,14 @@ import { UserError } from "../language/problems.ts";
 import { loadFile, loadProject, projectRootOf } from "../language/project/load.ts";
 import type { Environment, Project } from "../language/project/project.ts";
 import type { SourceFile } from "../language/project/source-file.ts";
+import type { AskEditor } from "./models/editor/bridge.ts";
 
 /** What the command line, or the editor, lends to the runner. */
 export interface Host {
   environment: Environment;
   user: string;
   readSecrets?(root: string, names: string[]): Promise<Record<string, string>>;
+  askEditor?: AskEditor;
 }
 
 export function localHost(): Host {

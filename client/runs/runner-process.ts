@@ -13,6 +13,7 @@ import {
   ResponseError,
 } from "vscode-jsonrpc/node";
 import { readSecrets } from "../../protocol/runner.ts";
+import { lendModels } from "../models/lend-models.ts";
 import type { Secrets } from "../secrets.ts";
 import { UNTRUSTED } from "../trust.ts";
 
@@ -64,6 +65,7 @@ export class RunnerProcess implements vscode.Disposable {
     };
     child.once("exit", ended).on("error", ended);
     connection.onRequest(readSecrets, ({ root, names }) => this.secrets.read(root, names));
+    lendModels(connection);
     connection.onNotification((method: string, params: unknown) => this.notified.fire({ method, params }));
     connection.listen();
     return { child, connection };

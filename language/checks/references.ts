@@ -1,4 +1,4 @@
-import { inlineModel, type ModelSpec, PROVIDERS } from "../documents/agent-model.ts";
+import { inlineModel, mayHavePrice, type ModelSpec, PROVIDERS } from "../documents/agent-model.ts";
 import type { TestsSpec } from "../documents/tests.ts";
 import { valueAt } from "../json.ts";
 import { type Finding, isError } from "../problems.ts";
@@ -59,7 +59,7 @@ function checkPrice({ kind, name }: Reference, from: Document, project: Project)
     return undefined;
   const spec =
     (project.find(kind, name, from.file)[0]?.validSpec as ModelSpec | undefined) ?? inlineModel(name);
-  if (!spec || spec.price || spec.provider === "mock") return undefined;
+  if (!spec || mayHavePrice(spec)) return undefined;
   return {
     code: "missing-price",
     message: `"max_cost" cannot count "${name}". Use an AgentModel that has a "price".`,

@@ -53,6 +53,15 @@ export function checkModel(spec: ModelSpec): Finding[] {
       message: 'Only Azure takes "api_version".',
     });
   }
+  for (const key of ["api_base", "api_key", "idle_timeout", "max_tokens_field", "reasoning"] as const) {
+    const isUnused =
+      spec.provider === "vscode" ||
+      (key === "max_tokens_field" && ["anthropic", "gemini"].includes(spec.provider));
+    if (isUnused && spec[key] !== undefined) {
+      const message = `The provider "${spec.provider}" takes no "${key}".`;
+      findings.push({ code: "unknown-key", path: ["spec", key], onKey: true, message });
+    }
+  }
   return findings;
 }
 

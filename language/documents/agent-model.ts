@@ -2,8 +2,36 @@ import * as z from "zod";
 import { expandable, oneOrMore, reference, seconds } from "../schema/roles.ts";
 import { envelope, metadata } from "./envelope.ts";
 
-export const PROVIDERS = ["openai", "azure", "ollama", "litellm", "mock"] as const;
+export const PROVIDERS = [
+  "openai",
+  "azure",
+  "anthropic",
+  "gemini",
+  "ollama",
+  "litellm",
+  "vscode",
+  "mock",
+] as const;
 export type Provider = (typeof PROVIDERS)[number];
+
+/** The origins at which a provider itself serves its models. */
+const OWN_ORIGINS: Partial<Record<Provider, RegExp>> = {
+  openai: /^https:\/\/(?:\w+\.)?api\.openai\.com$/,
+  azure: /^https:\/\/[\w-]+\.(?:openai|cognitiveservices|services\.ai)\.azure\.com$/,
+  anthropic: /^https:\/\/api\.anthropic\.com$/,
+  gemini: /^https:\/\/generativelanguage\.googleapis\.com$/,
+};
+
+export function isOwnAddress(provider: Provider, address: string): boolean {
+  return OWN_ORIGINS[provider]?.test(URL.parse(address)?.origin ?? "") ?? false;
+}
+
+/** The providers with list prices, and the list's name for each. Azure has none: a deployment may be any model. */
+export const PRICE_LISTS: Partial<Record<Provider, string>> = {
+  openai: "openai",
+  anthropic: "anthropic",
+  gemini: "google",
+};
 
 /** A step may override these. One that nobody wrote is not sent. */
 export const samplingFields = {
@@ -19,7 +47,9 @@ export const samplingFields = {
 const spec = z.strictObject({
   provider: z
     .enum(PROVIDERS)
-    .describe("Who serves the model. `openai` with `api_base` is any compatible server."),
+    .describe(
+      "Who serves the model. `openai` with `api_base` is any compatible server; `vscode` is the editor's own.",
+    ),
   model: expandable.optional().describe("The provider's name for the model; for Azure, the deployment."),
   api_base: expandable.optional().describe("The server's address."),
   api_key: expandable.optional().describe("The key, written as `${NAME}`."),
@@ -45,9 +75,16 @@ const spec = z.strictObject({
     .strictObject({
       input: z.number().min(0).describe("Per million input tokens."),
       output: z.number().min(0).describe("Per million output tokens."),
+      cached_input: z
+        .number()
+        .min(0)
+        .optional()
+        .describe("Per million input tokens read from a cache. The default is `input`."),
     })
     .optional()
-    .describe("For the cost in traces, and `max_cost`."),
+    .describe(
+      "For the cost in traces, and `max_cost`. The default is the provider's list price, in US dollars.",
+    ),
 });
 
 export type ModelSpec = z.infer<typeof spec>;
@@ -56,6 +93,13 @@ export const agentModelSchema = envelope("AgentModel", "A model and its settings
   metadata,
   spec: spec.describe("The provider and its settings."),
 });
+
+/** As far as the file tells. Whether the list has the model is known when a run is about to call it. */
+export function mayHavePrice({ price, provider, api_base }: ModelSpec): boolean {
+  if (price || provider === "mock") return true;
+  const mayBeOwn = api_base === undefined || api_base.includes("${") || isOwnAddress(provider, api_base);
+  return mayBeOwn && provider in PRICE_LISTS;
+}
 
 /** What `provider/name` stands for. */
 export function inlineModel(name: string): ModelSpec | undefined {

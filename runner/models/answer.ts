@@ -1,5 +1,5 @@
 import type { Json } from "../../language/json.ts";
-import { Failure } from "../failure.ts";
+import { Failure, parseFailure } from "../failure.ts";
 import { MOST_ANSWER_BYTES } from "../http/send.ts";
 import type { Channel, ChatReply, ChatRequest, Tokens, ToolCall } from "./chat.ts";
 import { type Endpoint, titleOf } from "./endpoint.ts";
@@ -13,7 +13,7 @@ export type ReceivedCall = Omit<ToolCall, "id"> & { id?: string };
 
 export interface Ending {
   /** Absent when the stream ended without saying why. `full` is a reply cut by the end of the context. */
-  finish?: "whole" | "cut" | "full";
+  finish?: "whole" | "cut" | "full" | "malformed";
   /** Why the model, or a filter before it, gave no answer. */
   refusal?: string;
   calls: ReceivedCall[];
@@ -46,6 +46,8 @@ export class Answer {
   end({ finish, refusal, calls, native, tokens }: Ending): ChatReply {
     const who = titleOf(this.endpoint);
     if (refusal) throw new Failure("node_error", `${who} refused: ${refusal}`);
+    if (finish === "malformed")
+      throw parseFailure(`${who} wrote a malformed reply or tool call. Add "retry: { on: [parse_error] }".`);
     if (finish === undefined) {
       throw new Failure(
         "resource_unavailable",

@@ -1,7 +1,8 @@
-import type { ModelSpec } from "../../language/documents/agent-model.ts";
+import type { ModelSpec, Provider } from "../../language/documents/agent-model.ts";
 import type { JsonSchema } from "../../language/schema/json-schema.ts";
 import type { Usage } from "../../protocol/events.ts";
 import { crowdingNote, estimatePrompt, estimateTokens } from "./context-size.ts";
+import { costOf, requirePrice } from "./cost.ts";
 import type { Endpoint } from "./endpoint.ts";
 import { askMock } from "./mock.ts";
 import type { Json, JsonObject } from "../../language/json.ts";
@@ -63,25 +64,44 @@ export interface Channel {
 
 export type Ask = (endpoint: Endpoint, request: ChatRequest, channel: Channel) => Promise<ChatReply>;
 
+/** Each SDK is loaded when a run first needs it. */
+function adapterOf(provider: Provider): Promise<{ ask: Ask }> {
+  switch (provider) {
+    case "mock":
+      return Promise.resolve({ ask: async (_endpoint, request, channel) => askMock(request, channel) });
+    case "anthropic":
+      return import("./anthropic/ask.ts");
+    case "gemini":
+      return import("./gemini/ask.ts");
+    case "vscode":
+      return import("./editor/ask.ts");
+    case "openai":
+    case "azure":
+    case "ollama":
+    case "litellm":
+      return import("./openai/ask.ts");
+  }
+}
+
 export async function chat(
   endpoint: Endpoint,
   request: ChatRequest,
   channel: Channel,
 ): Promise<ChatReply & { usage: Usage }> {
-  const isMock = endpoint.spec.provider === "mock";
-  const reply = isMock
-    ? askMock(request, channel)
-    : await (await import("./openai/ask.ts")).ask(endpoint, request, channel);
+  const { provider } = endpoint.spec;
+  await requirePrice(endpoint);
+  const reply = await (await adapterOf(provider)).ask(endpoint, request, channel);
   // Without a count, a token limit could never be reached.
-  const { input, output } = reply.tokens ?? {
+  const tokens = reply.tokens ?? {
     input: estimatePrompt(request),
     output: estimateTokens(reply.text, reply.calls),
   };
-  if (!reply.tokens && !isMock) reply.notes.push("The server gave no token counts, so they are estimated.");
+  if (!reply.tokens && provider !== "mock")
+    reply.notes.push("The server gave no token counts, so they are estimated.");
+  const { input, output } = tokens;
   const crowding = crowdingNote(endpoint, request, input);
   if (crowding) reply.notes.push(crowding);
-  const { price = { input: 0, output: 0 } } = endpoint.spec;
-  const cost = (input * price.input + output * price.output) / 1_000_000;
+  const cost = (await costOf(endpoint, tokens)) ?? 0;
   return {
     ...reply,
     usage: { input_tokens: input, output_tokens: output, total_tokens: input + output, cost },

@@ -5,6 +5,8 @@ import type { Endpoint } from "./endpoint.ts";
 const CHARACTERS_PER_TOKEN = 4;
 /** The estimate is rough, so the warning comes early. */
 const NEARLY_FULL = 0.8;
+const OVERFLOW =
+  /context[ _](?:length|window|size|limit)|too many tokens|(?:prompt|input) is too long|token count.*exceeds|exceeds token limit/i;
 
 export function estimateTokens(text: string, calls: ToolCall[] = []): number {
   const length = calls.reduce((sum, call) => sum + call.name.length + call.arguments.length, text.length);
@@ -29,14 +31,11 @@ export function crowdingNote({ spec }: Endpoint, request: ChatRequest, counted =
   return `The prompt has about ${prompt} tokens and "context_size" is ${size}: ${outlook}.`;
 }
 
-/** `isSaid`: the server itself blamed the length. Some drop the start of the prompt and then complain of the rest. */
-export function overflowAdvice(
-  { spec }: Endpoint,
-  request: ChatRequest,
-  isSaid: boolean,
-): string | undefined {
+/** Some servers say that the prompt is too long. Others drop the start of the prompt and then complain of the rest. */
+export function overflowAdvice({ spec }: Endpoint, request: ChatRequest, said: string): string | undefined {
   const prompt = estimatePrompt(request);
   const { context_size: size } = spec;
+  const isSaid = OVERFLOW.test(said);
   if (!isSaid && (size === undefined || prompt < size)) return undefined;
   const sizes = `about ${prompt} tokens${size === undefined ? "" : `, and "context_size" is ${size}`}`;
   const larger = spec.provider === "ollama" ? "raise OLLAMA_CONTEXT_LENGTH" : "use a larger context";

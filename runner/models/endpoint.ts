@@ -1,7 +1,8 @@
 import { isWebAddress } from "../../language/checks/resources.ts";
-import type { ModelSpec, Provider } from "../../language/documents/agent-model.ts";
+import { isOwnAddress, type ModelSpec, type Provider } from "../../language/documents/agent-model.ts";
 import type { Origin } from "../../language/project/snapshot.ts";
 import { Failure } from "../failure.ts";
+import type { AskEditor } from "./editor/bridge.ts";
 
 export interface Variables {
   get(name: string): string | undefined;
@@ -23,6 +24,10 @@ export interface Endpoint {
   headers: Record<string, string>;
   maxTokensField: "max_tokens" | "max_completion_tokens";
   origin?: Origin;
+  /** The run has a `max_cost`, which a model without a price would slip past. */
+  needsPrice?: boolean;
+  /** Absent outside the editor. */
+  askEditor?: AskEditor;
 }
 
 export function titleOf({ name }: Endpoint): string {
@@ -32,24 +37,35 @@ export function titleOf({ name }: Endpoint): string {
 interface Defaults {
   address?: string;
   addressVariable?: string;
+  /** Sent only to the provider's own address, or to the one in `addressVariable`. */
   keyVariable?: string;
-  /** The provider's own hosts: the only ones, besides `addressVariable`, that are sent `keyVariable`. */
-  ownHosts?: RegExp;
+  /** The header that carries the key, where that is not a bearer token. */
+  keyHeader?: string;
 }
 
 const DEFAULTS: Record<Provider, Defaults> = {
   openai: {
     address: "https://api.openai.com/v1",
     keyVariable: "OPENAI_API_KEY",
-    ownHosts: /^https:\/\/(?:\w+\.)?api\.openai\.com$/,
   },
   azure: {
     addressVariable: "AZURE_OPENAI_ENDPOINT",
     keyVariable: "AZURE_OPENAI_API_KEY",
-    ownHosts: /^https:\/\/[\w-]+\.(?:openai|cognitiveservices|services\.ai)\.azure\.com$/,
+    keyHeader: "api-key",
+  },
+  anthropic: {
+    address: "https://api.anthropic.com",
+    keyVariable: "ANTHROPIC_API_KEY",
+    keyHeader: "x-api-key",
+  },
+  gemini: {
+    address: "https://generativelanguage.googleapis.com",
+    keyVariable: "GEMINI_API_KEY",
+    keyHeader: "x-goog-api-key",
   },
   ollama: { address: "http://localhost:11434", addressVariable: "LITELLM_OLLAMA_BASE_URL" },
   litellm: { addressVariable: "LITELLM_PROXY_URL", keyVariable: "LITELLM_MASTER_KEY" },
+  vscode: { address: "http://editor.invalid" },
   mock: { address: "http://mock.invalid" },
 };
 
@@ -62,6 +78,9 @@ export function standardVariables(provider: Provider): string[] {
 function apiPath(spec: ModelSpec, written: string, model: string): string {
   const path = written.replace(/\/chat\/completions\/?$/, "").replace(/\/+$/, "");
   if (spec.provider === "ollama") return `${path.replace(/\/(?:v1|api)$/, "")}/v1`;
+  // These two SDKs add the version themselves.
+  if (spec.provider === "anthropic") return path.replace(/\/v1(?:\/messages)?$/, "");
+  if (spec.provider === "gemini") return path.replace(/\/v1(?:beta)?$/, "");
   if (spec.provider !== "azure") return path;
   const root = path.replace(/\/openai(?:\/.*)?$/, "");
   return spec.api_version === undefined
@@ -83,16 +102,15 @@ export function endpointOf(name: string, spec: ModelSpec, variables: Variables):
     throw new Failure("invalid_graph", `The address of "${name}" must start with "https://" or "http://".`);
 
   const url = new URL(address);
-  const isOwnHost = defaults.ownHosts?.test(url.origin) ?? false;
+  const isOwnHost = isOwnAddress(spec.provider, address);
   const isStandard = isOwnHost || url.origin === URL.parse(standardAddress ?? "")?.origin;
   const standardKey = isStandard && defaults.keyVariable ? variables.get(defaults.keyVariable) : undefined;
   const key = (spec.api_key && variables.expand(spec.api_key)) || standardKey;
   if (!key && isOwnHost) throw variables.unset(defaults.keyVariable ?? "");
 
   const model = variables.expand(spec.model ?? "mock");
-  const isAzure = spec.provider === "azure";
-  const authorization: Record<string, string> = isAzure
-    ? { "api-key": key ?? "" }
+  const authorization = defaults.keyHeader
+    ? { [defaults.keyHeader]: key ?? "" }
     : { authorization: `Bearer ${key}` };
   return {
     name,

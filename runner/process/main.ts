@@ -6,6 +6,7 @@ import { takeSnapshot, workflowIn } from "../../language/project/snapshot.ts";
 import type { RunEvent } from "../../protocol/events.ts";
 import * as protocol from "../../protocol/runner.ts";
 import { type Host, localHost, openFile } from "../host.ts";
+import { editorModelsOver } from "../models/editor/bridge.ts";
 import { Runs } from "../runs.ts";
 import { storePath } from "../store/sqlite.ts";
 import { runSuites, testsIn } from "../testing/run-suites.ts";
@@ -19,6 +20,7 @@ const connection = createMessageConnection(new IPCMessageReader(process), new IP
 const host: Host = {
   ...localHost(),
   readSecrets: (root, names) => connection.sendRequest(protocol.readSecrets, { root, names }),
+  askEditor: editorModelsOver(connection),
 };
 const projects = new Map<string, Promise<Runs>>();
 const unsent = new Map<string, protocol.RunRef & { events: RunEvent[] }>();

@@ -1,4 +1,4 @@
-import { own } from "../../language/json.ts";
+import { own, valueAt } from "../../language/json.ts";
 import type { Project } from "../../language/project/project.ts";
 import type { Origin, Snapshot } from "../../language/project/snapshot.ts";
 import { expandVariables, variablesIn } from "../../language/variables.ts";
@@ -14,12 +14,14 @@ export class Resources implements Variables {
   readonly masker: Masker;
   private readonly snapshot: Snapshot;
   private readonly project: Project;
+  private readonly host: Host;
   private readonly secrets: Record<string, string>;
   private readonly endpoints = new Map<string, Endpoint>();
 
-  private constructor(snapshot: Snapshot, project: Project, secrets: Record<string, string>) {
+  private constructor(snapshot: Snapshot, project: Project, host: Host, secrets: Record<string, string>) {
     this.snapshot = snapshot;
     this.project = project;
+    this.host = host;
     this.secrets = secrets;
     this.masker = new Masker(this.credentials());
   }
@@ -34,6 +36,7 @@ export class Resources implements Variables {
     return new Resources(
       snapshot,
       project,
+      host,
       (unset.length > 0 && (await host.readSecrets?.(project.root, unset))) || {},
     );
   }
@@ -57,8 +60,10 @@ export class Resources implements Variables {
 
   model(name: string): Endpoint {
     const { spec, origin } = this.resource(this.snapshot.models, name);
+    const needsPrice = valueAt(this.snapshot.spec, ["limits", "max_cost"]) !== undefined;
+    const inRun = { origin, needsPrice, askEditor: this.host.askEditor };
     const endpoint =
-      this.endpoints.get(name) ?? blaming(origin, () => ({ ...endpointOf(name, spec, this), origin }));
+      this.endpoints.get(name) ?? blaming(origin, () => ({ ...endpointOf(name, spec, this), ...inRun }));
     this.endpoints.set(name, endpoint);
     return endpoint;
   }

@@ -105,7 +105,7 @@ describe("resources", () => {
       metadata: { name: flow }
       spec:
         limits: { max_cost: 1 }
-        steps: [{ id: ask, agent: { model: openai/gpt-4o } }]
+        steps: [{ id: ask, agent: { model: ollama/llama3 } }]
       #                                    ^^^^^^^^^^^^^ missing-price
       `));
 });

@@ -15,10 +15,14 @@ export function endpointFor(spec, values = {}) {
 }
 
 /** One request to the model of `spec`. The reply comes with the `pieces` that were streamed. */
-export async function chatWith(spec, { signal = new AbortController().signal, onText, ...request } = {}) {
+export async function chatWith(
+  spec,
+  { signal = new AbortController().signal, onText, ...request } = {},
+  lent = {},
+) {
   const pieces = [];
   const reply = await chat(
-    endpointFor(spec),
+    { ...endpointFor(spec), ...lent },
     { messages: [user("hi")], sampling: {}, overridden: [], form: { type: "text" }, ...request },
     { signal, onText: onText ?? ((piece) => pieces.push(piece)) },
   );

@@ -2,7 +2,8 @@ import type OpenAI from "openai";
 import type { ChatRequest } from "../chat.ts";
 import type { Endpoint } from "../endpoint.ts";
 import { type AssistantTurn, argumentsIn, historyOf } from "../history.ts";
-import { replySchema } from "../wire/reply-schema.ts";
+import { enforcedForm, replySchema } from "../wire/reply-schema.ts";
+import { toolsOf } from "../wire/tools.ts";
 
 export type Body = OpenAI.ChatCompletionCreateParamsStreaming;
 type Native = { tool_calls: Partial<OpenAI.ChatCompletionMessageFunctionToolCall>[] };
@@ -30,9 +31,8 @@ function exchangeOf({ content, calls, native, results }: AssistantTurn): Body["m
   ];
 }
 
-function responseFormat({ form, tools = [] }: ChatRequest, endpoint: Endpoint): Body["response_format"] {
-  // A server that holds the reply to a grammar leaves the model no way to call a tool.
-  if (tools.length > 0 && !endpoint.isOwnAddress) return undefined;
+function responseFormat(request: ChatRequest, endpoint: Endpoint): Body["response_format"] {
+  const form = enforcedForm(request, endpoint.isOwnAddress);
   if (form.type === "json" && !form.schema) return { type: "json_object" };
   const schema = replySchema(form);
   // Strict mode refuses optional fields, which an author's schema may have.
@@ -53,12 +53,10 @@ export function bodyOf(endpoint: Endpoint, request: ChatRequest): Body {
     [endpoint.maxTokensField]: limit,
     reasoning_effort: reasoning === "off" ? "none" : reasoning,
     response_format: responseFormat(request, endpoint),
-    tools: request.tools?.length
-      ? request.tools.map(({ name, description, parameters }) => ({
-          type: "function",
-          function: { name, description, parameters },
-        }))
-      : undefined,
+    tools: toolsOf(request, ({ name, description, parameters }) => ({
+      type: "function",
+      function: { name, description, parameters },
+    })),
     stream: true,
     stream_options: { include_usage: true },
   };

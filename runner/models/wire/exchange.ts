@@ -2,15 +2,9 @@ import { Failure } from "../../failure.ts";
 import { Answer, type Ending } from "../answer.ts";
 import type { Channel, ChatReply, ChatRequest } from "../chat.ts";
 import { type Endpoint, titleOf } from "../endpoint.ts";
+import type { Concession } from "./concessions.ts";
 import { explain, Refused, unreachable } from "./failures.ts";
 import { Transport } from "./transport.ts";
-
-/** An optional part of a request, and what to do when a server refuses it. */
-export interface Concession {
-  refusal: RegExp;
-  /** Changes the request and returns a note for the trace, or returns nothing if the part was not sent. */
-  make(): string | undefined;
-}
 
 /** What differs between providers. */
 export interface Exchange {
@@ -18,25 +12,6 @@ export interface Exchange {
   receive(fetch: Transport["fetch"], answer: Answer): Promise<Ending>;
   concessions: Concession[];
 }
-
-/** A concession that leaves one field out. */
-export function leavingOut<Part extends object>(
-  part: Part,
-  field: keyof Part & string,
-  refusal: RegExp,
-  consequence = "it was left out",
-): Concession {
-  return {
-    refusal,
-    make() {
-      if (part[field] === undefined) return undefined;
-      delete part[field];
-      return `The server refused "${field}", so ${consequence}.`;
-    },
-  };
-}
-
-export const IN_WORDS_ONLY = "the form was asked for in words only";
 
 function faultOf(thrown: unknown, transport: Transport, endpoint: Endpoint): Failure | Refused {
   if (transport.fault) return transport.fault;

@@ -1,4 +1,4 @@
-import { type Json, toText, valueAt } from "../../../language/json.ts";
+import { asList, type Json, toText, valueAt } from "../../../language/json.ts";
 import { Failure } from "../../failure.ts";
 import { connectionFailure, statusFailure } from "../../http/failures.ts";
 import type { ChatRequest, Sampling } from "../chat.ts";
@@ -12,8 +12,17 @@ const SETTING_WORDS: [keyof Sampling, RegExp][] = [
   ["max_tokens", /max_?(?:completion|output)?_?tokens/i],
   ["reasoning", /reasoning|thinking|effort/i],
 ];
-const OVERFLOW =
-  /context[ _](?:length|window|size|limit)|too many tokens|(?:prompt|input) is too long|token count.*exceeds/i;
+
+function messageIn(json: string): string | undefined {
+  try {
+    const [body] = asList(JSON.parse(json) as Json);
+    return [["error", "message"], ["error"], ["message"], ["detail"]]
+      .map((path) => toText(valueAt(body, path)))
+      .find(Boolean);
+  } catch {
+    return undefined;
+  }
+}
 
 /** The server said no. The message is its own. */
 export class Refused extends Error {
@@ -26,13 +35,26 @@ export class Refused extends Error {
     this.headers = headers;
   }
 
-  /** An error that came as an event, after the status 200. */
-  static inStream(
-    thrown: Error & { status?: unknown; code?: unknown; type?: unknown; error?: Json },
-  ): Refused {
-    const given = [thrown.status, thrown.code].map(Number).find((code) => code >= 400 && code < 600);
-    const said = toText(valueAt(thrown.error, ["error", "message"])) || thrown.message;
-    return new Refused(given ?? (thrown.type === "rate_limit_error" ? 429 : 500), said);
+  static inResponse({ status, headers }: Response, body: string): Refused {
+    // Google says in the body how long to wait.
+    const delay = /"retryDelay":\s*"([\d.]+)s"/.exec(body)?.[1];
+    return new Refused(
+      status,
+      messageIn(body) ?? body,
+      delay ? new Headers({ "retry-after": delay }) : headers,
+    );
+  }
+
+  /** An error that came as an event, after the status 200. An SDK may quote the whole event. */
+  static inStream({
+    message,
+    status,
+    code,
+    type,
+  }: Error & { status?: unknown; code?: unknown; type?: unknown }): Refused {
+    const given = [status, code].map(Number).find((number) => number >= 400 && number < 600);
+    const said = messageIn(message.slice(message.indexOf("{"))) ?? message;
+    return new Refused(given ?? (type === "rate_limit_error" ? 429 : 500), said);
   }
 }
 
@@ -40,6 +62,10 @@ export function unreachable(error: unknown, { spec, baseUrl, isOwnAddress, origi
   const start = spec.provider === "ollama" ? 'Start Ollama with "ollama serve"' : "Start the server";
   const advice = isOwnAddress ? "Check the network." : `${start}, or correct the model's "api_base".`;
   return connectionFailure(error, baseUrl, advice).at(origin);
+}
+
+export function pathHint({ spec }: Endpoint): string {
+  return spec.provider === "openai" ? ": it often ends in /v1" : "";
 }
 
 function adviceFor(status: number, said: string, endpoint: Endpoint): string | undefined {
@@ -52,7 +78,7 @@ function adviceFor(status: number, said: string, endpoint: Endpoint): string | u
   }
   if (status === 404) {
     if (spec.provider === "ollama") return `Fetch the model with "ollama pull ${model}", or check its name.`;
-    const address = isOwnAddress ? "" : ', and that "api_base" is whole: it often ends in /v1';
+    const address = isOwnAddress ? "" : `, and that "api_base" is whole${pathHint(endpoint)}`;
     return `Check the name "${model}"${address}.`;
   }
   // Google words a limit for each minute in the same way, but then says how long to wait.
@@ -67,7 +93,7 @@ export function explain(refused: Refused, endpoint: Endpoint, request: ChatReque
   const failure = (advice: string | undefined): Failure =>
     statusFailure({ who: titleOf(endpoint), status, said, headers, advice });
   const mayBeOverflow = [400, 413, 422, 500].includes(status);
-  const overflow = mayBeOverflow && overflowAdvice(endpoint, request, OVERFLOW.test(said));
+  const overflow = mayBeOverflow && overflowAdvice(endpoint, request, said);
   if (overflow) return failure(overflow);
   const [setting] =
     SETTING_WORDS.find(([name, words]) => request.sampling[name] !== undefined && words.test(said)) ?? [];

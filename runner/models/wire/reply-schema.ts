@@ -1,5 +1,10 @@
 import type { JsonSchema } from "../../../language/schema/json-schema.ts";
-import type { ReplyForm } from "../chat.ts";
+import type { ChatRequest, ReplyForm } from "../chat.ts";
+
+/** A server that holds the reply to a grammar may leave the model no way to call a tool. */
+export function enforcedForm({ form, tools = [] }: ChatRequest, evenWithTools: boolean): ReplyForm {
+  return tools.length === 0 || evenWithTools ? form : { type: "text" };
+}
 
 /** The schema for a provider's structured output. Without one the form is only asked for in words. */
 export function replySchema(form: ReplyForm): JsonSchema | undefined {

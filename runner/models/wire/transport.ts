@@ -1,10 +1,9 @@
 /** The `fetch` that every SDK is given, so that credentials, refusals and silence are handled in one way. */
 import { ReadableStream } from "node:stream/web";
-import { asList, type Json, toText, valueAt } from "../../../language/json.ts";
 import { Failure } from "../../failure.ts";
 import { readText, send } from "../../http/send.ts";
 import { type Endpoint, titleOf } from "../endpoint.ts";
-import { Refused, unreachable } from "./failures.ts";
+import { pathHint, Refused, unreachable } from "./failures.ts";
 
 const DEFAULT_IDLE_SECONDS = 120;
 
@@ -15,22 +14,6 @@ export const SDK_OPTIONS = {
   timeout: 2 ** 31 - 1,
   logLevel: "off",
 } as const;
-
-async function refusalIn(response: Response): Promise<Refused> {
-  const { status, headers } = response;
-  const text = await readText(response);
-  try {
-    const [body] = asList(JSON.parse(text) as Json);
-    const said = [["error", "message"], ["error"], ["message"], ["detail"]]
-      .map((path) => toText(valueAt(body, path)))
-      .find(Boolean);
-    // Google says in the body how long to wait.
-    const delay = /"retryDelay":\s*"([\d.]+)s"/.exec(text)?.[1];
-    return new Refused(status, said ?? text, delay ? new Headers({ "retry-after": delay }) : headers);
-  } catch {
-    return new Refused(status, text, headers);
-  }
-}
 
 /** One request. */
 export class Transport {
@@ -58,9 +41,9 @@ export class Transport {
     const body = init?.body as string;
     try {
       const response = await send({ url, method: "POST", headers, credentials, body, signal: this.signal });
-      if (!response.ok) throw await refusalIn(response);
+      if (!response.ok) throw Refused.inResponse(response, await readText(response));
       if (response.headers.get("content-type")?.includes("html")) {
-        const message = `${baseUrl} answered with a web page. Check "api_base": it often ends in /v1.`;
+        const message = `${baseUrl} answered with a web page. Check "api_base"${pathHint(this.endpoint)}.`;
         throw new Failure("resource_unavailable", message).at(origin);
       }
       this.isAnswered = true;
