@@ -74,6 +74,10 @@ command("test [paths...]", "run test cases")
   .option("--allow-side-effects", "let steps that are not mocked change outside systems")
   .action(action(async () => (await import("./commands/test.ts")).test));
 
+command("connection <name> [path]", "test a connection, and list its tools or skills").action(
+  action(async () => (await import("./commands/connection.ts")).connection),
+);
+
 program
   .command("lsp")
   .description("start the language server")

@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
 import type { RunRef } from "../protocol/runner.ts";
+import { type ConnectionRef, testConnection } from "./connections/test-connection.ts";
 import type { GraphView } from "./graph/graph-view.ts";
 import type { LanguageService } from "./language-service.ts";
 import { showFailure } from "./messages.ts";
@@ -8,6 +9,7 @@ import type { RunControl } from "./runs/run-control.ts";
 import type { RunHistory } from "./runs/run-history.ts";
 import type { RunList } from "./runs/run-list.ts";
 import { runWorkflow } from "./runs/run-workflow.ts";
+import type { RunnerProcess } from "./runs/runner-process.ts";
 import type { TraceView } from "./runs/trace-view.ts";
 import type { Secrets } from "./secrets.ts";
 import { setSecret } from "./set-secret.ts";
@@ -17,6 +19,7 @@ import { chooseWorkflow, type WorkflowArgument, type WorkflowRequest } from "./w
 interface Parts {
   language: LanguageService;
   secrets: Secrets;
+  runner: RunnerProcess;
   runs: RunList;
   history: RunHistory;
   control: RunControl;
@@ -60,6 +63,7 @@ export function registerCommands(parts: Parts, begin: () => void): vscode.Dispos
       const run = await pickRun(history);
       if (run) await trace.reveal({ focus: true, run });
     },
+    testConnection: (ref: ConnectionRef) => testConnection(parts.runner, ref),
     setSecret: () => setSecret(language, secrets),
   };
 

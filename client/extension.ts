@@ -1,6 +1,7 @@
 import * as vscode from "vscode";
 import { findInWorkspace, isAgentDocument } from "./agent-files.ts";
 import { registerCommands } from "./commands.ts";
+import { registerConnectionLenses } from "./connections/lenses.ts";
 import { GraphView } from "./graph/graph-view.ts";
 import { LanguageService } from "./language-service.ts";
 import { watchProjects } from "./projects.ts";
@@ -38,6 +39,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     language.start();
     context.subscriptions.push(
       registerLenses(language, runs),
+      registerConnectionLenses(language),
       publishWorkflowFiles(language, runs),
       registerTests(language, runner),
       printTraces(runs),
@@ -50,7 +52,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
   };
 
   context.subscriptions.push(
-    registerCommands({ language, secrets, runs, history, control, graph, trace, memory }, begin),
+    registerCommands({ language, secrets, runner, runs, history, control, graph, trace, memory }, begin),
     vscode.workspace.onDidOpenTextDocument(beginIfOurs),
     vscode.workspace.onDidChangeTextDocument(({ document }) => beginIfOurs(document)),
   );

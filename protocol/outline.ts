@@ -32,6 +32,8 @@ export interface FileOutline {
   root: string;
   workflows: WorkflowOutline[];
   suites: SuiteOutline[];
+  /** Each with the line for its lens. */
+  connections: { name: string; line: number }[];
 }
 
 export interface GraphProblem {

@@ -1,9 +1,4 @@
-import {
-  CONNECTION_FORMS,
-  type ConnectionSpec,
-  connectionTypeAt,
-  settingsOf,
-} from "../documents/connection.ts";
+import { type ConnectionSpec, connectionTypeAt, formsFor, settingsOf } from "../documents/connection.ts";
 import type { Finding } from "../problems.ts";
 import type { Document, Reference } from "../project/document.ts";
 import type { Project } from "../project/project.ts";
@@ -11,18 +6,18 @@ import { quoteAll } from "../suggest.ts";
 import { checkAddress, checkCredential } from "./resources.ts";
 
 function checkKeys(spec: ConnectionSpec): Finding[] {
-  const forms: string[][] = CONNECTION_FORMS[spec.type];
-  const form = forms.find(([address = ""]) => address in spec);
+  const forms = formsFor(spec);
+  const addresses = forms.map(([address]) => address);
+  const written = addresses.find((address) => address in spec);
+  const which = `A connection of type ${spec.type}${written ? ` with "${written}"` : ""}`;
   const findings = Object.keys(spec)
-    .filter((key) => key !== "type" && !(form ?? forms.flat()).includes(key))
+    .filter((key) => key !== "type" && !forms.flat().includes(key))
     .map((key): Finding => {
-      const which = `A connection of type ${spec.type}${form && forms.length > 1 ? ` with "${form[0]}"` : ""}`;
-      const message = `${which} takes no "${key}". Its keys are ${quoteAll(form ?? forms.flat())}.`;
+      const message = `${which} takes no "${key}". Its keys are ${quoteAll(forms.flat())}.`;
       return { code: "unknown-key", path: ["spec", key], onKey: true, message };
     });
-  if (form) return findings;
-  const addresses = forms.map(([address]) => `"${address}"`).join(" or ");
-  const message = `A connection of type ${spec.type} needs ${addresses}.`;
+  if (written) return findings;
+  const message = `${which} needs "${addresses.join('" or "')}".`;
   return [{ code: "missing-key", path: ["spec"], onKey: true, message }, ...findings];
 }
 

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { own } from "../json.ts";
 import { expandable } from "../schema/roles.ts";
 import type { Path } from "../yaml/tree.ts";
 import { envelope, metadata } from "./envelope.ts";
@@ -50,7 +51,7 @@ export type ConnectionSpec = z.infer<typeof spec>;
 type Key = keyof ConnectionSpec;
 
 /** For each type, the ways to write it: the key that has the address, then the keys that go with that one. */
-export const CONNECTION_FORMS: Record<ConnectionType, [Key, ...Key[]][]> = {
+const FORMS: Record<ConnectionType, [Key, ...Key[]][]> = {
   http: [["url", "headers", "query"]],
   mcp: [
     ["command", "args", "env"],
@@ -58,6 +59,13 @@ export const CONNECTION_FORMS: Record<ConnectionType, [Key, ...Key[]][]> = {
   ],
   a2a: [["url", "headers"]],
 };
+
+/** The form whose address is written or, until one is, all of the type's. */
+export function formsFor(written: { type?: unknown }): [string, ...string[]][] {
+  const forms = own(FORMS, String(written.type)) ?? Object.values(FORMS).flat();
+  const chosen = forms.find(([address]) => address in written);
+  return chosen ? [chosen] : forms;
+}
 
 /** The type that a reference needs is the key above it, as in `mcp: { connection: x }`, or its own, as in `mcp: x`. */
 export function connectionTypeAt(path: Path): ConnectionType | undefined {

@@ -3,12 +3,14 @@ import { existsSync } from "node:fs";
 import { createMessageConnection, IPCMessageReader, IPCMessageWriter } from "vscode-jsonrpc/node";
 import { ResponseError } from "vscode-jsonrpc";
 import { takeSnapshot, workflowIn } from "../../language/project/snapshot.ts";
+import { testConnection as connectionTest } from "../../protocol/connections.ts";
 import type { RunEvent } from "../../protocol/events.ts";
 import * as protocol from "../../protocol/runner.ts";
 import { type Host, localHost, openFile } from "../host.ts";
 import { editorModelsOver } from "../models/editor/bridge.ts";
 import { Runs } from "../runs.ts";
 import { storePath } from "../store/sqlite.ts";
+import { connectionNamed, testConnection } from "../test-connection.ts";
 import { runSuites, testsIn } from "../testing/run-suites.ts";
 import { Suite } from "../testing/suite.ts";
 
@@ -103,6 +105,16 @@ connection.onRequest(protocol.runTests, (params, token) =>
       onFinish: (result, trace) =>
         notify(() => connection.sendNotification(protocol.caseFinished, { result, trace })),
     });
+  }),
+);
+
+connection.onRequest(connectionTest, (params, token) =>
+  answer(async () => {
+    const cancellation = new AbortController();
+    token.onCancellationRequested(() => cancellation.abort());
+    const { project, file } = await openFile(params.file, params.workspaceFolder, host, params.unsaved);
+    const document = connectionNamed(params.connection, file.documents);
+    return testConnection(document, project, host, cancellation.signal);
   }),
 );
 

@@ -9,16 +9,18 @@ import { type Connection, connectionOf, type McpServer, mcpServerOf } from "./co
 import { CredentialFinder } from "./credentials.ts";
 import { Masker } from "./mask.ts";
 
+type Declared = Pick<Snapshot, "spec" | "models" | "connections" | "settings">;
+
 /** A snapshot's models and connections with `${…}` expanded. One that lacks a value fails only when it is used. */
 export class Resources implements Variables {
   readonly masker: Masker;
-  private readonly snapshot: Snapshot;
+  private readonly snapshot: Declared;
   private readonly project: Project;
   private readonly host: Host;
   private readonly secrets: Record<string, string>;
   private readonly endpoints = new Map<string, Endpoint>();
 
-  private constructor(snapshot: Snapshot, project: Project, host: Host, secrets: Record<string, string>) {
+  private constructor(snapshot: Declared, project: Project, host: Host, secrets: Record<string, string>) {
     this.snapshot = snapshot;
     this.project = project;
     this.host = host;
@@ -26,7 +28,7 @@ export class Resources implements Variables {
     this.masker = new Masker(this.credentials());
   }
 
-  static async of(snapshot: Snapshot, project: Project, host: Host): Promise<Resources> {
+  static async of(snapshot: Declared, project: Project, host: Host): Promise<Resources> {
     const { models, connections, settings } = snapshot;
     const names = [
       ...variablesIn(JSON.stringify([models, connections, settings])).map(({ name }) => name),

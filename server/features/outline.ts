@@ -64,5 +64,8 @@ export function outlineOf({ file, project }: Opened): FileOutline | null {
     root: project.root,
     workflows: documents.filter(({ kind }) => kind === "Workflow").map(workflowOutline),
     suites: documents.filter(({ kind, enabled }) => kind === "Tests" && enabled).map(suiteOutline),
+    connections: documents
+      .filter(({ kind, enabled }) => kind === "Connection" && enabled)
+      .map((document) => ({ name: document.name, line: document.positionOf(["kind"]).line })),
   };
 }
