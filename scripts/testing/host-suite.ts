@@ -1,5 +1,5 @@
 import { globSync } from "node:fs";
-import { symlink } from "node:fs/promises";
+import { cp, symlink } from "node:fs/promises";
 import { join } from "node:path";
 import { format } from "node:util";
 import { runTests, TestRunFailedError } from "@vscode/test-electron";
@@ -30,6 +30,8 @@ interface Launch {
   env: Record<string, string>;
 }
 
+/** An extension without code, which lets the tests register a language model. */
+const modelVendor = join(repository, "test", "host", "model-vendor");
 const deadlineMs = 5 * 60_000;
 const startupChatter =
   /^(Resolv\w+ connection|Creating a socket|Ignoring fetching|\[(reconnection|Service Worker))/;
@@ -47,6 +49,7 @@ export async function runHostSuite({ tests, vsix, workspace, grep = "" }: HostSu
       extensionTestsPath: await bundleTests(tests, join(scratch, "suite")),
       env: { AGENTGRAPH_TALLY: tallyFile, AGENTGRAPH_GREP: grep },
     };
+    await cp(modelVendor, join(launch.profile.folder, "extensions", "model-vendor"), { recursive: true });
     await launch.profile.writeSettings({ "files.autoSave": "off" });
     const exitedCleanly = await (editor.kind === "desktop"
       ? runOnDesktop(editor, launch)
