@@ -274,6 +274,12 @@ describe("an MCP server that a run starts", () => {
     if (process.platform !== "win32") await assertEnds(await grandchildIn(root));
   });
 
+  it("is ended when a line of its output passes 64 MB", async () => {
+    const flood = 'process.stdout.write("x".repeat(65 * 1024 * 1024)); setInterval(() => {}, 1000)';
+    const { error } = await app(local("-e", flood), step("a", "tool: any")).run("");
+    assert.match(error.message, /larger than 64 MB/);
+  });
+
   it("is started again for a retry after it has crashed, whatever it logs to its output", async () => {
     const { run, write } = app(local("crash.cjs"), step("a", "tool: get, retry: { backoff: 0 }"));
     write(
