@@ -4,6 +4,7 @@ import {
   type Emitter,
   IfTag,
   Output,
+  Parser,
   type Template as LiquidNode,
   toValue,
   toValueSync,
@@ -16,7 +17,7 @@ import { liquid } from "./engine.ts";
 import { evaluate } from "./evaluate.ts";
 import { type Expression, operandOf, type TemplateFault, wholeExpressionOf } from "./expression.ts";
 import { faultOf } from "./faults.ts";
-import { collectReads, type Read, type ReadCollector } from "./reads.ts";
+import { collectReads, type Read, type ReadCollector, readerFor } from "./reads.ts";
 
 export interface Compiled {
   reads: Read[];
@@ -88,11 +89,17 @@ export function hasTemplate(text: string): boolean {
   return /\{[{%]/.test(text);
 }
 
+function parse(source: string): LiquidNode[] {
+  const tokens = readerFor(source).readTopLevelTokens(liquid.options).reverse();
+  // Liquid takes each token with `shift`, which copies the whole of a long list every time.
+  return new Parser(liquid).parseTokens(Object.assign(tokens, { shift: () => tokens.pop() }));
+}
+
 /** Never throws: a malformed template has a `fault`. */
 export const compileTemplate = remembered((source: string): Template => {
   const collector: ReadCollector = { reads: [], locals: new Set() };
   try {
-    const nodes = liquid.parse(source);
+    const nodes = parse(source);
     adopt(nodes, false, collector);
     const [first] = nodes;
     const only = nodes.length === 1 && first instanceof Output ? wholeExpressionOf(first.value) : undefined;
