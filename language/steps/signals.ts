@@ -1,5 +1,5 @@
 import type { Finding } from "../problems.ts";
-import { closest, didYouMean, quoteAll } from "../suggest.ts";
+import { didYouMean, quoteAll, shortlister } from "../suggest.ts";
 import {
   type CommonStep,
   chosenSignals,
@@ -37,31 +37,32 @@ function unrouted(step: CommonStep, signal: string, reason: string): Finding {
 }
 
 export function checkSignals(step: CommonStep, definition: StepDefinition, signals: Signals): Finding[] {
-  const written = Object.keys(step.routes ?? {});
+  const written = new Set(Object.keys(step.routes ?? {}));
   const known = knownSignals(step, definition, signals);
+  const possible = new Set(known);
   const { open } = signals;
-  const impossible = open && !open.values ? [] : written.filter((signal) => !known.includes(signal));
-  const unused = known.filter((signal) => !written.includes(signal));
+  const impossible = open && !open.values ? [] : [...written].filter((signal) => !possible.has(signal));
+  const unusedLike = shortlister(known.filter((signal) => !written.has(signal)));
 
   const findings = impossible.map((signal): Finding => {
     const advice =
       signal === "exhausted" ? 'That needs "max_visits".' : `Its signals are ${quoteAll(known)}.`;
-    const said = didYouMean(`"${step.id}" never signals "${signal}".`, signal, unused, advice);
+    const said = didYouMean(`"${step.id}" never signals "${signal}".`, signal, unusedLike(signal), advice);
     return { code: "impossible-signal", path: ["routes", signal], onKey: true, ...said };
   });
 
-  const mayBeLeft = open && (written.length === 0 || written.includes("default"));
+  const mayBeLeft = open && (written.size === 0 || written.has("default"));
   const needed = [...signals.declared, ...(mayBeLeft ? [] : (open?.values ?? []))];
-  const misspelt = impossible.map((signal) => closest(signal, unused));
+  const misspelt = new Set(findings.map(({ replacement }) => replacement));
   for (const signal of needed) {
-    if (signal !== "default" && !written.includes(signal) && !misspelt.includes(signal)) {
+    if (signal !== "default" && !written.has(signal) && !misspelt.has(signal)) {
       findings.push(unrouted(step, signal, "can signal"));
     }
   }
   if (open && !open.values && !mayBeLeft && chosenSignals(step).length === 0) {
     findings.push(unrouted(step, "default", "has no route for any value, so it always needs"));
   }
-  if (step.max_visits && !written.includes("exhausted") && !misspelt.includes("exhausted")) {
+  if (step.max_visits && !written.has("exhausted") && !misspelt.has("exhausted")) {
     findings.push(unrouted(step, "exhausted", 'has "max_visits", so it can signal'));
   }
   return findings;
