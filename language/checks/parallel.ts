@@ -51,13 +51,19 @@ function checkResponses(plan: Plan): Finding[] {
 
 function checkWriters(workflow: Workflow, plan: Plan): Finding[] {
   const written = [...nameTypesOf(workflow).writers];
-  const groups = written.map(([, writers]) => writers.map(({ node }) => node));
+  const groups = written.map(([, writers]) => {
+    if (writers.length < 2) return [];
+    const nodes = writers.map(({ node }) => node).filter((node) => plan.has(node));
+    nodes.sort((one, other) => plan.positionOf(one) - plan.positionOf(other));
+    // The usual case, which spares the search: each writer waits for the one before.
+    return nodes.slice(1).every((node, index) => plan.precedes(nodes[index] as Node, node)) ? [] : nodes;
+  });
   return rivals(plan, groups, (earlier, later) => !plan.precedes(earlier, later)).map(
     ([group, first, second]) => {
-      const [name, writers = []] = written[group] ?? [];
+      const [name] = written[group] ?? [];
       return {
         code: "parallel-writers",
-        path: stepPath(second, ...(writers.find(({ node }) => node === second)?.at ?? [])),
+        path: stepPath(second, ...(second.step.names.find((own) => own.name === name)?.at ?? [])),
         message: `"${first.id}" runs in parallel with this step and also writes "${name}". Give each its own name.`,
       };
     },

@@ -3,7 +3,7 @@ import { DataFlow, namesWrittenOn, ranName } from "../graph/data-flow.ts";
 import type { Node } from "../graph/graph.ts";
 import { type NameTypes, nameTypesOf } from "../graph/name-types.ts";
 import type { Workflow } from "../graph/workflow.ts";
-import { asList, valueAt } from "../json.ts";
+import { asList, own, valueAt } from "../json.ts";
 import { BUILT_IN_NAMES, isReservedName, resultName } from "../names.ts";
 import type { Finding } from "../problems.ts";
 import type { PlacedRead } from "../schema/check-uses.ts";
@@ -17,8 +17,9 @@ export interface ReadFault extends Omit<Finding, "path"> {
   within: Segment;
 }
 
-/** Tracing a path costs a walk of the graph, so only the first warnings name one. */
+/** Tracing a path costs a walk of the graph, so only the first findings do it. */
 const MOST_TRACED_PATHS = 50;
+const SERIAL = /(?:_[a-z]|_?\d+)$/;
 const FOR_FIELDS = ' For a reply with fields, give the agent an "output.schema".';
 
 export function checkFields(
@@ -120,7 +121,7 @@ class ReadChecker {
     if (name === "error") return this.checkVisible(read, first, node, []);
     if (Object.hasOwn(BUILT_IN_NAMES, name) || this.types.isInputField(name)) return undefined;
     const writers = this.types.writers.get(name)?.map((writer) => writer.node);
-    return writers ? this.checkVisible(read, first, node, writers) : this.checkUnwritten(name, first);
+    return writers ? this.checkVisible(read, first, node, writers) : this.checkUnwritten(name, first, second);
   }
 
   /** Whether a name that nothing declares can still come with the input. */
@@ -132,7 +133,7 @@ class ReadChecker {
     );
   }
 
-  private checkUnwritten(name: string, within: Segment): ReadFault | undefined {
+  private checkUnwritten(name: string, within: Segment, field: Segment | undefined): ReadFault | undefined {
     if (isReservedName(name)) {
       const message = `"${name}" is a built-in name that has no value here. For an input field, write "input.${name}".`;
       return { code: "unknown-name", within, message, replacement: `input.${name}` };
@@ -154,9 +155,18 @@ class ReadChecker {
         message: `"${name}" is not in "spec.input", and no step writes it.${suggestion}`,
       };
     }
-    if (replacement === undefined) return undefined;
+    if (replacement === undefined || !this.isLikelySlip(name, replacement, field)) return undefined;
     const message = `No step writes "${name}", so it is taken for an input field.${suggestion} If it is one, declare it in "spec.input".`;
     return { code: "misspelt-name", within, message, replacement };
+  }
+
+  /** `users` and `option_b` are fair names for input fields, however near to `user` and `option_a`. */
+  private isLikelySlip(name: string, meant: string, field: Segment | undefined): boolean {
+    const key = String(field?.key);
+    if (meant === "steps") return field !== undefined && this.workflow.byId.has(key);
+    const type = own(BUILT_IN_NAMES, meant)?.type;
+    if (type?.properties) return Object.hasOwn(type.properties, key);
+    return name.replace(SERIAL, "") !== meant.replace(SERIAL, "");
   }
 
   private checkVisible(
@@ -170,8 +180,9 @@ class ReadChecker {
     if (visibility === undefined || visibility === "always") return undefined;
     const guard = 'Guard it with "| default:" or "{% if %}".';
     if (visibility === "sometimes") {
-      if (read.guarded) return undefined;
-      const message = `"${name}" ${this.whenUnset(name, node)}. ${guard}`;
+      const when = read.guarded ? undefined : this.whenUnset(name, node);
+      if (when === undefined) return undefined;
+      const message = `"${name}" ${when}. ${guard}`;
       return { code: "maybe-unset", within, message, ...guarding(read) };
     }
     const [writer] = writers;
@@ -182,8 +193,12 @@ class ReadChecker {
         message: '"error" is set by a failure route, and none leads here.',
       };
     const { plan } = this.workflow;
+    this.tracedPaths += writers.length;
+    const isTraced = this.tracedPaths <= MOST_TRACED_PATHS;
+    const precedes = (earlier: Node, later: Node): boolean =>
+      plan.has(earlier) && plan.has(later) && plan.precedes(earlier, later);
     const isLater = (other: Node): boolean =>
-      other === node || (plan.has(node) && plan.has(other) && plan.precedes(node, other));
+      other === node || (isTraced ? precedes(node, other) : plan.positionOf(other) > plan.positionOf(node));
     if (writers.every(isLater)) {
       const message = `"${name}" is written by "${writer.id}", which has not finished when this is read.`;
       if (!this.takesAnyField || name.startsWith("steps."))
@@ -196,18 +211,18 @@ class ReadChecker {
     }
     const other = writers.find((candidate) => !isLater(candidate)) ?? writer;
     const message =
-      plan.has(node) && plan.has(other) && plan.precedes(other, node)
+      isTraced && precedes(other, node)
         ? `"${name}" is not set here: "${other.id}" leads here only when it gives no result.`
         : `"${name}" is written by "${other.id}", on another branch. A step sees only what was written on the way to it.`;
     return { code: "name-not-visible", within, message };
   }
 
-  private whenUnset(name: string, node: Node): string {
+  private whenUnset(name: string, node: Node): string | undefined {
     const { plan, nodes } = this.workflow;
     const vague = "is set on only some of the paths to this step";
     if (this.tracedPaths++ >= MOST_TRACED_PATHS) return vague;
-    if (!plan.has(node) || this.flow?.isCertainWithoutFailure(name, node))
-      return 'may not be set yet when a failure starts "on_error"';
+    const lacking = this.flow?.planLacking(name, node);
+    if (lacking !== plan) return lacking && 'may not be set yet when a failure starts "on_error"';
     const writers = nodes.filter((writer) =>
       [...writer.routes.values()].some((route) => namesWrittenOn(route).includes(name)),
     );
@@ -223,9 +238,8 @@ class ReadChecker {
 
   checkJoin(node: Node): Finding[] {
     const isBack = (from: Node): boolean => this.workflow.plan.leadsBack(from, node);
-    const doubtful = node.incoming.find(
-      ({ from }) => !isBack(from) && (this.flow?.visibility(ranName(from.id), node) ?? "always") !== "always",
-    );
+    const mayBeAbsent = ({ id }: Node): boolean => this.flow?.planLacking(ranName(id), node) !== undefined;
+    const doubtful = node.incoming.find(({ from }) => !isBack(from) && mayBeAbsent(from));
     if (!doubtful) return [];
     const message = `This Join fails whenever "${doubtful.from.id}" does not arrive, and the routes allow that. Use "require: any".`;
     return [{ code: "starving-join", path: stepPath(node, "join", "require"), message, replacement: "any" }];

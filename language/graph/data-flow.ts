@@ -3,6 +3,7 @@ import { derived } from "../remembered.ts";
 import type { Step } from "../steps/step.ts";
 import type { Node, Route } from "./graph.ts";
 import type { Plan, Region } from "./plan.ts";
+import { canArriveWithout } from "./witness.ts";
 import type { Workflow } from "./workflow.ts";
 
 /** A set of names, one bit each. */
@@ -32,17 +33,20 @@ export function namesWrittenOn({ from, type }: Route): readonly string[] {
 class PlanFlow {
   readonly possible = new Map<Node, Bits>();
   readonly certain = new Map<Node, Bits>();
-  private readonly plan: Plan;
+  readonly plan: Plan;
   private readonly writes: (route: Route) => Bits;
   /** The last step that every path to a step passes. Absent where that is the start itself. */
   private readonly dominators = new Map<Node, Node | undefined>();
   /** How many steps up to each position in the order start branches. */
   private readonly forks: number[] = [];
   private readonly writtenInLoops = new Map<Region, Bits>();
+  /** Branches that keep crossing would cost quadratic time. Past this bound, no name is doubted where they meet. */
+  private stepsLeftToWeigh: number;
 
   constructor(plan: Plan, writes: (route: Route) => Bits, possibleAtStart: Bits, certainAtStart: Bits) {
     this.plan = plan;
     this.writes = writes;
+    this.stepsLeftToWeigh = 10_000 + 10 * plan.order.length;
     for (const node of plan.start) this.possible.set(node, possibleAtStart);
     while (this.spreadPossible());
     const starts = new Set(plan.start);
@@ -77,16 +81,22 @@ class PlanFlow {
   private brings(route: Route): Bits {
     const loop = route.type === "exhausted" ? this.plan.loopsAround(route.from).at(-1) : undefined;
     if (!loop) return this.writes(route);
-    let written = this.writtenInLoops.get(loop);
-    if (written === undefined) {
-      written = this.plan.order
-        .slice(loop.first, loop.end)
-        .flatMap((node) => [...node.routes.values()])
-        .filter(({ targets }) => targets.some((target) => this.plan.holds(loop, target)))
-        .reduce((names, staying) => names | this.writes(staying), NONE);
-      this.writtenInLoops.set(loop, written);
-    }
+    const written = this.writtenInLoops.get(loop) ?? this.writtenBeforeRepeat(loop);
+    this.writtenInLoops.set(loop, written);
     return this.writes(route) | written;
+  }
+
+  private writtenBeforeRepeat(loop: Region): Bits {
+    const { plan } = this;
+    const nodes = plan.order.slice(loop.first, loop.end);
+    const isEntered = (node: Node): boolean =>
+      plan.start.includes(node) || plan.routesInto(node).some(({ from }) => !plan.holds(loop, from));
+    // With several ways in, it may be that only some of them lead to a second visit.
+    if (nodes.filter(isEntered).length > 1) return this.possible.get(loop.head as Node) ?? NONE;
+    return nodes
+      .flatMap((node) => [...node.routes.values()])
+      .filter(({ targets }) => targets.some((target) => plan.holds(loop, target)))
+      .reduce((names, staying) => names | this.writes(staying), NONE);
   }
 
   private certainAt(node: Node, isStart: boolean): Bits {
@@ -109,6 +119,16 @@ class PlanFlow {
     return hasForkBetween ? certain | this.gainedBetween(dominator, node) : certain;
   }
 
+  /** `certain` can fall short where parallel branches cross, so a doubt is confirmed before it is reported. */
+  canLack(bit: Bits, reader: Node): boolean {
+    if (((this.certain.get(reader) ?? ALL) & bit) !== NONE) return false;
+    if (this.forks.at(-1) === 0 && this.plan.start.length === 1) return true;
+    let entry = this.dominators.get(reader);
+    while (entry && ((this.possible.get(entry) ?? NONE) & bit) !== NONE) entry = this.dominators.get(entry);
+    const writes = (route: Route): boolean => (this.brings(route) & bit) !== NONE;
+    return canArriveWithout({ plan: this.plan, entries: entry ? [entry] : this.plan.start, reader, writes });
+  }
+
   private commonDominator(one: Node | undefined, other: Node | undefined): Node | undefined {
     let [first, second] = [one, other];
     while (first && second && first !== second) {
@@ -120,10 +140,12 @@ class PlanFlow {
 
   /** Where branches meet, each brings its names, but only a branch that is sure to arrive can be counted on. */
   private gainedBetween(dominator: Node | undefined, meeting: Node): Bits {
+    if (this.stepsLeftToWeigh < 0) return this.possible.get(meeting) ?? NONE;
     const between = new Set([meeting]);
     for (const node of between) {
       if (node !== dominator) for (const { from } of this.plan.routesInto(node)) between.add(from);
     }
+    this.stepsLeftToWeigh -= between.size;
     // What a step brings if the meeting is reached through it, and whether it is sure to be.
     const gains = new Map<Node, { names: Bits; isSure: boolean }>([[meeting, { names: NONE, isSure: true }]]);
     const gainOf = (targets: Node[]): { names: Bits; isSure: boolean } | undefined => {
@@ -178,9 +200,9 @@ export class DataFlow {
     return this.bits.get(name) ?? NONE;
   }
 
-  /** Whether the name always reaches the step in the run itself, whatever `on_error` may do. */
-  isCertainWithoutFailure(name: string, node: Node): boolean {
-    return ((this.flows[0]?.certain.get(node) ?? NONE) & this.bitOf(name)) !== NONE;
+  /** The plan in which a run is known to reach the step without the name. This walks the graph. */
+  planLacking(name: string, node: Node): Plan | undefined {
+    return this.flows.find((flow) => flow.canLack(this.bitOf(name), node))?.plan;
   }
 
   /** Undefined at a step that cannot be reached. */

@@ -24,12 +24,18 @@ export function branchesBelow(plan: Plan, fork: Node[], isWatched: (node: Node) 
     else sizes.set(branch, size);
   };
   const watched = new Map<Node, Node>();
+  let hasMet = false;
   let position = fork.reduce((least, node) => Math.min(least, plan.positionOf(node)), Infinity);
   // Once one branch is left, all below it is on that branch, and matters only against a step already seen.
   while (sizes.size > (watched.size > 0 ? 0 : 1)) {
     const node = plan.order[position++] as Node;
     const branch = frontier.get(node);
     if (!branch) continue;
+    if (!hasMet && sizes.size === 1 && sizes.get(branch) === 1) {
+      hasMet = true;
+      // All that follows passes through this step, and so comes after whatever leads to it.
+      if (Array.from(watched.keys()).every((seen) => plan.precedes(seen, node))) break;
+    }
     if (isWatched(node)) watched.set(node, branch);
     for (const target of targetsOf(node)) {
       const known = frontier.get(target);

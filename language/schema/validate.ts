@@ -134,7 +134,9 @@ class Validation {
   private unknownKey(parent: Path, key: string): Finding {
     const known = this.keysAt(parent);
     const written = valueAt(this.value, parent) ?? {};
-    const inner = Object.keys(written).find((other) => this.keysAt([...parent, other]).includes(key));
+    const inner = known.find(
+      (other) => Object.hasOwn(written as object, other) && this.keysAt([...parent, other]).includes(key),
+    );
     let advice = `The keys here are ${known.join(", ")}.`;
     if (inner) advice = `It belongs inside "${inner}": indent it.`;
     else if (parent.length > 0 && this.keysAt(parent.slice(0, -1)).includes(key)) {

@@ -18,7 +18,7 @@ export interface Conversion {
   /** The text that the nodes' offsets are to point into. */
   text: string;
   /** From an offset of the parser's to one in `text`. */
-  place(offset: number): number;
+  place: (offset: number) => number;
   anchors: Anchors;
   problems: Problem[];
   /** Set once a node depends on, or serves, another piece of the document. */
@@ -29,12 +29,16 @@ export interface Conversion {
 
 /** Ends the reading of a document. */
 export class Refusal extends Error {
-  readonly span: Span;
+  readonly problem: Problem;
 
   constructor(message: string, span: Span) {
     super(message);
-    this.span = span;
+    this.problem = { code: "too-large", message, ...span };
   }
+}
+
+export function tooDeep(span: Span): Refusal {
+  return new Refusal(`Values nest more than ${LIMITS.nesting} deep.`, span);
 }
 
 export function noAnchors(): Anchors {
@@ -59,7 +63,7 @@ export function convert(node: ParsedNode, context: Conversion, depth: number, in
   const span = { start: context.place(node.range[0]), end: context.place(node.range[1]) };
   const { anchors } = context;
   const reach = (level: number): void => {
-    if (level > LIMITS.nesting) throw new Refusal(`Values nest more than ${LIMITS.nesting} deep.`, span);
+    if (level > LIMITS.nesting) throw tooDeep(span);
     anchors.deepest = Math.max(anchors.deepest, level);
   };
   reach(depth);

@@ -1,7 +1,8 @@
-import { Composer, type Document, isSeq, Parser } from "yaml";
+import { Composer, type CST, type Document, isSeq, Lexer, Parser } from "yaml";
+import { LIMITS } from "../limits.ts";
 import type { Problem, Span } from "../problems.ts";
 import { partitionPoint } from "../search.ts";
-import { type Anchors, type Conversion, convert, noAnchors, Refusal } from "./convert.ts";
+import { type Anchors, type Conversion, convert, noAnchors, Refusal, tooDeep } from "./convert.ts";
 import { applyEdits } from "./edits.ts";
 import { lineEnd, lineStart } from "./lines.ts";
 import { type SplitList, splitLists } from "./split.ts";
@@ -27,9 +28,22 @@ export type ItemCache = Map<string, Item>;
 /** `spec.steps` and `spec.cases` are this deep. */
 const LIST_DEPTH = 2;
 
-function compose(text: string): Document.Parsed[] {
+/** Stops at deep nesting as it is read: the library would first build all of it, and can run out of memory. */
+function* tokensOf(text: string, place: Conversion["place"]): Generator<CST.Token> {
+  const parser = new Parser();
+  for (const lexeme of new Lexer().lex(text)) {
+    yield* parser.next(lexeme);
+    if (parser.stack.length > LIMITS.nesting * 2) {
+      const start = place(parser.offset - 1);
+      throw tooDeep({ start, end: start + 1 });
+    }
+  }
+  yield* parser.end();
+}
+
+function compose(text: string, place: Conversion["place"]): Document.Parsed[] {
   const composer = new Composer({ schema: "core", uniqueKeys: false, merge: false, resolveKnownTags: false });
-  return [...composer.compose(new Parser().parse(text), true, text.length)];
+  return [...composer.compose(tokensOf(text, place), true, text.length)];
 }
 
 function moved(problem: Problem, place: (offset: number) => number): Problem {
@@ -51,13 +65,16 @@ function addSyntaxError(document: Document.Parsed, parsedText: string, context: 
   // Of the two on one line, the later follows from the earlier.
   if (template && template.start <= context.place(found.start)) return;
   if (template) context.problems.splice(context.problems.indexOf(template), 1);
-  if (found.fix && compose(applyEdits(parsedText, found.fix.edits)).some(({ errors }) => errors.length > 0))
+  if (
+    found.fix &&
+    compose(applyEdits(parsedText, found.fix.edits), context.place).some(({ errors }) => errors.length > 0)
+  )
     delete found.fix;
-  context.problems.push(moved(found, (offset) => context.place(offset)));
+  context.problems.push(moved(found, context.place));
 }
 
 function readItem(itemText: string, context: Conversion): YamlNode[] {
-  const [document] = compose(itemText);
+  const [document] = compose(itemText, context.place);
   if (!document) return [];
   const items = isSeq(document.contents) ? document.contents.items : [];
   const nodes = items.map((item) => convert(item, context, LIST_DEPTH + 1));
@@ -90,7 +107,9 @@ class FileParser {
       offset + (gaps[partitionPoint(gaps, ({ at }) => at <= offset) - 1]?.shift ?? 0);
 
     const unplaced = new Map(lists.map((list) => [list.start + list.indent, list]));
-    const documents = compose(frame).map((document) => this.readDocument(document, frame, place, unplaced));
+    const documents = compose(frame, place).map((document) =>
+      this.readDocument(document, frame, place, unplaced),
+    );
     // What looked like a list was something else, such as the text of a prompt.
     return unplaced.size === 0 ? documents : this.parse([]);
   }
@@ -122,7 +141,7 @@ class FileParser {
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
       for (const [start] of unplaced) if (start >= span.start && start <= span.end) unplaced.delete(start);
-      context.problems = [{ code: "too-large", message: error.message, ...error.span }];
+      context.problems = [error.problem];
     }
     return { ...span, root, problems: context.problems };
   }
@@ -161,5 +180,14 @@ export function parseYaml(
   earlier?: ItemCache,
 ): { documents: YamlDocument[]; cache: ItemCache } {
   const parser = new FileParser(text, earlier);
-  return { documents: parser.parse(splitLists(text)), cache: parser.cache };
+  try {
+    return { documents: parser.parse(splitLists(text)), cache: parser.cache };
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    const span = { start: 0, end: text.length };
+    return {
+      documents: [{ ...span, root: { ...span, value: null }, problems: [error.problem] }],
+      cache: parser.cache,
+    };
+  }
 }

@@ -44,8 +44,6 @@ function unclosed(text: string, document: Document.Parsed, noticedAt: number): P
 /** The fix is a guess, for the caller to try. */
 export function syntaxProblem(text: string, document: Document.Parsed, error: YAMLError): Problem {
   const [from, to] = error.pos;
-  if (error.code === "RESOURCE_EXHAUSTION")
-    return { code: "too-large", message: "The values nest too deeply.", start: from, end: to };
   const open = /^Missing closing|^Flow .* end with/.test(error.message) && unclosed(text, document, from);
   if (open) return open;
 

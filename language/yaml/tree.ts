@@ -64,7 +64,9 @@ export function locate(root: YamlNode, path: Path): Located {
 
 /** The innermost node whose key or value holds the offset. */
 export function locateOffset(root: YamlNode, offset: number): Located {
-  const holds = (child: Located): boolean => (child.key ?? child).start <= offset && offset <= child.end;
+  // An alias has its anchor's place, which ends before its own key.
+  const holds = ({ key, start, end }: Located): boolean =>
+    (key?.start ?? start) <= offset && offset <= Math.max(end, key?.end ?? 0);
   let located = locateRoot(root);
   for (;;) {
     const child = childrenOf(located).findLast(holds);

@@ -26,7 +26,7 @@ export function checkProblems(source: string, ...fixed: [before: string, after: 
         assert.ok(change, `The fix "${fix.title}" was not expected. It gives:\n${text}`);
         const lineBreak = file.text.includes("\r\n") ? "\r\n" : "\n";
         const [before = "", after = ""] = change.map((part) => part.replaceAll("\n", lineBreak));
-        const { start: from = 0, end: to = 0 } = fix.edits[0] ?? {};
+        const { start: from, end: to } = fix.edits[0];
         const at = file.text.lastIndexOf(before, Math.max(from, to - 1));
         assert.equal(text, applyEdits(file.text, [{ start: at, end: at + before.length, text: after }]));
         assert.deepEqual(

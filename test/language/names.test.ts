@@ -59,6 +59,16 @@ describe("names", () => {
       ["inptu", "input"],
     ));
 
+  it("doubts a near miss of a built-in object where its field fits", () =>
+    checkProblems(
+      `
+      - { id: draft, agent: {} }
+      - { id: reply, kind: Response, response: "{{ step.draft }} {{ step.title }}" }
+      #                                            ^^^^ misspelt-name
+      `,
+      ["step", "steps"],
+    ));
+
   it("finds a built-in name that hides an input field", () =>
     checkProblems(
       `${TYPED}

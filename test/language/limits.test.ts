@@ -1,0 +1,58 @@
+import assert from "node:assert/strict";
+import { checkFile } from "../../language/project/check.ts";
+import { Project } from "../../language/project/project.ts";
+
+const HEAD = "kind: Workflow\nmetadata: { name: flow }\nspec:\n  steps:\n";
+
+function problemsIn(text: string) {
+  const project = new Project("/", {});
+  return checkFile(project.set("/flow.agent.yaml", text), project);
+}
+
+function assertRefused(text: string, message: RegExp): void {
+  const problems = problemsIn(text);
+  assert.deepEqual(
+    problems.map(({ code }) => code),
+    ["too-large"],
+  );
+  assert.match(problems[0].message, message);
+}
+
+function lines(count: number, line: (index: number) => string): string {
+  return Array.from({ length: count }, (_, index) => `${line(index)}\n`).join("");
+}
+
+describe("limits", () => {
+  it("refuses a file over 10 MB", () => assertRefused(`${HEAD}# ${"é".repeat(5_300_000)}`, /10 MB/));
+
+  it("refuses aliases that multiply", () => {
+    const levels = lines(
+      30,
+      (level) => `      l${level + 1}: &l${level + 1} [*l${level}, *l${level}, *l${level}]`,
+    );
+    assertRefused(
+      `${HEAD}  - id: bomb\n    kind: Template\n    template:\n      l0: &l0 text\n${levels}`,
+      /aliases/,
+    );
+  });
+
+  it("refuses deep nesting, in brackets or in dashes", () => {
+    assertRefused(`${HEAD}  - template: ${"[".repeat(3_000_000)}`, /nest/);
+    assertRefused(`${HEAD}  ${"- ".repeat(3_000_000)}x`, /nest/);
+    assertRefused(`${HEAD}  - template: ${"[".repeat(101)}${"]".repeat(101)}`, /nest/);
+  });
+
+  it("refuses too many steps", () =>
+    assertRefused(HEAD + lines(20_001, () => "  - { id: a }"), /20,000 steps/));
+
+  it("suggests the right step for each of thousands of misspelt routes", () => {
+    const text =
+      HEAD +
+      lines(3000, (index) => `  - { id: review_${index}, kind: Join, routes: { default: reveiw_${index} } }`);
+    const fixes = problemsIn(text).map(({ fix }) => fix?.edits[0]?.text);
+    assert.deepEqual(
+      fixes,
+      Array.from({ length: 3000 }, (_, index) => `review_${index}`),
+    );
+  });
+});
