@@ -25,31 +25,34 @@ export function diagnosticOf(file: SourceFile, problem: Problem): Diagnostic {
   };
 }
 
+export interface DiagnosticsListener {
+  publish(path: string, diagnostics: Diagnostic[]): void;
+  failed(error: Error): void;
+}
+
 /** Keeps the editor's problems up to date: an edited file's at once, and every other's in the background. */
 export class Diagnostics {
   private readonly workspace: Workspace;
-  private readonly publish: (path: string, diagnostics: Diagnostic[]) => void;
+  private readonly listener: DiagnosticsListener;
   private readonly published = new Map<string, { file: SourceFile; text: string }>();
   private readonly edited = new Set<string>();
   private readonly stale = new Set<string>();
   private timer: NodeJS.Timeout | undefined;
 
-  constructor(workspace: Workspace, publish: (path: string, diagnostics: Diagnostic[]) => void) {
+  constructor(workspace: Workspace, listener: DiagnosticsListener) {
     this.workspace = workspace;
-    this.publish = publish;
+    this.listener = listener;
   }
 
   fileChanged({ project, file }: Opened, before: SourceFile | undefined): void {
     // Keystrokes that have queued up are checked as one.
     if (this.edited.size === 0) setImmediate(() => this.checkEdited());
     this.edited.add(file.path);
+    // Any document may be named by any other, but for tests.
     const kinds = [...file.mayHold, ...(before?.mayHold ?? [])];
-    const isShared = kinds.some((kind) => kind !== "Workflow" && kind !== "Tests");
-    if (file === before || !(isShared || kinds.includes("Workflow"))) return;
-    for (const other of project.files.values()) {
-      if (other !== file && (isShared ? other.isCandidate : other.mayHold.has("Tests")))
-        this.stale.add(other.path);
-    }
+    if (file === before || kinds.every((kind) => kind === "Tests")) return;
+    for (const other of project.files.values())
+      if (other !== file && other.isCandidate) this.stale.add(other.path);
     this.checkStaleSoon();
   }
 
@@ -89,13 +92,19 @@ export class Diagnostics {
     const opened = this.workspace.find(path);
     const last = this.published.get(path);
     if (!opened?.file.isCandidate) {
-      if (this.published.delete(path) || evenIfSame) this.publish(path, []);
+      if (this.published.delete(path) || evenIfSame) this.listener.publish(path, []);
       return;
     }
     const { file, project } = opened;
-    const diagnostics = checkFile(file, project).map((problem) => diagnosticOf(file, problem));
+    let diagnostics: Diagnostic[] = [];
+    try {
+      diagnostics = checkFile(file, project).map((problem) => diagnosticOf(file, problem));
+    } catch (error) {
+      // This runs outside any request, where a fault of ours would end the server.
+      this.listener.failed(error as Error);
+    }
     const text = JSON.stringify(diagnostics);
     this.published.set(path, { file, text });
-    if (evenIfSame || last?.file !== file || last.text !== text) this.publish(path, diagnostics);
+    if (evenIfSame || last?.file !== file || last.text !== text) this.listener.publish(path, diagnostics);
   }
 }

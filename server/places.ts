@@ -3,6 +3,11 @@ import { URI } from "vscode-uri";
 import type { Span } from "../language/problems.ts";
 import type { DocumentFile } from "../language/project/document.ts";
 
+/** Another scheme, such as that of a diff's old side, may have the path of a real file and another text. */
+export function isFileUri(uri: string): boolean {
+  return uri.startsWith("file:");
+}
+
 export function pathOf(uri: string): string {
   return URI.parse(uri).fsPath;
 }

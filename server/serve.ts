@@ -2,7 +2,6 @@ import {
   type Connection,
   DidChangeWatchedFilesNotification,
   type InitializeParams,
-  type Location,
   LSPErrorCodes,
   ResponseError,
   type ServerCapabilities,
@@ -14,18 +13,17 @@ import {
 import { TextDocument } from "vscode-languageserver-textdocument";
 import { UserError } from "../language/problems.ts";
 import * as protocol from "../protocol/language-server.ts";
-import { cursorAt } from "./cursor.ts";
 import { Diagnostics } from "./diagnostics.ts";
 import { complete } from "./features/completion/complete.ts";
 import { documentSymbols, workspaceSymbols } from "./features/document-symbols.ts";
 import { hover } from "./features/hover.ts";
+import { definitions, references, symbolRange } from "./features/navigation.ts";
 import { outlineOf } from "./features/outline.ts";
 import { graphOf } from "./features/picture.ts";
 import { quickFixes } from "./features/quick-fixes.ts";
 import { rename } from "./features/rename.ts";
 import { semanticTokens, TOKEN_LEGEND } from "./features/semantic-tokens.ts";
-import { type Occurrence, occurrenceAt, occurrencesOf, spanOf } from "./features/symbols.ts";
-import { locationOf, pathOf, rangeOf, uriOf } from "./places.ts";
+import { isFileUri, pathOf, uriOf } from "./places.ts";
 import { type Opened, Workspace } from "./workspace.ts";
 
 const CAPABILITIES: ServerCapabilities = {
@@ -51,7 +49,7 @@ const CHANGES = { 1: "created", 2: "changed", 3: "deleted" } as const;
 
 function foldersOf({ workspaceFolders, rootUri }: InitializeParams): string[] {
   return (workspaceFolders?.map(({ uri }) => uri) ?? (rootUri ? [rootUri] : []))
-    .filter((uri) => uri.startsWith("file:"))
+    .filter(isFileUri)
     .map(pathOf);
 }
 
@@ -59,26 +57,32 @@ function foldersOf({ workspaceFolders, rootUri }: InitializeParams): string[] {
 function synchronize(connection: Connection, client: () => InitializeParams): Workspace {
   const documents = new TextDocuments(TextDocument);
   const openByPath = new Map<string, TextDocument>();
+  const failed = (error: Error): void =>
+    error instanceof UserError
+      ? connection.window.showWarningMessage(error.message)
+      : connection.console.error(String(error.stack));
   const workspace = new Workspace(process.env, {
     fileChanged: (opened, before) => diagnostics.fileChanged(opened, before),
     rescanned: () => diagnostics.rescanned(),
-    failed: (error) =>
-      error instanceof UserError
-        ? connection.window.showWarningMessage(error.message)
-        : connection.console.error(String(error.stack)),
+    failed,
   });
-  const diagnostics = new Diagnostics(workspace, (path, found) => {
-    const open = openByPath.get(path);
-    const uri = open?.uri ?? uriOf(path);
-    void connection.sendDiagnostics({ uri, version: open?.version, diagnostics: found });
-    void connection.sendNotification(protocol.filesChanged, { uris: [uri] });
+  const diagnostics = new Diagnostics(workspace, {
+    publish(path, found) {
+      const open = openByPath.get(path);
+      const uri = open?.uri ?? uriOf(path);
+      void connection.sendDiagnostics({ uri, version: open?.version, diagnostics: found });
+      void connection.sendNotification(protocol.filesChanged, { uris: [uri] });
+    },
+    failed,
   });
 
   documents.onDidChangeContent(({ document }) => {
+    if (!isFileUri(document.uri)) return;
     openByPath.set(pathOf(document.uri), document);
     workspace.hold(pathOf(document.uri), document.getText());
   });
   documents.onDidClose(({ document }) => {
+    if (!isFileUri(document.uri)) return;
     openByPath.delete(pathOf(document.uri));
     workspace.release(pathOf(document.uri));
   });
@@ -95,7 +99,10 @@ function synchronize(connection: Connection, client: () => InitializeParams): Wo
     connection.workspace.onDidChangeWorkspaceFolders(({ added, removed }) =>
       workspace.setFolders((folders) => [
         ...folders.filter((folder) => !removed.some(({ uri }) => pathOf(uri) === folder)),
-        ...added.map(({ uri }) => pathOf(uri)),
+        ...added
+          .map(({ uri }) => uri)
+          .filter(isFileUri)
+          .map(pathOf),
       ]),
     );
   });
@@ -116,7 +123,7 @@ export function serve(connection: Connection): void {
 
   async function inFile<Result>(uri: string, work: (opened: Opened) => Result): Promise<Result | null> {
     await workspace.settled();
-    const opened = workspace.find(pathOf(uri));
+    const opened = isFileUri(uri) ? workspace.find(pathOf(uri)) : undefined;
     try {
       return opened ? work(opened) : null;
     } catch (error) {
@@ -131,26 +138,6 @@ export function serve(connection: Connection): void {
   ): Promise<Result | null> {
     return inFile(textDocument.uri, (opened) => work(opened, opened.file.lines.offsetAt(position)));
   }
-  function atSymbol<Result>(
-    params: TextDocumentPositionParams,
-    work: (occurrence: Occurrence, opened: Opened) => Result,
-  ): Promise<Result | null> {
-    return atCursor(params, (opened, offset) => {
-      const cursor = cursorAt(opened.file, offset);
-      const occurrence = cursor && occurrenceAt(cursor, opened.project, offset);
-      return occurrence ? work(occurrence, opened) : null;
-    });
-  }
-  function locations(
-    params: TextDocumentPositionParams,
-    keep: (occurrence: Occurrence) => boolean,
-  ): Promise<Location[] | null> {
-    return atSymbol(params, ({ symbol }, { project }) =>
-      occurrencesOf(symbol, project)
-        .occurrences.filter(keep)
-        .map(({ document, span }) => locationOf(document.file, span)),
-    );
-  }
 
   connection.onCompletion((params) => {
     const snippets = client.capabilities.textDocument?.completion?.completionItem?.snippetSupport === true;
@@ -158,15 +145,13 @@ export function serve(connection: Connection): void {
     return atCursor(params, (opened, offset) => complete(opened, offset, { snippets, retriggers }));
   });
   connection.onHover((params) => atCursor(params, hover));
-  connection.onDefinition((params) => locations(params, ({ declares }) => declares === true));
+  connection.onDefinition((params) => atCursor(params, definitions));
   connection.onReferences((params) =>
-    locations(params, ({ declares }) => params.context.includeDeclaration || !declares),
+    atCursor(params, (opened, offset) => references(opened, offset, params.context.includeDeclaration)),
   );
-  connection.onPrepareRename((params) =>
-    atSymbol(params, (occurrence, { file }) => rangeOf(file, spanOf(occurrence))),
-  );
+  connection.onPrepareRename((params) => atCursor(params, symbolRange));
   connection.onRenameRequest((params) =>
-    atSymbol(params, ({ symbol }, { project }) => rename(symbol, params.newName, project)),
+    atCursor(params, (opened, offset) => rename(opened, offset, params.newName)),
   );
   connection.onDocumentSymbol(({ textDocument }) => inFile(textDocument.uri, documentSymbols));
   connection.onCodeAction(({ textDocument: { uri }, range }) =>

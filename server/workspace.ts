@@ -4,7 +4,7 @@ import { setImmediate as yieldToRequests } from "node:timers/promises";
 import { PROJECT_FILE } from "../language/documents/project.ts";
 import { isInside, loadFile, projectRootOf, scanProject } from "../language/project/load.ts";
 import { type Environment, Project } from "../language/project/project.ts";
-import { isYamlPath, type SourceFile } from "../language/project/source-file.ts";
+import { isYamlPath, SourceFile } from "../language/project/source-file.ts";
 
 export interface Opened {
   project: Project;
@@ -87,6 +87,8 @@ export class Workspace {
 
   hold(path: string, text: string): void {
     const isNew = !this.held.has(path);
+    // Other YAML outside the open folders is no reason to scan the folder that it is in.
+    if (isNew && !this.isInFolders(path) && !new SourceFile(path, text).isCandidate) return;
     this.held.set(path, text);
     const project = this.owners.get(path);
     if (project) this.update(project, path, () => project.set(path, text));
@@ -94,7 +96,7 @@ export class Workspace {
   }
 
   release(path: string): void {
-    this.held.delete(path);
+    if (!this.held.delete(path)) return;
     const project = this.owners.get(path);
     this.owners.delete(path);
     if (project?.isListed(path) && this.isInFolders(path)) this.reload(project, path);

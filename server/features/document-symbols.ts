@@ -2,10 +2,11 @@ import { type DocumentSymbol, type SymbolInformation, SymbolKind } from "vscode-
 import { valueAt } from "../../language/json.ts";
 import type { Document } from "../../language/project/document.ts";
 import { kindOf } from "../../language/steps/registry.ts";
+import { contentEnd } from "../../language/yaml/edits.ts";
 import { childOf, type Located, locate, locateRoot } from "../../language/yaml/tree.ts";
 import { rangeOf, uriOf } from "../places.ts";
 import type { Opened } from "../workspace.ts";
-import { contentRange, itemsOf } from "./outline.ts";
+import { itemsOf } from "./outline.ts";
 
 const MOST_RESULTS = 500;
 
@@ -15,12 +16,9 @@ function rangesOf(
   whole: Located,
   name: Located | undefined,
 ): Pick<DocumentSymbol, "range" | "selectionRange"> {
-  const range = contentRange(file, whole);
-  const isInside =
-    name &&
-    name.start >= whole.start &&
-    file.positionAt(name.end).line <= range.end.line &&
-    !name.node.entries;
+  const span = { start: whole.start, end: contentEnd(file.text, whole) };
+  const isInside = name && name.start >= span.start && name.end <= span.end;
+  const range = rangeOf(file, span);
   return { range, selectionRange: isInside ? rangeOf(file, name) : { start: range.start, end: range.start } };
 }
 

@@ -5,20 +5,24 @@ import { isReservedName } from "../../language/names.ts";
 import { type TextEdit, UserError } from "../../language/problems.ts";
 import type { Document } from "../../language/project/document.ts";
 import type { Project } from "../../language/project/project.ts";
+import { compiledOf } from "../../language/schema/check-uses.ts";
 import { NAME_PATTERN } from "../../language/schema/roles.ts";
 import { END } from "../../language/steps/definition.ts";
 import { addEntry, writeScalar } from "../../language/yaml/edits.ts";
 import { locate } from "../../language/yaml/tree.ts";
 import { rangeOf, uriOf } from "../places.ts";
+import type { Opened } from "../workspace.ts";
 import { inputFieldsOf } from "./outline.ts";
-import { occurrencesOf, type Symbol } from "./symbols.ts";
+import { occurrenceIn, occurrencesOf, type Symbol } from "./symbols.ts";
 
 /** Liquid would read these as its own words. */
 const KEYWORDS = /^(?:nil|null|empty|blank|and|or|not|contains|matches|forloop)$/;
+const RESOURCE_NAME = /^[\p{L}\p{N}_][\p{L}\p{N}_.-]*$/u;
 
 function objection({ type, owner }: Symbol, name: string, project: Project): string | undefined {
   const { workflow, kind, file } = owner;
-  if (!NAME_PATTERN.test(name) || writeScalar(name) !== name)
+  const pattern = type === "resource" ? RESOURCE_NAME : NAME_PATTERN;
+  if (!pattern.test(name) || writeScalar(name) !== name)
     return 'Use letters, digits, "_" and "-", start with a letter, and avoid YAML\'s own words.';
   if (type === "resource")
     return project.find(kind as DocumentKind, name, file).length > 0
@@ -26,6 +30,9 @@ function objection({ type, owner }: Symbol, name: string, project: Project): str
       : undefined;
   if (type === "step") return name === END || workflow?.byId.has(name) ? "That id is taken." : undefined;
   if (isReservedName(name) || KEYWORDS.test(name)) return "That is a built-in name.";
+  const local = new RegExp(String.raw`\{%-?\s*(?:for|assign|capture|increment|decrement)\s+${name}[\s=%]`);
+  if (workflow?.nodes.some(({ step }) => step.uses.some(({ text }) => local.test(text))))
+    return "A template has its own name like that.";
   const types = workflow && nameTypesOf(workflow);
   return workflow &&
     (types?.writers.has(name) || types?.isInputField(name) || inputFieldsOf(workflow).includes(name))
@@ -59,20 +66,32 @@ function implicitModelEdits(
     );
 }
 
+/** Whether the name stands in text that could not be understood. */
+function mayHide({ isReadable, file, yaml, uses, workflow }: Document, name: string): boolean {
+  if (!isReadable) return file.text.slice(yaml.start, yaml.end).includes(name);
+  const steps = workflow?.nodes.map(({ step }) => step) ?? [];
+  return (
+    steps.some(({ kind, value }) => !kind && JSON.stringify(value).includes(name)) ||
+    [...uses, ...steps.flatMap((step) => step.uses)].some(
+      (use) => use.text.includes(name) && compiledOf(use)?.fault,
+    )
+  );
+}
+
 /** Refuses, rather than do half the job or change what a workflow means. */
-export function rename(symbol: Symbol, newName: string, project: Project): WorkspaceEdit {
+export function rename(opened: Opened, offset: number, newName: string): WorkspaceEdit {
+  const { project } = opened;
+  const symbol = occurrenceIn(opened, offset)?.symbol;
+  if (!symbol) throw new UserError("Only a step, a name or a resource can be renamed.");
   if (newName === symbol.name) return {};
   const reason = objection(symbol, newName, project);
   if (reason) throw new UserError(`Cannot rename to "${newName}". ${reason}`);
   const { occurrences, documents } = occurrencesOf(symbol, project);
-  const broken = documents.find(
-    ({ isReadable, file, yaml }) =>
-      !isReadable && file.text.slice(yaml.start, yaml.end).includes(symbol.name),
-  );
-  if (broken)
-    throw new UserError(
-      `${project.relative(broken.file.path)} is not valid YAML, so a use could be missed. Fix it first.`,
-    );
+  const broken = documents.find((document) => mayHide(document, symbol.name));
+  if (broken) {
+    const file = project.relative(broken.file.path);
+    throw new UserError(`${file} has an error that could hide a use of "${symbol.name}". Fix it first.`);
+  }
 
   const changes: Record<string, LspEdit[]> = {};
   const add = ({ file }: Document, edit: TextEdit): void => {

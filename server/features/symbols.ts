@@ -11,7 +11,8 @@ import { type PlacedRead, readsIn } from "../../language/schema/check-uses.ts";
 import type { Use } from "../../language/schema/walk.ts";
 import { END } from "../../language/steps/definition.ts";
 import type { Path } from "../../language/yaml/tree.ts";
-import { type Cursor, stepAt } from "../cursor.ts";
+import { type Cursor, cursorAt, stepAt } from "../cursor.ts";
+import type { Opened } from "../workspace.ts";
 
 /** `owner` is the workflow of a step or a name, and the document itself for a resource. */
 export interface Symbol {
@@ -25,6 +26,12 @@ export interface Occurrence {
   document: Document;
   place: Place;
   declares?: boolean;
+}
+
+const FAILED_STEP = /(?<=\berror\.step *[=!]= *["'])[^"']+/g;
+
+function mayBeField(key: string): boolean {
+  return !isReservedName(key) && !/^(?:size|first|last|-?\d+)$/.test(key);
 }
 
 class Finder {
@@ -59,6 +66,9 @@ class Finder {
       else if (isResourceKind(role)) {
         const [owner] = this.project.find(role, text, document.file);
         if (owner) this.found.push({ symbol: { type: "resource", name: text, owner }, document, place });
+      } else if (role === "template" || role === "condition") {
+        for (const { 0: id, index } of text.includes("error.step") ? text.matchAll(FAILED_STEP) : [])
+          this.add("step", id, { ...place, within: { start: index, end: index + id.length } });
       }
     }
   }
@@ -72,14 +82,16 @@ class Finder {
       const key = String(within.key);
       if (index === 0) {
         if (node && !isReservedName(root)) this.add("name", key, place);
-      } else if (index === 1 && root === "input") {
-        if (
-          types?.isInputField(key) ||
-          (!types?.input && !isReservedName(key) && !/^(?:size|first|last|-?\d+)$/.test(key))
-        )
-          this.add("name", key, place);
-      } else if ((index === 1 && root === "steps") || types?.ofPath(keys.slice(0, index), node)?.keyedByStep)
-        this.add("step", key, place);
+        continue;
+      }
+      const owner = types?.ofPath(keys.slice(0, index), node);
+      if ((index === 1 && root === "steps") || owner?.keyedByStep) this.add("step", key, place);
+      else if (
+        types?.input
+          ? owner === types.input && types.isInputField(key)
+          : index === 1 && root === "input" && mayBeField(key)
+      )
+        this.add("name", key, place);
     }
   }
 
@@ -89,10 +101,22 @@ class Finder {
     for (const read of node.step.reads) this.inRead(read, prefix, node);
   }
 
-  private inKeys(path: Path, declares: boolean): void {
+  private inKeys(type: "step" | "name", path: Path, declares = false): void {
     const mapping = valueAt(this.document.value, path);
     for (const key of Object.keys(isObject(mapping) ? mapping : {})) {
-      if (!isReservedName(key)) this.add("name", key, { path: [...path, key], onKey: true }, declares);
+      if (type === "step" || !isReservedName(key))
+        this.add(type, key, { path: [...path, key], onKey: true }, declares);
+    }
+  }
+
+  private inCase(path: Path): void {
+    this.inKeys("name", [...path, "input"]);
+    const workflow = this.workflow?.workflow;
+    const mocks = valueAt(this.document.value, [...path, "mocks"]);
+    for (const [id, written] of Object.entries(isObject(mocks) ? mocks : {})) {
+      if (!workflow || !nameTypesOf(workflow).ofPath(["steps", id], undefined)?.keyedByStep) continue;
+      const visits = Array.isArray(written) ? written.map((_, visit) => [visit]) : [[]];
+      for (const visit of visits) this.inKeys("step", [...path, "mocks", id, ...visit, "result"]);
     }
   }
 
@@ -109,11 +133,14 @@ class Finder {
     }
     this.inUses(uses, []);
     for (const read of readsIn(uses)) this.inRead(read, [], undefined);
-    this.inKeys(["spec", "input", "properties"], true);
+    this.inKeys("name", ["spec", "input", "properties"], true);
+    this.inKeys("name", ["spec", "input", "default"]);
+    for (const index of asList(valueAt(spec, ["input", "examples"])).keys())
+      this.inKeys("name", ["spec", "input", "examples", index]);
     for (const [index, field] of asList(valueAt(spec, ["input", "required"])).entries()) {
       if (typeof field === "string") this.add("name", field, { path: ["spec", "input", "required", index] });
     }
-    for (const index of asList(spec?.cases).keys()) this.inKeys(["spec", "cases", index, "input"], false);
+    for (const index of asList(spec?.cases).keys()) this.inCase(["spec", "cases", index]);
   }
 }
 
@@ -138,6 +165,11 @@ export function occurrenceAt(
     const { start, end } = spanOf(occurrence, placer);
     return start <= offset && offset <= end;
   });
+}
+
+export function occurrenceIn({ file, project }: Opened, offset: number): Occurrence | undefined {
+  const cursor = cursorAt(file, offset);
+  return cursor && occurrenceAt(cursor, project, offset);
 }
 
 /** The documents that could mention the symbol. */

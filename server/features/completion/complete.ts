@@ -7,7 +7,7 @@ import {
 } from "vscode-languageserver";
 import * as z from "zod";
 import { formsOf, freeKeyOf, keysOf, roleIn } from "../../../language/schema/walk.ts";
-import { writeScalar } from "../../../language/yaml/edits.ts";
+import { lineBreakOf, writeScalar } from "../../../language/yaml/edits.ts";
 import { lineStart } from "../../../language/yaml/lines.ts";
 import { locate } from "../../../language/yaml/tree.ts";
 import { isInStep, schemaAtPath } from "../../cursor.ts";
@@ -30,9 +30,11 @@ function offersFor(situation: Situation): Offer[] {
   const path = isOnKey ? located.path.slice(0, -1) : located.path;
   const schema = schemaAtPath(document, path);
   const role = schema && roleIn(schema);
-  if (role === "template" || role === "condition" || role === "expression")
+  // A mapping of templates has keys to offer, though one template may stand for it all.
+  const hasKeys = isOnKey && schema !== undefined && freeKeyOf(schema) !== undefined;
+  if (!hasKeys && (role === "template" || role === "condition" || role === "expression"))
     return isOnKey ? [] : templateOffers(situation, role);
-  if (situation.probe.needsDash) return isInStep(document, path) ? stepSnippets("- ") : [];
+  if (situation.probe.needsDash) return isInStep(document, path) ? stepSnippets(situation, "- ") : [];
   if (!isOnKey) return valueOffers(situation, path);
 
   const isInFlow = locate(document.yaml.root, path).node.flow === true;
@@ -44,7 +46,7 @@ function offersFor(situation: Situation): Offer[] {
     return keyOffers(situation, path, isInFlow);
   const [form] = schema ? formsOf(schema) : [];
   if (form instanceof z.ZodArray)
-    return roleIn(form.element as z.ZodType) === "step" ? stepSnippets("- ") : [];
+    return roleIn(form.element as z.ZodType) === "step" ? stepSnippets(situation, "- ") : [];
   // A lone word was taken for a key, but only a value can stand here.
   const fields = fieldOffers(situation, path).map((offer) =>
     situation.probe.needsColon ? { ...offer, snippet: `${writeScalar(offer.label)}: ` } : offer,
@@ -53,18 +55,18 @@ function offersFor(situation: Situation): Offer[] {
 }
 
 /** For an editor without snippets: each placeholder becomes its default, and the lines get their indentation. */
-function plainText(snippet: string, indent: string): string {
+function plainText(snippet: string, newLine: string): string {
   return snippet
     .replaceAll(/\$\{\d+\|([^,|]*)[^}]*\}|\$\{\d+:((?:\\.|[^}])*)\}|\$\d+/g, "$1$2")
     .replaceAll(/\\([$}\\])/g, "$1")
-    .replaceAll("\n", `\n${indent}`);
+    .replaceAll("\n", newLine);
 }
 
 function itemOf(
   offer: Offer,
   index: number,
   range: Range,
-  indent: string,
+  newLine: string,
   client: ClientAbilities,
 ): CompletionItem {
   const { label, kind, detail, help, snippet, continues } = offer;
@@ -77,7 +79,7 @@ function itemOf(
     sortText: String(index).padStart(4, "0"),
     textEdit: {
       range,
-      newText: isSnippet ? snippet : snippet === undefined ? label : plainText(snippet, indent),
+      newText: isSnippet ? snippet : snippet === undefined ? label : plainText(snippet, newLine),
     },
     insertTextFormat: isSnippet ? InsertTextFormat.Snippet : undefined,
     insertTextMode:
@@ -95,10 +97,14 @@ export function complete({ file, project }: Opened, offset: number, client: Clie
   // Right after a dash or a colon a choice would need a space before it; the list opens once that is typed.
   const found = /^\s*-$|^\s*(?:- +)?[\w-]+:$/.test(lineHead) ? undefined : probe(file, offset);
   const offers = found ? offersFor({ probe: found, project, lineHead, typed }) : [];
-  const range = rangeOf(file, { start: offset - typed.length, end: offset });
-  const indent = /^ */.exec(lineHead)?.[0] ?? "";
+  // A word that the cursor is inside is replaced whole, but one that merely follows it stays.
+  const rest =
+    typed === "" ? "" : (/^[\p{L}\p{N}_-]*/u.exec(file.text.slice(offset, offset + 200))?.[0] ?? "");
+  const rangeFor = ({ replaces = typed }: Offer): Range =>
+    rangeOf(file, { start: offset - replaces.length, end: offset + rest.length });
+  const newLine = lineBreakOf(file.text) + (/^ */.exec(lineHead)?.[0] ?? "");
   return {
     isIncomplete: offers.length >= MOST_OFFERS,
-    items: offers.map((offer, index) => itemOf(offer, index, range, indent, client)),
+    items: offers.map((offer, index) => itemOf(offer, index, rangeFor(offer), newLine, client)),
   };
 }

@@ -6,9 +6,12 @@ import { formsOf, freeKeyOf, helpOf, keysOf, roleIn } from "../../../language/sc
 import { definitionOf, kindOf, STEP_KINDS } from "../../../language/steps/registry.ts";
 import { knownSignals } from "../../../language/steps/signals.ts";
 import { readStep } from "../../../language/steps/step.ts";
+import { freeName } from "../../../language/suggest.ts";
 import type { Path } from "../../../language/yaml/tree.ts";
 import { isInStep, schemaAtPath } from "../../cursor.ts";
 import { SIGNAL_HELP } from "../help.ts";
+import { fitsConnection } from "./connections.ts";
+import { mcpArgumentOffers } from "./mcp-tools.ts";
 import type { Offer } from "./offer.ts";
 import type { Probe } from "./probe.ts";
 import { fieldOffers, type Situation, stepOffers } from "./values.ts";
@@ -40,28 +43,44 @@ function documentSnippets(): Offer[] {
     kind: CompletionItemKind.Snippet,
     detail: "document",
     help: DOCUMENT_SCHEMAS[kind].description,
-    snippet: [`kind: ${kind}`, "metadata:", "  name: $1", "spec:", ...DOCUMENT_BODIES[kind]].join("\n"),
+    snippet: [
+      `kind: ${kind}`,
+      "metadata:",
+      `  name: \${1:${kind === "AgentModel" ? "default" : "main"}}`,
+      "spec:",
+      ...DOCUMENT_BODIES[kind],
+    ].join("\n"),
   }));
 }
 
+/** How far the line's dash, if it has one, pushes its key to the right. */
+function dashWidth(lineHead: string): number {
+  return /^ *((?:- +)*)/.exec(lineHead)?.[1]?.length ?? 0;
+}
+
 /** The lines after the first are indented from the line's own start, where the dash is. */
-export function stepSnippets(dash: string): Offer[] {
+export function stepSnippets({ probe, lineHead }: Situation, dash: string): Offer[] {
+  const taken = probe.document.workflow?.byId ?? new Set();
+  const indent = " ".repeat(dash.length + dashWidth(lineHead));
   return STEP_KINDS.map((kind) => {
     const { help, snippet } = definitionOf(kind);
-    const id = kind.replaceAll(/(?<=[a-z])[A-Z]/g, "_$&").toLowerCase();
+    const id = freeName(kind.replaceAll(/(?<=[a-z])[A-Z]/g, "_$&").toLowerCase(), taken);
     return {
       label: kind,
       kind: CompletionItemKind.Snippet,
       detail: "step",
       help,
-      snippet: [`${dash}id: \${1:${id}}`, `kind: ${kind}`, ...snippet].join("\n  "),
+      snippet: [`${dash}id: \${1:${id}}`, `kind: ${kind}`, ...snippet].join(`\n${indent}`),
     };
   });
 }
 
 function signalOffers(step: JsonObject): Offer[] {
-  const { routes: _halfTyped, ...settings } = step;
-  const { typed, signals } = readStep(settings);
+  // Only these decide the signals, and a slip in any other would hide them.
+  const kind = kindOf(step);
+  const deciding = ["kind", "max_visits", ...(kind ? definitionOf(kind).blocks : [])];
+  const settings = Object.entries(step).filter(([key]) => deciding.includes(key));
+  const { typed, signals } = readStep({ id: "step", ...Object.fromEntries(settings) });
   const names = typed ? knownSignals(typed.data, typed.definition, signals) : ["default", "error"];
   return names.map((label) => ({ label, kind: CompletionItemKind.Event, help: own(SIGNAL_HELP, label) }));
 }
@@ -80,7 +99,8 @@ function freeKeyOffers(situation: Situation, schema: z.ZodType, path: Path): Off
   const freeKey = freeKeyOf(schema);
   const role = freeKey && roleIn(freeKey);
   if (role === "signal") return signalOffers(valueAt(document.value, path.slice(0, 3)) as JsonObject);
-  return role === "step-reference" ? stepOffers(situation) : fieldOffers(situation, path);
+  if (role === "step-reference") return stepOffers(situation);
+  return [...fieldOffers(situation, path), ...mcpArgumentOffers(situation, path)];
 }
 
 function asKeys(offers: Offer[], { needsColon }: Probe, after: (key: string) => string): Offer[] {
@@ -119,11 +139,13 @@ export function keyOffers(situation: Situation, path: Path, isInFlow: boolean): 
     )
     .map(([label, field]): Offer => ({ label, kind: CompletionItemKind.Property, help: helpOf(field) }));
   const unused = [...fixed, ...freeKeyOffers(situation, schema, path)].filter(
-    ({ label }) => !Object.hasOwn(written, label),
+    ({ label }) => !Object.hasOwn(written, label) && fitsConnection(document, path, label),
   );
-  const indent = " ".repeat((/- +(?=[^\s-]*$)/.exec(lineHead)?.[0].length ?? 0) + 2);
+  const indent = " ".repeat(dashWidth(lineHead) + 2);
   const offers = asKeys(unused, probe, (key) =>
     opening(own(keys, key) ?? schemaAtPath(document, [...path, key]), isInFlow, indent),
   );
-  return isStep && isNew && !isInFlow && probe.needsColon ? [...stepSnippets(""), ...offers] : offers;
+  return isStep && isNew && !isInFlow && probe.needsColon
+    ? [...stepSnippets(situation, ""), ...offers]
+    : offers;
 }

@@ -9,6 +9,8 @@ export interface Offer {
   help?: string;
   /** Inserted in place of the label. */
   snippet?: string;
+  /** The text before the cursor that it replaces, where that is more than a word. */
+  replaces?: string;
   /** There is more to choose right after it. */
   continues?: boolean;
 }

@@ -20,6 +20,10 @@ import { type Situation, typedFields, workflowOf } from "./values.ts";
 
 const WORD = String.raw`[\p{L}\p{N}_-]`;
 const PATH = String.raw`${WORD}+(?:\.${WORD}+|\[\d+\])*`;
+const LOCAL_TAG = new RegExp(
+  String.raw`\{%-?\s*(?:endfor|(for|assign|capture)\s+(${WORD}+)(?:\s+in\s+(${PATH}))?)[^{]*?%\}`,
+  "gu",
+);
 const TAGS = [
   "if",
   "elsif",
@@ -86,10 +90,11 @@ class Names {
     this.situation = situation;
     this.workflow = workflow;
     this.node = stepAt(document, located.path);
-    for (const [, name = "", list] of before.matchAll(
-      new RegExp(String.raw`\{%-?\s*(?:for|assign|capture)\s+(${WORD}+)(?:\s+in\s+(${PATH}))?.*?%\}`, "gsu"),
-    )) {
-      this.locals.set(name, list === undefined ? undefined : [...keysIn(list), 0]);
+    const loops: string[] = [];
+    for (const [, tag, name = "", list] of before.matchAll(LOCAL_TAG)) {
+      if (tag === undefined) this.locals.delete(loops.pop() ?? "");
+      else this.locals.set(name, list === undefined ? undefined : [...keysIn(list), 0]);
+      if (tag === "for") loops.push(name);
     }
   }
 
@@ -161,6 +166,8 @@ class Names {
 
 /** The expression that the cursor is in, up to the cursor. Undefined in a template's plain text. */
 function openExpression(before: string, role: Role): string | undefined {
+  const lastTag = [...before.matchAll(/\{%-?\s*((?:end)?(?:raw|comment))\s*-?%\}/g)].at(-1)?.[1];
+  if (lastTag === "raw" || lastTag === "comment") return /\{%-?\s*\w*$/.exec(before.slice(-40))?.[0];
   const opening = Math.max(before.lastIndexOf("{{"), before.lastIndexOf("{%"));
   if (opening > Math.max(before.lastIndexOf("}}"), before.lastIndexOf("%}"))) return before.slice(opening);
   return role === "template" || /^\s*\w+:/.test(before) ? undefined : before;

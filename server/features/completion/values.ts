@@ -14,6 +14,8 @@ import { definitionOf, STEP_KINDS } from "../../../language/steps/registry.ts";
 import type { Path } from "../../../language/yaml/tree.ts";
 import { isInStep, schemaAtPath } from "../../cursor.ts";
 import { MOCK_HELP, plain, resourceHelp, SIGNAL_HELP, stepHelp } from "../help.ts";
+import { fitsReference } from "./connections.ts";
+import { mcpToolOffers } from "./mcp-tools.ts";
 import { narrowed, type Offer } from "./offer.ts";
 import { MARK, type Probe } from "./probe.ts";
 
@@ -85,6 +87,7 @@ function resourceOffers(kind: ResourceKind, { probe, project, typed }: Situation
   const all = new Map(
     [...project.documentsOf(kind), ...near]
       .filter(({ name, enabled }) => enabled && name !== "")
+      .filter((document) => fitsReference(document, probe.located.path))
       .map((document) => [document.name, document]),
   );
   const offers = narrowed([...all.values()], typed, ({ name }) => name).map(
@@ -146,6 +149,8 @@ export function valueOffers(situation: Situation, path: Path): Offer[] {
       help: definitionOf(label).help,
     }));
   }
+  const tools = mcpToolOffers(situation, path);
+  if (tools.length > 0) return tools;
   const schema = schemaAtPath(document, path);
   const role = schema && roleIn(schema);
   if (role === "route-target")
@@ -156,7 +161,14 @@ export function valueOffers(situation: Situation, path: Path): Offer[] {
   if (role === "step-reference") return stepOffers(situation);
   if (role === "signal") return signalOffers(situation, path);
   if (role === "expandable") return variableOffers(situation);
-  if (role && isResourceKind(role)) return resourceOffers(role, situation);
+  if (role && isResourceKind(role)) {
+    const { before } = situation.probe;
+    const replaces = situation.lineHead.endsWith(before) ? before : undefined;
+    // What follows "provider/" is the provider's own name for a model.
+    return before.includes("/")
+      ? []
+      : resourceOffers(role, situation).map((offer) => ({ ...offer, replaces }));
+  }
   const choices = (schema ? choicesOf(schema) : []).map(
     (choice): Offer => ({ label: toText(choice), kind: CompletionItemKind.EnumMember }),
   );

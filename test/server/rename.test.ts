@@ -1,0 +1,191 @@
+import assert from "node:assert/strict";
+import { checkFile } from "../../language/project/check.ts";
+import { rename } from "../../server/features/rename.ts";
+import { uriOf } from "../../server/places.ts";
+import { inEachForm } from "../language/fixture.ts";
+import { textAfter } from "./edits.ts";
+
+/** `<old>` marks each place that must change. The project must check clean before and after. */
+function checkRename(
+  source: string,
+  newName: string,
+  expected = source.replaceAll(/<[\w$]+>/g, newName),
+): void {
+  inEachForm(source.replaceAll(/<([\w$]+)>/g, "$1"), (fixture) => {
+    const { project } = fixture;
+    const problems = () => [...project.files.values()].flatMap((file) => checkFile(file, project));
+    assert.deepEqual(problems(), []);
+    const { changes = {} } = rename(fixture, fixture.cursor, newName);
+    const texts = [...project.files.values()].map((file) => [
+      file.path,
+      textAfter(file, changes[uriOf(file.path)] ?? []),
+    ]);
+    assert.deepEqual(Object.fromEntries(texts), fixture.textsOf(expected));
+    for (const [path, text] of texts) project.set(path, text);
+    assert.deepEqual(problems(), []);
+  });
+}
+
+function checkRefusal(source: string, newName: string, reason: RegExp): void {
+  inEachForm(source, (fixture) => assert.throws(() => rename(fixture, fixture.cursor, newName), reason));
+}
+
+describe("rename", () => {
+  it("renames a step in routes, templates, layout and tests", () =>
+    checkRename(
+      `
+      kind: Workflow
+      metadata:
+        name: flow
+        layout: { "<draft>": { x: 0, y: 0 } }
+      spec:
+        start: [<draft>]
+        steps:
+          - id: <dr$0aft>
+            description: The draft
+            agent: { prompt: "Hi, draft this: {{ input }}" }
+            routes: { default: all, error: <draft> }
+          - { id: all, kind: Join }
+          - id: reply
+            kind: Response
+            response: >
+              Hi {{ previous.<draft> }}
+              {% for line in history %}{{ steps["<draft>"] }}{% endfor %} {{ steps.all.<draft> }}
+      #- tests.yaml
+      kind: Tests
+      metadata: { name: draft }
+      spec:
+        workflow: flow
+        cases:
+          - id: draft
+            mocks:
+              <draft>: { result: draft }
+              all: { result: { <draft>: text } }
+            expected: { must_call: [<draft>], when: steps.<draft> == "draft" }
+      `,
+      "first-go",
+    ));
+
+  it("renames a step where a failure is compared with it", () =>
+    checkRename(
+      `
+      - { id: <a$0sk>, agent: {}, routes: { default: END, error: why } }
+      - { id: why, kind: Router, when: error.step == "<ask>" or input == "ask", routes: { true: END, false: END } }
+      `,
+      "query",
+    ));
+
+  it("renames through an anchor once", () =>
+    checkRename(
+      `
+      - { id: one, kind: Join, routes: &onward { default: two, error: <la$0st> } }
+      - { id: two, kind: Join, routes: { <<: *onward, default: &end <last> } }
+      - { id: *end, kind: Join }
+      `,
+      "final",
+    ));
+
+  it("renames a name, but not the field that it stands for", () =>
+    checkRename(
+      `
+      - { id: rate, agent: { output: { format: json, map: { score: <score> } } } }
+      - { id: pick, kind: Router, when: <sc$0ore> > steps.rate.score, routes: { true: END, false: END } }
+      `,
+      "points",
+    ));
+
+  it("renames an input field wherever the input is seen", () =>
+    checkRename(
+      `
+      kind: Workflow
+      metadata: { name: flow }
+      spec:
+        input:
+          required: [<topic>]
+          properties: { <to$0pic>: { type: string } }
+          examples: [{ <topic>: topic }]
+        steps:
+          - { id: one, kind: Template, template: { topic: "{{ <topic> }} {{ input.<topic> }} {{ previous.<topic> }}" } }
+          - { id: two, kind: Response, response: "{{ previous.topic }}" }
+      ---
+      kind: Tests
+      metadata: { name: flow }
+      spec:
+        workflow: flow
+        cases: [{ id: one, input: { <topic>: topic }, expected: { when: output contains input.<topic> } }]
+      `,
+      "subject",
+    ));
+
+  it("renames a workflow, a model and a connection across files", () => {
+    const project = `
+      kind: Workflow
+      metadata: { name: flow }
+      spec:
+        steps:
+          - { id: fast, agent: { model: fast } }
+          - { id: shop, kind: APICall, http: { connection: "shop" } }
+      #- more.yaml
+      { kind: AgentModel, metadata: { name: fast }, spec: { provider: mock } }
+      ---
+      { kind: Connection, metadata: { name: "shop" }, spec: { type: http, url: "https://shop.example" } }
+      ---
+      { kind: Tests, metadata: { name: t }, spec: { workflow: flow, cases: [{ id: a, expected: { status: completed } }] } }
+      `;
+    for (const places of [/(?<=: )flow/g, /(?<=(?:model|name): )fast/g, /(?<=")shop(?=")/g])
+      checkRename(project.replaceAll(places, "<$&>").replace("<", "<$0"), "new.v2");
+  });
+
+  it("names the model in agents that relied on its being the default", () => {
+    const project = (model: string, name: string) => `
+      - id: ask
+        agent:
+          prompt: Hi${model}
+      ---
+      { kind: AgentModel, metadata: { name: ${name} }, spec: { provider: mock } }
+      `;
+    checkRename(project("", "def$0ault"), "fast", project("\n          model: fast", "fast"));
+  });
+
+  const flow = `
+      - { id: one, agent: { prompt: "{{ topic }}" }, output_key: text }
+      - { id: two, kind: Response, response: "{% for line in history %}{{ text }}{% endfor %}" }
+      `;
+  it("refuses an id that is taken or unusable", () => {
+    for (const [name, reason] of [
+      ["two", /taken/],
+      ["END", /taken/],
+      ["my step", /letters/],
+      ["true", /YAML/],
+    ] as const)
+      checkRefusal(
+        flow.replace("one", () => "$0one"),
+        name,
+        reason,
+      );
+  });
+
+  it("refuses a name that would mean something else", () => {
+    for (const [name, reason] of [
+      ["topic", /taken/],
+      ["input", /built-in/],
+      ["line", /template/],
+    ] as const)
+      checkRefusal(
+        flow.replace("text", () => "$0text"),
+        name,
+        reason,
+      );
+  });
+
+  it("refuses while a use could be missed", () => {
+    const first = "- { id: $0one, kind: Join }\n";
+    checkRefusal(`${first}- { id: two, kind: Response, response: "{{ steps.one }} }`, "new", /Fix it first/);
+    checkRefusal(
+      `${first}- { id: two, kind: Response, response: "{{ steps.one }} {{" }`,
+      "new",
+      /Fix it first/,
+    );
+    checkRefusal(`${first}- { id: two, kind: Respons, response: "{{ steps.one }}" }`, "new", /Fix it first/);
+  });
+});
