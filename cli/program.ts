@@ -47,7 +47,7 @@ command("run <file>", "run a workflow")
   .option("--session <id>", "continue a conversation")
   .action(action(async () => (await import("./commands/run.ts")).run));
 
-storeCommand("resume <run>", "continue a run that was interrupted").action(
+storeCommand("resume <run>", "continue a run that was interrupted, or an agent that is paused").action(
   action(async () => (await import("./commands/run.ts")).resume),
 );
 storeCommand("cancel <run>", "end a run and its requests").action(
@@ -58,8 +58,19 @@ for (const [name, decision] of [
   ["reject", "rejected"],
 ] as const) {
   storeCommand(`${name} <id>`, `${name} what a run is waiting for, and continue it`)
-    .option("--comment <text>", "a note for the run, as steps.<id>.comment")
+    .option("--comment <text>", "a note for the run, or the answer to an agent's question")
+    .option("--values <json>", "the form's fields, or the tool's arguments to change")
     .action(action(async () => (await import("./commands/run.ts")).deciding(decision)));
+}
+
+for (const [name, message, description] of [
+  ["pause", "[reason]", "stop a run's agent before its next turn"],
+  ["steer", "<guidance>", "tell a run's agent something before its next turn"],
+  ["abort", "[reason]", "end a run's agent by its aborted route"],
+] as const) {
+  storeCommand(`${name} <run> ${message}`, description).action(
+    action(async () => (await import("./commands/run.ts")).controlling(name)),
+  );
 }
 
 storeCommand("trace <run>", "show what a run did, masked").action(

@@ -5,6 +5,7 @@ export const LIMITS = {
   /** Values and characters that the aliases of one document may stand for. */
   aliasExpansion: 10_000_000,
   steps: 20_000,
+  subflowDepth: 8,
   loopNesting: 100,
   projectEntries: 200_000,
   renderMilliseconds: 5000,

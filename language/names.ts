@@ -34,3 +34,6 @@ export function isReservedName(name: string): boolean {
 export function resultName(stepId: string): string {
   return `steps.${stepId}`;
 }
+
+/** The input as guardrails left it, which is what is attached to a prompt. */
+export const GUARDED_INPUT = "guarded.input";

@@ -19,6 +19,10 @@ export interface RunError {
   /** Relative to the project, with a 1-based line: the step, or the resource at fault. */
   file?: string;
   line?: number;
+  /** For a step's own limit, which has a route by this name although the run's limits have none. */
+  signal?: "max_iterations" | "budget_exceeded" | "aborted";
+  /** A write may have taken effect although no answer says so. */
+  outcome_unknown?: boolean;
 }
 
 /** What `retry.on` can name. */
@@ -27,13 +31,39 @@ export type RetryCause = "parse_error" | "timeout" | "rate_limit" | "server_erro
 export interface CallError extends RunError {
   cause?: RetryCause;
   retry_after_ms?: number;
-  /** The request may have taken effect although no answer says so. */
-  outcome_unknown?: boolean;
 }
 
 export type Decision = "approved" | "rejected";
 
-/** One visit of one step. `key` is the step's id, plus the loop rounds: `draft@2`. */
+/** What a person is asked. */
+export interface Question {
+  /** Approving a `pause` continues the agent, with the comment as guidance; rejecting it aborts the agent. */
+  kind: "approval" | "tool" | "input" | "pause" | "repeat";
+  message: string;
+  /** A JSON Schema for the values that go with an approval: a form, or a tool's arguments. */
+  form?: Json;
+  /** The values as they stand, which the person may edit. */
+  values?: Json;
+  /** It counts as rejected from then on. In epoch milliseconds. */
+  expires_at?: number;
+  /** Only these users may decide. */
+  approvers?: string[];
+}
+
+export type Verdict = { decision: Decision; by: string; comment: string; values?: Json };
+
+export type ControlAction = "pause" | "steer" | "abort";
+
+/** One turn of a conversation. `exchanges` are the messages of the tool calls that came between. */
+export type Turn = { input: string; output: string; exchanges?: Json[] };
+
+/** What a step adds to the conversation, once the run completes. */
+export type Remembered = { input?: string; key?: string; exchanges?: Json[] };
+
+/**
+ * One visit of one step. `key` is the step's id, plus the loop rounds: `draft@2`. A nested visit's key starts with
+ * its parent's, then the item, round or tool call: `each/3/draft`. A step of a subflow is named `workflow/id`.
+ */
 interface OfVisit {
   key: string;
   step: string;
@@ -54,8 +84,8 @@ export type EventBody =
       input: Json;
       user: string;
       session: string;
-      /** Earlier turns of the session. */
-      history: Json[];
+      /** The session's earlier turns that the workflow can use, by memory key. The default key is empty. */
+      memory: Record<string, Turn[]>;
       allow_side_effects: boolean;
       until?: string;
     }
@@ -70,6 +100,10 @@ export type EventBody =
   | (OfVisit & {
       type: "step.started";
       kind: string;
+      /** The key of the visit that this one is nested in. */
+      parent?: string;
+      /** The Map item whose `max_steps` it counts against. */
+      item?: string;
       /** The routes that were taken to get here. */
       from: { step: string; signal: string }[];
       /** The start of `previous`, as text. */
@@ -81,6 +115,11 @@ export type EventBody =
       /** The route taken. Absent when a failure had none. */
       signal?: string;
       result?: Json;
+      /** What the next step gets, where that is neither the result nor what this step was given. */
+      passes?: Json;
+      /** Further names that it wrote. */
+      names?: Record<string, Json>;
+      remember?: Remembered;
       error?: RunError;
       duration_ms: number;
       /** A test's mock stood in for the step. */
@@ -92,12 +131,23 @@ export type EventBody =
       type: "call.started";
       /** What is sent, without credentials: `{model, messages}` or `{method, url, body}`. */
       request: Json;
+      /** It changes an outside system. */
+      write?: boolean;
       /** The mock model answers this call. Every surface must say so. */
       mock?: boolean;
     })
   | (OfCall & { type: "call.finished"; response?: Json; error?: CallError; usage?: Usage; note?: string })
-  | (OfVisit & { type: "approval.requested"; id: string; message: string })
-  | (OfVisit & { type: "approval.decided"; id: string; decision: Decision; by: string; comment: string })
+  | (OfVisit & Question & { type: "approval.requested"; id: string })
+  | (OfVisit & Verdict & { type: "approval.decided"; id: string })
+  /** An agent was paused, steered or aborted before this turn. `request` numbers those that people made. */
+  | (OfVisit & {
+      type: "agent.controlled";
+      turn: number;
+      action: ControlAction;
+      message: string;
+      by: string;
+      request?: number;
+    })
   /** A piece of a model's reply. Only sent live: the journal keeps the whole reply instead. */
   | (OfVisit & { type: "text.delta"; text: string });
 

@@ -1,4 +1,4 @@
-import type { Json, RunError, Usage } from "./events.ts";
+import type { Json, Question, RunError, Usage } from "./events.ts";
 import type { RunStatus } from "./run-state.ts";
 
 /** A run that has gone as far as it can. This is what `agentgraph run --json` prints. */
@@ -15,10 +15,11 @@ export interface RunResult {
   mock: boolean;
 }
 
-export interface PendingApproval {
+/** `kind` is left out for a plain approval. */
+export interface PendingApproval extends Omit<Question, "kind"> {
   id: string;
   step: string;
-  message: string;
+  kind?: Question["kind"];
 }
 
 export interface RunSummary {

@@ -1,4 +1,4 @@
-import type { Decision, EventOf, Json, RunError, RunEvent, Usage } from "./events.ts";
+import type { Decision, EventOf, Json, Question, RunError, RunEvent, Usage } from "./events.ts";
 
 /** `interrupted`: its process ended before the run did, and `resume` continues it. */
 export type RunStatus = "running" | "interrupted" | "waiting" | "completed" | "failed" | "cancelled";
@@ -12,6 +12,8 @@ export interface VisitState {
   key: string;
   step: string;
   kind: string;
+  /** The key of the visit that this one is nested in. */
+  parent?: string;
   status: "running" | "waiting" | "completed" | "failed";
   from: { step: string; signal: string }[];
   startedAt: number;
@@ -25,16 +27,16 @@ export interface VisitState {
   result?: Json;
   error?: RunError;
   durationMs?: number;
+  /** With that of the visits nested in it. */
   usage: Usage;
   mockModel: boolean;
 }
 
-export interface ApprovalState {
+export interface ApprovalState extends Question {
   id: string;
   /** The visit that asked. */
   key: string;
   step: string;
-  message: string;
   decision?: Decision;
 }
 
@@ -100,6 +102,7 @@ export class RunState {
           key: event.key,
           step: event.step,
           kind: event.kind,
+          parent: event.parent,
           status: "running",
           from: event.from,
           startedAt: event.at,
@@ -133,17 +136,18 @@ export class RunState {
         return;
       case "call.finished":
         if (!event.usage) return;
-        addUsage(visit.usage, event.usage);
+        for (let owner: VisitState | undefined = visit; owner; owner = this.visits.get(owner.parent ?? "")) {
+          addUsage(owner.usage, event.usage);
+        }
         addUsage(this.usage, event.usage);
         return;
-      case "approval.requested":
+      case "approval.requested": {
         visit.status = "waiting";
-        this.approvals.set(event.id, {
-          id: event.id,
-          key: event.key,
-          step: event.step,
-          message: event.message,
-        });
+        const { type: _type, at: _at, ...approval } = event;
+        this.approvals.set(event.id, approval);
+        return;
+      }
+      case "agent.controlled":
         return;
       case "approval.decided": {
         visit.status = "running";

@@ -3,7 +3,7 @@
  * A request that cannot start (a broken file, an unknown id) is refused with a message for the user.
  */
 import { NotificationType, RequestType } from "vscode-jsonrpc";
-import type { Decision, Json, RunEvent } from "./events.ts";
+import type { ControlAction, Decision, Json, RunEvent } from "./events.ts";
 import type { CaseResult, RunResult, RunSummary, TestReport } from "./results.ts";
 
 /** Paths are absolute. */
@@ -32,6 +32,14 @@ export interface DecideParams {
   approvalId: string;
   decision: Decision;
   comment?: string;
+  /** The filled form, or a tool's edited arguments. */
+  values?: Json;
+}
+
+/** For the run's agents, between their turns. */
+export interface ControlParams extends RunRef {
+  action: ControlAction;
+  message?: string;
 }
 
 export interface TestParams extends SourceParams {
@@ -50,6 +58,9 @@ export const startRun = new RequestType<StartParams, RunResult, void>("run/start
 export const resumeRun = new RequestType<RunRef, RunResult, void>("run/resume");
 export const cancelRun = new RequestType<RunRef, RunResult, void>("run/cancel");
 export const decideApproval = new RequestType<DecideParams, RunResult, void>("approval/decide");
+
+/** Answers as soon as the request is stored, with the run's result if it had to be continued for it. */
+export const controlRun = new RequestType<ControlParams, RunResult | null, void>("run/control");
 
 /** Newest first: the latest 50, and every run that has not finished. */
 export const listRuns = new RequestType<{ root: string }, RunSummary[], void>("run/list");

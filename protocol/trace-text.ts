@@ -67,6 +67,10 @@ export function traceLines(runId: string, event: RunEvent, state: RunState, with
       return [`? ${event.key}  approval ${event.id}: ${preview(event.message)}`];
     case "approval.decided":
       return [`  ${event.key}: ${event.decision} by ${event.by}`];
+    case "agent.controlled":
+      return [
+        `  ${event.key}: ${event.action} by ${event.by}, before turn ${event.turn}: ${preview(event.message)}`,
+      ];
     case "run.waiting":
       return [["■ waiting for a person", ...formatUsage(state.usage, state.mockModel)].join(" · ")];
     case "run.finished": {

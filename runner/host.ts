@@ -6,6 +6,8 @@ import { loadFile, loadProject, projectRootOf } from "../language/project/load.t
 import type { Environment, Project } from "../language/project/project.ts";
 import type { SourceFile } from "../language/project/source-file.ts";
 import type { AskEditor } from "./models/editor/bridge.ts";
+import type { Document } from "../language/project/document.ts";
+import { type Snapshot, takeSnapshot } from "../language/project/snapshot.ts";
 
 /** What the command line, or the editor, lends to the runner. */
 export interface Host {
@@ -43,5 +45,10 @@ export async function openFile(
   const project = await loadProject(fs, await projectRootOf(fs, dirname(path), openFolder), host.environment);
   for (const [other, text] of Object.entries(unsaved))
     if (other === path || project.files.has(other)) project.set(other, text);
+    else project.drafts.set(other, text);
   return { project, file: await fileOf(project, path) };
+}
+
+export function snapshotOf(workflow: Document, project: Project): Promise<Snapshot> {
+  return takeSnapshot(workflow, project, fs);
 }

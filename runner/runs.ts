@@ -4,12 +4,12 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { UserError } from "../language/problems.ts";
 import { loadDotEnv } from "../language/project/load.ts";
 import { Project } from "../language/project/project.ts";
-import type { Snapshot } from "../language/project/snapshot.ts";
-import type { Decision, RunEvent } from "../protocol/events.ts";
+import { type Snapshot, stepsIn } from "../language/project/snapshot.ts";
+import type { ControlAction, Decision, Json, RunEvent, Turn } from "../protocol/events.ts";
 import type { RunResult, RunSummary } from "../protocol/results.ts";
-import { RunState } from "../protocol/run-state.ts";
-import { type RunOptions, readsHistory, recordStart } from "./engine/begin.ts";
-import { Execution } from "./engine/execution.ts";
+import { isLive, RunState } from "../protocol/run-state.ts";
+import { type RunOptions, recordStart } from "./engine/begin.ts";
+import { Execution, type Requests } from "./engine/execution.ts";
 import { Journal } from "./engine/journal.ts";
 import { resultOf } from "./engine/result.ts";
 import type { Host } from "./host.ts";
@@ -18,7 +18,9 @@ import { Resources } from "./secrets/resources.ts";
 import { batchOf, conversationOf } from "./store/batch.ts";
 import type { Lease } from "./store/lease.ts";
 import { openSqlite } from "./store/sqlite.ts";
-import { Store } from "./store/store.ts";
+import { Store, type StoredApproval } from "./store/store.ts";
+import { admitted, closedError } from "./decisions.ts";
+import { turnsWanted } from "./engine/memory.ts";
 
 const KEEP_RUNS = 1000;
 /** How soon a run hears of a cancel or a decision from another process. */
@@ -55,16 +57,26 @@ export class Runs {
     const runId = randomBytes(6).toString("hex");
     const { user } = this.host;
     const session = options.session ?? runId;
-    const history = readsHistory(snapshot)
-      ? await this.store.history(conversationOf({ workflow: snapshot.name, user, session }))
-      : [];
-    return this.execute(runId, snapshot, undefined, (journal) =>
-      recordStart(journal, snapshot, { ...options, user, session, history }),
-    );
+    const memory = new Map<string, Turn[]>();
+    for (const [key, turns] of options.session === undefined ? [] : turnsWanted(snapshot)) {
+      memory.set(
+        key,
+        await this.store.turns(conversationOf({ workflow: snapshot.name, user, session }, key), turns),
+      );
+    }
+    const begin = (journal: Journal): void =>
+      recordStart(journal, snapshot, { ...options, user, session, memory: Object.fromEntries(memory) });
+    return this.execute(runId, snapshot, undefined, begin);
+  }
+
+  /** Continues a run that was interrupted, and lets any of its agents that is paused go on. */
+  async resume(runId: string): Promise<RunResult> {
+    await this.answerPauses(runId, "approved", "");
+    return this.advance(runId);
   }
 
   /** Waits for a process that is working on the run, and then goes on from where that one left it. */
-  async resume(runId: string): Promise<RunResult> {
+  private async advance(runId: string): Promise<RunResult> {
     let claim = await this.store.claim(runId);
     for (; claim === "held"; claim = await this.store.claim(runId))
       await (this.live.get(runId)?.done ?? sleep(POLL_MILLISECONDS / 4));
@@ -79,24 +91,60 @@ export class Runs {
   async cancel(runId: string): Promise<RunResult> {
     this.live.get(runId)?.execution.cancel();
     await this.store.requestCancel(runId);
-    return this.resume(runId);
+    return this.advance(runId);
   }
 
-  async decide(approvalId: string, decision: Decision, comment = ""): Promise<RunResult> {
-    // A question can be seen a moment before it is stored.
+  async decide(approvalId: string, decision: Decision, comment = "", values?: Json): Promise<RunResult> {
+    await this.flushLive();
+    const runId = await this.store.runOf(approvalId);
+    const find = async (): Promise<StoredApproval | undefined> =>
+      (await this.store.approvals(runId ?? "")).find(({ id }) => id === approvalId);
+    const approval = await find();
+    if (!approval) throw this.unknown("approval", approvalId);
+    const verdict = { decision, comment, values, by: this.host.user };
+    if (!approval.verdict && (await this.store.decide(approvalId, admitted(approval, verdict))))
+      return this.advance(approval.runId);
+    // One that has expired still has its run to continue.
+    if ((await this.store.status(approval.runId)) === "waiting") await this.advance(approval.runId);
+    throw closedError((await find()) ?? approval);
+  }
+
+  /** A paused agent is steered or aborted at once, which continues its run. Any other hears it before its next turn. */
+  async control(runId: string, action: ControlAction, message = ""): Promise<RunResult | undefined> {
+    const status = await this.store.status(runId);
+    if (!status) throw this.unknown("run", runId);
+    if (!isLive(status) && status !== "interrupted")
+      throw new UserError(`Run ${runId} is over: it is ${status}.`);
+    const snapshot = await this.store.snapshot(runId);
+    if (!stepsIn(snapshot).some(({ step }) => step.kind === "AutonomousAgent")) {
+      throw new UserError(
+        `"${snapshot.name}" has no AutonomousAgent to ${action}. To end the run, cancel it.`,
+      );
+    }
+    if ((await this.pauses(runId)).length === 0)
+      await this.store.requestControl(runId, { action, message, by: this.host.user });
+    else if (action !== "pause") {
+      await this.answerPauses(runId, action === "steer" ? "approved" : "rejected", message);
+      return this.advance(runId);
+    }
+    return undefined;
+  }
+
+  private async pauses(runId: string): Promise<StoredApproval[]> {
+    await this.flushLive();
+    return (await this.store.approvals(runId)).filter(
+      ({ question, verdict }) => question.kind === "pause" && !verdict,
+    );
+  }
+
+  private async answerPauses(runId: string, decision: Decision, comment: string): Promise<void> {
+    for (const { id } of await this.pauses(runId))
+      await this.store.decide(id, { decision, comment, by: this.host.user });
+  }
+
+  /** A question can be seen a moment before it is stored. */
+  private async flushLive(): Promise<void> {
     await Promise.allSettled(Array.from(this.live.values(), ({ journal }) => journal.flush()));
-    const decided = await this.store.decide(approvalId, { decision, comment, by: this.host.user });
-    if (!decided) throw this.unknown("approval", approvalId);
-    const { runId, earlier, isOpen } = decided;
-    if (earlier)
-      throw new UserError(
-        `Approval ${approvalId} of run ${runId} was already ${earlier.decision} by ${earlier.by}.`,
-      );
-    if (!isOpen)
-      throw new UserError(
-        `Approval ${approvalId} is no longer open: its step in run ${runId} was cancelled.`,
-      );
-    return this.resume(runId);
   }
 
   async trace(runId: string): Promise<RunEvent[]> {
@@ -155,22 +203,20 @@ export class Runs {
         masker,
         past: claimed ? await store.events(runId, "exact") : [],
         listener: listener && ((event) => listener(runId, event)),
-        async sink(events, state, durable) {
-          const batch = batchOf(runId, events, state, masker, durable);
+        async sink(events, own, durable) {
+          const batch = batchOf(runId, events, own, durable);
           if (lease) await store.append(lease, batch);
           else lease = await store.create(runId, snapshot, batch, snapshot.settings.keep_runs ?? KEEP_RUNS);
         },
       });
-      const listen = async (): Promise<void> => {
+      const readRequests = async (): Promise<Requests> => {
         await journal.flush();
-        const { cancel, decisions } = await store.renew(lease as Lease);
-        if (cancel) execution.cancel();
-        for (const { id, ...verdict } of decisions) execution.decide(id, verdict);
+        return store.renew(lease as Lease);
       };
       begin(journal);
-      const execution = new Execution({ runId, snapshot, resources, journal, beforePause: listen });
+      const execution = new Execution({ runId, snapshot, resources, journal, readRequests });
       this.live.set(runId, { execution, journal, done });
-      await listen();
+      await execution.listen();
 
       // A run that cannot be stored, or that another process has taken, must do nothing more.
       let fault: unknown;
@@ -178,7 +224,7 @@ export class Runs {
         fault ??= error;
         execution.suspend();
       };
-      timer = setInterval(() => void listen().catch(stop), POLL_MILLISECONDS);
+      timer = setInterval(() => void execution.listen().catch(stop), POLL_MILLISECONDS);
       await execution.run();
       if (fault && journal.state.status === "running") throw fault;
       return resultOf(runId, journal.state, masker);

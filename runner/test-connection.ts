@@ -84,6 +84,7 @@ export async function testConnection(
   const declared = {
     spec: {},
     models: {},
+    callees: [],
     connections: { [document.name]: { spec } },
     settings: project.settings,
   };

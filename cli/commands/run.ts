@@ -1,12 +1,12 @@
 import { resolve } from "node:path";
-import type { Json } from "../../language/json.ts";
+import { type Json, valueAt } from "../../language/json.ts";
 import { UserError } from "../../language/problems.ts";
 import { isInside } from "../../language/project/load.ts";
-import { takeSnapshot, workflowIn } from "../../language/project/snapshot.ts";
-import type { Decision } from "../../protocol/events.ts";
-import type { RunResult } from "../../protocol/results.ts";
+import { workflowIn } from "../../language/project/snapshot.ts";
+import type { ControlAction, Decision } from "../../protocol/events.ts";
+import type { PendingApproval, RunResult } from "../../protocol/results.ts";
 import type { RunOptions } from "../../runner/engine/begin.ts";
-import { localHost, openFile } from "../../runner/host.ts";
+import { localHost, openFile, snapshotOf } from "../../runner/host.ts";
 import { parseJson } from "../../runner/parse-json.ts";
 import { Runs } from "../../runner/runs.ts";
 import { type StoreOptions, withStoreOf } from "../find-store.ts";
@@ -29,7 +29,7 @@ const EXIT_BY_STATUS = {
   waiting: EXIT.waiting,
 };
 
-function printResult({ status, output, approvals, mock }: RunResult, root: string): void {
+function printResult({ run_id, status, output, approvals, mock }: RunResult, root: string): void {
   if (mock)
     printProgress(
       'The mock model answered. To use a real one, define an AgentModel, or write "model: provider/name".',
@@ -39,29 +39,49 @@ function printResult({ status, output, approvals, mock }: RunResult, root: strin
   const where = isInside(root, process.cwd())
     ? ""
     : ` --project ${JSON.stringify(shownPath(root)).replace(/^"([\w./-]+)"$/, "$1")}`;
-  for (const { id, step, message } of approvals) {
+  for (const approval of approvals) {
+    const commands = answersTo(approval, run_id).map((command) => `  agentgraph ${command}${where}`);
     print(
-      `"${step}" asks: ${harmless(message.trimEnd(), process.stdout)}\n  agentgraph approve ${id}${where}\n  agentgraph reject ${id}${where}`,
+      [
+        `"${approval.step}" ${approval.kind === "pause" ? "waits" : "asks"}: ${harmless(approval.message.trimEnd(), process.stdout)}`,
+        ...commands,
+      ].join("\n"),
     );
   }
 }
 
+function answersTo({ id, kind, form }: PendingApproval, runId: string): string[] {
+  if (kind === "pause") return [`resume ${runId}`, `steer ${runId} "…"`, `abort ${runId}`];
+  const fields = Object.keys(valueAt(form, ["properties"]) ?? {}).map(
+    (field) => `${JSON.stringify(field).replaceAll("'", "")}: …`,
+  );
+  const filled = `approve ${id} ${kind === "input" ? '--comment "…"' : `--values '{${fields.join(", ")}}'`}`;
+  return [
+    ...(form === undefined || kind === "tool" ? [`approve ${id}`] : []),
+    ...(fields.length > 0 ? [filled] : []),
+    `reject ${id}`,
+  ];
+}
+
 /** Ctrl+C cancels the run and its requests. A second one ends the process. */
-async function finish(runs: Runs, work: () => Promise<RunResult>, { json }: Printing): Promise<RunResult> {
+async function finish<Result extends RunResult | undefined>(
+  runs: Runs,
+  work: () => Promise<Result>,
+  { json }: Printing,
+): Promise<Result> {
   for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => runs.cancelAll());
   const result = await work();
+  if (!result) return result;
   if (json) printJson(result);
   else printResult(result, runs.root);
   return result;
 }
 
-function inputOf({ input, inputJson }: { input?: string; inputJson?: string }): Json | undefined {
+function jsonOption(option: string, text: string | undefined, advice = ""): Json | undefined {
   try {
-    return inputJson === undefined ? input : parseJson(inputJson);
+    return text === undefined ? undefined : parseJson(text);
   } catch (error) {
-    throw new UserError(
-      `--input-json is not JSON: ${(error as Error).message}. For plain text, use --input.`,
-    );
+    throw new UserError(`${option} is not JSON: ${(error as Error).message}. ${advice}`.trim());
   }
 }
 
@@ -69,10 +89,11 @@ export async function run(
   path: string,
   options: Omit<RunOptions, "input"> & Printing & { workflow?: string; input?: string; inputJson?: string },
 ): Promise<ExitCode> {
-  const input = inputOf(options);
+  const input =
+    options.input ?? jsonOption("--input-json", options.inputJson, "For plain text, use --input.");
   const host = localHost();
   const { project, file } = await openFile(resolve(path), process.cwd(), host);
-  const snapshot = takeSnapshot(workflowIn(file, project, options.workflow), project);
+  const snapshot = await snapshotOf(workflowIn(file, project, options.workflow), project);
   const runs = await Runs.open(project.root, host, options.json ? undefined : new Progress().listener);
   const result = await finish(runs, () => runs.start(snapshot, { ...options, input }), options).finally(() =>
     runs.close(),
@@ -80,11 +101,11 @@ export async function run(
   return EXIT_BY_STATUS[result.status];
 }
 
-function continuing(
+function continuing<Result extends RunResult | undefined>(
   id: string,
   options: StoreOptions & Printing,
-  work: (runs: Runs) => Promise<RunResult>,
-): Promise<RunResult> {
+  work: (runs: Runs) => Promise<Result>,
+): Promise<Result> {
   const progress = options.json ? undefined : new Progress();
   return withStoreOf(id, options, progress?.listener, async (runs) => {
     progress?.recall(await runs.trace((await runs.runOf(id)) ?? id));
@@ -105,9 +126,28 @@ export async function cancel(runId: string, options: StoreOptions & Printing): P
 
 export function deciding(
   decision: Decision,
-): (id: string, options: StoreOptions & Printing & { comment?: string }) => Promise<ExitCode> {
+): (
+  id: string,
+  options: StoreOptions & Printing & { comment?: string; values?: string },
+) => Promise<ExitCode> {
   return async (id, options) =>
     EXIT_BY_STATUS[
-      (await continuing(id, options, (runs) => runs.decide(id, decision, options.comment))).status
+      (
+        await continuing(id, options, (runs) =>
+          runs.decide(id, decision, options.comment, jsonOption("--values", options.values)),
+        )
+      ).status
     ];
+}
+
+export function controlling(
+  action: ControlAction,
+): (runId: string, message: string | undefined, options: StoreOptions & Printing) => Promise<ExitCode> {
+  return async (runId, message, options) => {
+    const result = await continuing(runId, options, (runs) => runs.control(runId, action, message));
+    if (result) return EXIT_BY_STATUS[result.status];
+    if (options.json) printJson({ run_id: runId, requested: action });
+    else print(`The agent of run ${runId} will hear this before its next turn.`);
+    return EXIT.success;
+  };
 }

@@ -1,16 +1,19 @@
 import { bypassOf } from "../graph/bypass.ts";
-import { DataFlow, namesWrittenOn, ranName } from "../graph/data-flow.ts";
+import { namesWrittenOn, ranName } from "../graph/data-flow.ts";
 import type { Node } from "../graph/graph.ts";
 import { type NameTypes, nameTypesOf } from "../graph/name-types.ts";
-import type { Workflow } from "../graph/workflow.ts";
+import { stepsById, stepsOf, type Workflow, withHolders } from "../graph/workflow.ts";
 import { asList, own, valueAt } from "../json.ts";
 import { BUILT_IN_NAMES, isReservedName, resultName } from "../names.ts";
 import type { Finding } from "../problems.ts";
 import type { PlacedRead } from "../schema/check-uses.ts";
-import { describeType, fieldsOf, fieldType, type ValueType } from "../schema/types.ts";
+import { describeType, fieldsOf, fieldType, typeAt, type ValueType } from "../schema/types.ts";
 import { closest, didYouMean, quoteAll, shortlister } from "../suggest.ts";
 import type { Segment } from "../templates/reads.ts";
 import { noSuchStep, stepPath } from "./routes.ts";
+import { argumentsAt } from "../graph/tools.ts";
+import { Visibilities } from "../graph/visibility.ts";
+import type { JsonSchema } from "../schema/json-schema.ts";
 
 /** A finding about one part of a read, before it is given the read's path. */
 export interface ReadFault extends Omit<Finding, "path"> {
@@ -67,6 +70,21 @@ function guarding({ segments, text }: PlacedRead): Pick<Finding, "insertion"> {
     : {};
 }
 
+/** Whether the place itself gives the name: a tool's call, a Map's item, or a Loop's reply. */
+function isGiven(name: string, node: Node, { path }: PlacedRead, calls: JsonSchema[]): boolean {
+  if (name === "previous") return path[1] === "until" || path[3] === "approval";
+  if (name === "args") return calls.length > 0;
+  if (isReservedName(name))
+    return withHolders(node).some((holder) => holder !== node && holder.step.body?.names.includes(name));
+  return calls.some(({ properties }) => !properties || Object.hasOwn(properties, name));
+}
+
+function checkArgument(parameters: JsonSchema, segments: PlacedRead["segments"]): ReadFault | undefined {
+  const [{ key }] = segments;
+  if (key === "args") return checkFields(parameters, segments, 1);
+  return isReservedName(String(key)) ? undefined : checkFields(typeAt(parameters, [key]), segments, 1);
+}
+
 function requiresAll({ step }: Node): boolean {
   return valueAt(step.value, ["join", "require"]) === "all";
 }
@@ -74,20 +92,20 @@ function requiresAll({ step }: Node): boolean {
 class ReadChecker {
   private readonly workflow: Workflow;
   private readonly types: NameTypes;
-  private readonly flow: DataFlow | undefined;
+  private readonly visibilities: Visibilities;
   private readonly isEveryStepValid: boolean;
   private namesLike: ((name: string) => string[]) | undefined;
   private tracedPaths = 0;
 
-  constructor(workflow: Workflow) {
+  constructor(workflow: Workflow, types: NameTypes) {
     this.workflow = workflow;
-    this.types = nameTypesOf(workflow);
-    this.isEveryStepValid = workflow.nodes.every(({ step }) => step.typed);
-    const wanted = workflow.nodes.flatMap((node) => [
+    this.types = types;
+    this.isEveryStepValid = stepsOf(workflow).every(({ step }) => step.typed);
+    const wanted = stepsOf(workflow).flatMap((node) => [
       ...node.step.reads.map(flowName),
       ...(requiresAll(node) ? node.incoming.map(({ from }) => ranName(from.id)) : []),
     ]);
-    this.flow = workflow.sound ? new DataFlow(workflow, wanted) : undefined;
+    this.visibilities = new Visibilities(workflow, wanted);
   }
 
   checkRead(read: PlacedRead, node: Node): ReadFault | undefined {
@@ -96,7 +114,7 @@ class ReadChecker {
     const name = String(first.key);
     if (name === "steps") {
       if (!second) return undefined;
-      const writer = this.workflow.byId.get(String(second.key));
+      const writer = stepsById(this.workflow).get(String(second.key));
       if (!writer)
         return { code: "unknown-step", within: second, ...noSuchStep(this.workflow, String(second.key)) };
       return (
@@ -107,6 +125,11 @@ class ReadChecker {
           writer.step.kind === "Agent" ? FOR_FIELDS : "",
         ) ?? this.checkVisible(read, second, node, [writer])
       );
+    }
+    const calls = argumentsAt(node, read.path);
+    if (isGiven(name, node, read, calls)) {
+      if (name === "item") return checkFields(this.types.ofName(name, node), segments, 1);
+      return calls.map((call) => checkArgument(call, segments)).find(Boolean);
     }
     if (
       Object.hasOwn(BUILT_IN_NAMES, name) &&
@@ -121,7 +144,9 @@ class ReadChecker {
     if (name === "error") return this.checkVisible(read, first, node, []);
     if (Object.hasOwn(BUILT_IN_NAMES, name) || this.types.isInputField(name)) return undefined;
     const writers = this.types.writers.get(name)?.map((writer) => writer.node);
-    return writers ? this.checkVisible(read, first, node, writers) : this.checkUnwritten(name, first, second);
+    return writers
+      ? this.checkVisible(read, first, node, writers)
+      : this.checkUnwritten(name, first, second, calls);
   }
 
   /** Whether a name that nothing declares can still come with the input. */
@@ -133,7 +158,12 @@ class ReadChecker {
     );
   }
 
-  private checkUnwritten(name: string, within: Segment, field: Segment | undefined): ReadFault | undefined {
+  private checkUnwritten(
+    name: string,
+    within: Segment,
+    field: Segment | undefined,
+    calls: JsonSchema[],
+  ): ReadFault | undefined {
     if (isReservedName(name)) {
       const message = `"${name}" is a built-in name that has no value here. For an input field, write "input.${name}".`;
       return { code: "unknown-name", within, message, replacement: `input.${name}` };
@@ -142,8 +172,12 @@ class ReadChecker {
       ...this.types.writers.keys(),
       ...Object.keys(fieldsOf(this.types.input)),
     ]);
-    const known = [...Object.keys(BUILT_IN_NAMES), ...this.namesLike(name)];
-    const replacement = this.workflow.byId.has(name) ? resultName(name) : closest(name, known);
+    const known = [
+      ...Object.keys(BUILT_IN_NAMES),
+      ...this.namesLike(name),
+      ...calls.flatMap((call) => Object.keys(fieldsOf(call))),
+    ];
+    const replacement = stepsById(this.workflow).has(name) ? resultName(name) : closest(name, known);
     const suggestion = replacement === undefined ? "" : ` Did you mean "${replacement}"?`;
     if (!this.takesAnyField) {
       // A step that does not fit its schema may be meant to write it.
@@ -176,7 +210,7 @@ class ReadChecker {
     writers: Node[],
   ): ReadFault | undefined {
     const name = flowName(read);
-    const visibility = this.flow?.visibility(name, node);
+    const visibility = this.visibilities.at(name, node);
     if (visibility === undefined || visibility === "always") return undefined;
     const guard = 'Guard it with "| default:" or "{% if %}".';
     if (visibility === "sometimes") {
@@ -192,7 +226,9 @@ class ReadChecker {
         within,
         message: '"error" is set by a failure route, and none leads here.',
       };
-    const { plan } = this.workflow;
+    const outsider = this.whyOutOfSight(name, node, writers);
+    if (outsider) return { code: "name-not-visible", within, message: outsider };
+    const { plan } = node.list;
     this.tracedPaths += writers.length;
     const isTraced = this.tracedPaths <= MOST_TRACED_PATHS;
     const precedes = (earlier: Node, later: Node): boolean =>
@@ -217,11 +253,33 @@ class ReadChecker {
     return { code: "name-not-visible", within, message };
   }
 
+  private whyOutOfSight(name: string, node: Node, writers: Node[]): string | undefined {
+    const [writer] = writers;
+    if (!writer || writers.some(({ list, isAside }) => list === node.list && !isAside && !node.isAside))
+      return undefined;
+    const { id, callers, list } = writer;
+    if (callers.length > 0 && !callers.some(({ use }) => use.writesContext)) {
+      return `"${id}" is a tool, and only its agent sees "${name}". To share it, set "writes_context: true" on the agent's entry for it.`;
+    }
+    const isInside = list.holder && !withHolders(node).some((around) => around.list === list);
+    return isInside
+      ? `"${name}" is set only inside "${list.holder?.id}". Read that step's result instead.`
+      : `"${name}" is not written on the way to this step.`;
+  }
+
   private whenUnset(name: string, node: Node): string | undefined {
-    const { plan, nodes } = this.workflow;
+    const { plan, nodes } = node.list;
     const vague = "is set on only some of the paths to this step";
     if (this.tracedPaths++ >= MOST_TRACED_PATHS) return vague;
-    const lacking = this.flow?.planLacking(name, node);
+    if (
+      name.startsWith("steps.")
+        ? stepsById(this.workflow).get(name.slice("steps.".length))?.isAside
+        : this.types.writers.get(name)?.every((writer) => writer.node.isAside)
+    ) {
+      return "is set only if the model calls that tool";
+    }
+    if (node.isAside || node.list.holder) return vague;
+    const lacking = this.visibilities.flowAround(node)?.planLacking(name, node);
     if (lacking !== plan) return lacking && 'may not be set yet when a failure starts "on_error"';
     const writers = nodes.filter((writer) =>
       [...writer.routes.values()].some((route) => namesWrittenOn(route).includes(name)),
@@ -237,8 +295,9 @@ class ReadChecker {
   }
 
   checkJoin(node: Node): Finding[] {
-    const isBack = (from: Node): boolean => this.workflow.plan.leadsBack(from, node);
-    const mayBeAbsent = ({ id }: Node): boolean => this.flow?.planLacking(ranName(id), node) !== undefined;
+    const isBack = (from: Node): boolean => node.list.plan.leadsBack(from, node);
+    const mayBeAbsent = ({ id }: Node): boolean =>
+      this.visibilities.flowAround(node)?.planLacking(ranName(id), node) !== undefined;
     const doubtful = node.incoming.find(({ from }) => !isBack(from) && mayBeAbsent(from));
     if (!doubtful) return [];
     const message = `This Join fails whenever "${doubtful.from.id}" does not arrive, and the routes allow that. Use "require: any".`;
@@ -246,10 +305,10 @@ class ReadChecker {
   }
 }
 
-export function checkReads(workflow: Workflow): Finding[] {
-  const checker = new ReadChecker(workflow);
+export function checkReads(workflow: Workflow, types = nameTypesOf(workflow)): Finding[] {
+  const checker = new ReadChecker(workflow, types);
   const findings: Finding[] = [];
-  for (const node of workflow.nodes) {
+  for (const node of stepsOf(workflow)) {
     for (const read of node.step.reads) {
       const fault = checker.checkRead(read, node);
       if (fault) findings.push({ ...fault, path: stepPath(node, ...read.path) });

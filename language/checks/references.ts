@@ -9,6 +9,8 @@ import { checkConnectionType } from "./connection.ts";
 import { ownFindings } from "./document.ts";
 import { checkVariablesSet } from "./resources.ts";
 import { checkAgainstWorkflow } from "./tests.ts";
+import { checkCalls } from "./calls.ts";
+import { checkFiles } from "./files.ts";
 
 type Fault = Pick<Finding, "code" | "message" | "replacement">;
 
@@ -101,6 +103,8 @@ export function projectFindings(document: Document, project: Project): Finding[]
   });
   return [
     ...findings,
+    ...checkFiles(document, project),
+    ...checkCalls(document, project),
     ...checkUniqueName(document),
     ...checkTestedWorkflow(document, project),
     ...checkVariablesSet(document.uses, project),

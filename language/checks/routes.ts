@@ -1,6 +1,6 @@
 import { type Node, type Route, targetsOf } from "../graph/graph.ts";
 import type { Plan, Region } from "../graph/plan.ts";
-import type { Workflow } from "../graph/workflow.ts";
+import { rootOf, stepsById, stepsOf, type Workflow } from "../graph/workflow.ts";
 import { LIMITS } from "../limits.ts";
 import type { Finding } from "../problems.ts";
 import { derived } from "../remembered.ts";
@@ -10,25 +10,32 @@ import { didYouMean, freeName, quoteAll, shortlister } from "../suggest.ts";
 import type { Path } from "../yaml/tree.ts";
 
 export function stepPath(node: Node, ...inner: Path): Path {
-  return ["spec", "steps", node.index, ...inner];
+  return [...node.path, ...inner];
 }
 
-const idsLike = derived((workflow: Workflow) => shortlister([...workflow.byId.keys()]));
+const idsLike = derived((workflow: Workflow) => shortlister([...stepsById(workflow).keys()]));
 
 export function noSuchStep(
   workflow: Workflow,
   id: string,
   also: string[] = [],
 ): { message: string; replacement?: string } {
+  if (stepsById(rootOf(workflow)).has(id))
+    return { message: `"${id}" is in another list of steps. A route stays within its own.` };
   return didYouMean(`No step is named "${id}".`, id, [...idsLike(workflow)(id), ...also]);
 }
 
 /** `prefix` leads to the value that the uses were found in. */
-export function checkStepReferences(workflow: Workflow, uses: readonly Use[], prefix: Path = []): Finding[] {
+export function checkStepReferences(
+  workflow: Workflow,
+  uses: readonly Use[],
+  prefix: Path = [],
+  known = workflow.byId,
+): Finding[] {
   const findings: Finding[] = [];
   for (const { role, text, path, onKey } of uses) {
     const isTarget = role === "route-target";
-    if ((isTarget ? text === END : role !== "step-reference") || workflow.byId.has(text)) continue;
+    if ((isTarget ? text === END : role !== "step-reference") || known.has(text)) continue;
     findings.push({
       code: "unknown-step",
       path: [...prefix, ...path],
@@ -40,13 +47,14 @@ export function checkStepReferences(workflow: Workflow, uses: readonly Use[], pr
 }
 
 export function checkStepIds(workflow: Workflow): Finding[] {
-  return workflow.nodes
-    .filter((node) => node.id !== "" && workflow.byId.get(node.id) !== node)
+  const byId = stepsById(workflow);
+  return stepsOf(workflow)
+    .filter((node) => node.id !== "" && byId.get(node.id) !== node)
     .map((node) => ({
       code: "duplicate-name",
       path: stepPath(node, "id"),
       message: `A step above is also named "${node.id}".`,
-      replacement: freeName(node.id, workflow.byId),
+      replacement: freeName(node.id, byId),
     }));
 }
 
@@ -100,7 +108,9 @@ function checkLoop(plan: Plan, loop: Region): Finding[] {
 }
 
 function checkReachable(workflow: Workflow): Finding[] {
-  const lost = workflow.nodes.filter((node) => !workflow.plans.some((plan) => plan.has(node)));
+  const lost = workflow.nodes.filter(
+    (node) => !node.isAside && !workflow.plans.some((plan) => plan.has(node)),
+  );
   const followers = new Set(lost.flatMap(targetsOf));
   return lost.map((node) => ({
     code: "unreachable-step",

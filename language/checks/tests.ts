@@ -1,7 +1,7 @@
-import type { Mock, TestCase, TestsSpec } from "../documents/tests.ts";
+import { type Mock, standsIn, type TestCase, type TestsSpec } from "../documents/tests.ts";
 import type { Node } from "../graph/graph.ts";
 import { nameTypesOf } from "../graph/name-types.ts";
-import type { Workflow } from "../graph/workflow.ts";
+import { stepsById, type Workflow } from "../graph/workflow.ts";
 import { asList } from "../json.ts";
 import { type Finding, under } from "../problems.ts";
 import { type PlacedRead, readsIn } from "../schema/check-uses.ts";
@@ -10,6 +10,7 @@ import { chosenSignals } from "../steps/definition.ts";
 import { didYouMean, freeName, quoteAll } from "../suggest.ts";
 import { checkFields, type ReadFault } from "./reads.ts";
 import { checkStepReferences, noSuchStep } from "./routes.ts";
+import type { Path } from "../yaml/tree.ts";
 
 /** What an `expected.when` can read. */
 export const ASSERTION_NAMES: Record<string, string> = {
@@ -59,13 +60,39 @@ export function mockableSignals({ step }: Node): string[] | undefined {
     return undefined;
   if (signals.open)
     return [
-      ...(signals.open.values ?? chosenSignals(typed.data)),
+      ...(signals.open.values ?? chosenSignals(typed.data, typed.definition)),
       ...(routes.has("default") ? ["default"] : []),
     ];
   return signals.declared.length > 0 ? signals.declared : ["default"];
 }
 
+function checkTurns({ turns = [], result, signal, error }: Mock, node: Node): Finding[] {
+  const fault = (path: Path, message: string): Finding[] => [
+    { code: "invalid-value", path, onKey: true, message },
+  ];
+  if (node.step.kind !== "AutonomousAgent") return fault(["turns"], 'Only an AutonomousAgent takes "turns".');
+  if ((result ?? signal ?? error) !== undefined)
+    return fault(["turns"], 'With "turns", the last turn has the "signal" and the "result".');
+  return turns.flatMap((turn, index) => {
+    const path = ["turns", index];
+    if (turn.call !== undefined)
+      return (turn.signal ?? turn.result) === undefined
+        ? []
+        : fault(path, "A turn calls a tool or ends the agent, not both.");
+    if (turn.args !== undefined) return fault([...path, "args"], '"args" needs a "call".');
+    return turn.signal === undefined
+      ? []
+      : checkMock({ signal: turn.signal }, node).map((finding) => under(path, finding));
+  });
+}
+
 function checkMock(mock: Mock, node: Node): Finding[] {
+  if (mock.approval !== undefined && node.callers.length === 0 && node.step.kind !== "AutonomousAgent") {
+    const message = '"approval" is for a tool, or its agent. A HumanInTheLoop takes "signal".';
+    return [{ code: "invalid-value", path: ["approval"], onKey: true, message }];
+  }
+  if (mock.turns) return checkTurns(mock, node);
+  if (!standsIn(mock)) return [];
   if (mock.error !== undefined) {
     if (mock.result === undefined && mock.signal === undefined) return [];
     return [
@@ -113,7 +140,7 @@ function checkAssertionRead({ segments }: PlacedRead, workflow: Workflow): ReadF
   if (name !== "steps")
     return name === "output" ? undefined : checkFields(types.ofName(name, undefined), segments, 1);
   if (!second) return undefined;
-  const node = workflow.byId.get(String(second.key));
+  const node = stepsById(workflow).get(String(second.key));
   if (node) return checkFields(types.ofResult(node), segments, 2);
   return { code: "unknown-step", within: second, ...noSuchStep(workflow, String(second.key)) };
 }
@@ -124,14 +151,14 @@ export function checkAgainstWorkflow(
   uses: readonly Use[],
   workflow: Workflow,
 ): Finding[] {
-  const findings = checkStepReferences(workflow, uses);
+  const findings = checkStepReferences(workflow, uses, [], stepsById(workflow));
   for (const read of readsIn(uses)) {
     const fault = checkAssertionRead(read, workflow);
     if (fault) findings.push({ ...fault, path: read.path });
   }
   for (const [index, { mocks = {} }] of (spec?.cases ?? []).entries()) {
     for (const [id, written] of Object.entries(mocks)) {
-      const node = workflow.byId.get(id);
+      const node = stepsById(workflow).get(id);
       for (const [visit, mock] of asList(node && written).entries()) {
         const path = ["spec", "cases", index, "mocks", id, ...(Array.isArray(written) ? [visit] : [])];
         findings.push(...checkMock(mock, node as Node).map((finding) => under(path, finding)));

@@ -5,10 +5,29 @@ import { envelope, metadata } from "./envelope.ts";
 
 const phrase = z.union([z.string().min(1), z.number(), z.boolean()]);
 
+const turn = z.strictObject({
+  call: z.string().optional().describe("The tool that the model calls."),
+  args: anyValue().optional().describe("The call's arguments."),
+  signal: signal.optional().describe("The outcome that the model ends with."),
+  result: anyValue().optional().describe("Its final answer."),
+});
+
 const mock = z.strictObject({
   result: anyValue().optional().describe("The step's result."),
   signal: signal.optional().describe("The signal that it gives."),
-  error: z.enum(ERROR_CODES).optional().describe("The step fails with this code."),
+  error: z
+    .enum([...ERROR_CODES, "max_iterations", "aborted"])
+    .optional()
+    .describe("The step fails with this code, or by this exit."),
+  turns: z
+    .array(turn)
+    .min(1)
+    .optional()
+    .describe("For an AutonomousAgent: what its model does, turn by turn. The tools run as usual."),
+  approval: z
+    .enum(["approved", "rejected"])
+    .optional()
+    .describe("For a tool, or for all of an agent's tools: what the person decides."),
 });
 
 const expected = z.strictObject({
@@ -47,6 +66,7 @@ const spec = z.strictObject({
 });
 
 export type Mock = z.infer<typeof mock>;
+export type ScriptedTurn = z.infer<typeof turn>;
 export type Expected = z.infer<typeof expected>;
 export type TestCase = z.infer<typeof caseSchema>;
 export type TestsSpec = z.infer<typeof spec>;
@@ -55,3 +75,10 @@ export const testsSchema = envelope("Tests", "Test cases for one workflow.", {
   metadata,
   spec: spec.describe("The workflow and its cases."),
 });
+
+/** A mock that only scripts a model or a person leaves the step itself to run. */
+export function standsIn(mock: Mock): boolean {
+  return (
+    !mock.turns && (mock.approval === undefined || (mock.result ?? mock.signal ?? mock.error) !== undefined)
+  );
+}

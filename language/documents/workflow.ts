@@ -1,7 +1,8 @@
 import * as z from "zod";
 import { jsonSchema } from "../schema/json-schema.ts";
-import { anyValue, oneOrMore, seconds, stepReference, withRole } from "../schema/roles.ts";
+import { inlineSteps, oneOrMore, seconds, stepReference } from "../schema/roles.ts";
 import { envelope, metadataFields } from "./envelope.ts";
+import { supervisorSchema } from "./supervisor.ts";
 
 export const DEFAULT_LIMITS = { max_steps: 1000, timeout_seconds: 1800 };
 
@@ -30,7 +31,10 @@ const spec = z.strictObject({
   on_error: stepReference
     .optional()
     .describe("A step to run after a failure that has no route. The run still fails."),
-  steps: z.array(withRole("step", anyValue())).min(1).describe("The steps. A run begins at the first."),
+  supervisor: supervisorSchema
+    .optional()
+    .describe("Watches the AutonomousAgent steps, and can pause, steer or abort them between turns."),
+  steps: inlineSteps.describe("The steps. A run begins at the first."),
 });
 
 export type WorkflowSpec = z.infer<typeof spec>;

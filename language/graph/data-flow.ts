@@ -5,6 +5,7 @@ import type { Node, Route } from "./graph.ts";
 import type { Plan, Region } from "./plan.ts";
 import { canArriveWithout } from "./witness.ts";
 import type { Workflow } from "./workflow.ts";
+import { namesLentBy } from "./tools.ts";
 
 /** A set of names, one bit each. */
 type Bits = bigint;
@@ -29,6 +30,8 @@ export function namesWrittenOn({ from, type }: Route): readonly string[] {
   return namesByRouteType(from.step)[type];
 }
 
+type Writing = Record<"writes" | "mayWrite", (route: Route) => Bits>;
+
 /** Which names reach each step of one plan: on some run (`possible`), and on every run (`certain`). */
 class PlanFlow {
   readonly possible = new Map<Node, Bits>();
@@ -43,12 +46,13 @@ class PlanFlow {
   /** Branches that keep crossing would cost quadratic time. Past this bound, no name is doubted where they meet. */
   private stepsLeftToWeigh: number;
 
-  constructor(plan: Plan, writes: (route: Route) => Bits, possibleAtStart: Bits, certainAtStart: Bits) {
+  /** `mayWrite` adds to `writes` what an agent's tools write, if they are called. */
+  constructor(plan: Plan, { writes, mayWrite }: Writing, possibleAtStart: Bits, certainAtStart: Bits) {
     this.plan = plan;
     this.writes = writes;
     this.stepsLeftToWeigh = 10_000 + 10 * plan.order.length;
     for (const node of plan.start) this.possible.set(node, possibleAtStart);
-    while (this.spreadPossible());
+    while (this.spreadPossible(mayWrite));
     const starts = new Set(plan.start);
     for (const node of plan.order) {
       const isFork = [...node.routes.values()].some(({ targets }) => targets.length > 1);
@@ -58,11 +62,11 @@ class PlanFlow {
   }
 
   /** Says whether a route back brought something new, which calls for another pass. */
-  private spreadPossible(): boolean {
+  private spreadPossible(mayWrite: Writing["mayWrite"]): boolean {
     let again = false;
     for (const node of this.plan.order) {
       for (const route of node.routes.values()) {
-        const carried = (this.possible.get(node) ?? NONE) | this.writes(route);
+        const carried = (this.possible.get(node) ?? NONE) | mayWrite(route);
         for (const target of route.targets) {
           const before = this.possible.get(target);
           const after = before === undefined ? carried : before | carried;
@@ -186,13 +190,17 @@ export class DataFlow {
     for (const name of new Set(["error", ...names])) this.bits.set(name, 1n << BigInt(this.bits.size));
     const writes = (route: Route): Bits =>
       namesWrittenOn(route).reduce((bits, name) => bits | this.bitOf(name), NONE);
-    const main = new PlanFlow(workflow.plan, writes, NONE, NONE);
+    const mayWrite = (route: Route): Bits =>
+      route.type === "result"
+        ? namesLentBy(route.from).reduce((bits, name) => bits | this.bitOf(name), writes(route))
+        : writes(route);
+    const main = new PlanFlow(workflow.plan, { writes, mayWrite }, NONE, NONE);
     this.flows = [main];
     if (workflow.errorPlan) {
       const error = this.bitOf("error");
       const routes = workflow.plan.order.flatMap((node) => [...node.routes.values()]);
-      const anywhere = routes.reduce((all, route) => all | writes(route), error);
-      this.flows.push(new PlanFlow(workflow.errorPlan, writes, anywhere, error));
+      const anywhere = routes.reduce((all, route) => all | mayWrite(route), error);
+      this.flows.push(new PlanFlow(workflow.errorPlan, { writes, mayWrite }, anywhere, error));
     }
   }
 

@@ -1,4 +1,4 @@
-import { isObject, type Json, own } from "../json.ts";
+import { isObject, type Json, own, valueAt } from "../json.ts";
 import { BUILT_IN_NAMES, isReservedName } from "../names.ts";
 import { derived } from "../remembered.ts";
 import { dereferenced, type JsonSchema, jsonSchema } from "../schema/json-schema.ts";
@@ -6,7 +6,8 @@ import { fieldsOf, objectType, TEXT, typeAt, type ValueType } from "../schema/ty
 import { compileTemplate, hasTemplate } from "../templates/template.ts";
 import type { Path } from "../yaml/tree.ts";
 import type { Node, Route } from "./graph.ts";
-import type { Workflow } from "./workflow.ts";
+import { rootOf, stepsById, stepsOf, type Workflow, withHolders } from "./workflow.ts";
+import type { TypeContext } from "../steps/definition.ts";
 
 export interface Writer {
   node: Node;
@@ -19,30 +20,66 @@ export class NameTypes {
   readonly input: ValueType;
   readonly writers = new Map<string, Writer[]>();
   private readonly workflow: Workflow;
+  private readonly calleeOutput: ((name: string) => ValueType) | undefined;
   private readonly results = new Map<Node, ValueType>();
   private readonly arrivals = new Map<Node, ValueType>();
 
-  constructor(workflow: Workflow) {
+  /** Without `calleeOutput`, nothing is known of what other workflows give. */
+  constructor(workflow: Workflow, calleeOutput?: (name: string) => ValueType) {
     this.workflow = workflow;
+    this.calleeOutput = calleeOutput;
     const input = jsonSchema.safeParse(workflow.spec.input, { jitless: true }).data;
     this.input = input && { ...dereferenced(input, input), $defs: input.$defs };
-    for (const node of workflow.nodes) {
+    for (const node of stepsOf(workflow)) {
       for (const { name, from, at } of node.step.names) {
         const writers = this.writers.get(name) ?? [];
         writers.push({ node, from, at });
         this.writers.set(name, writers);
       }
     }
-    // In running order, so that each type builds on finished ones. Along a route back nothing is known.
-    for (const node of new Set([...workflow.plan.order, ...workflow.nodes])) {
+    this.infer(workflow);
+  }
+
+  /** In running order, so that each type builds on finished ones. Along a route back nothing is known. */
+  private infer(list: Workflow): void {
+    const tools = list.nodes.filter(({ isAside }) => isAside);
+    for (const node of new Set([...tools, ...list.plan.order, ...list.nodes])) {
       this.arrivals.set(node, this.arrivalType(node));
-      const { typed } = node.step;
-      const context = {
-        ofTemplate: (template: Json) => this.templateType(template, node),
+      const {
+        body,
+        step: { typed },
+      } = node;
+      if (body) this.infer(body);
+      const context: TypeContext = {
+        ofTemplate: (template) => this.templateType(template, node),
         branches: () => this.branchTypes(node),
+        ofOutput: (name) => (name === undefined ? body && this.ofOutput(body) : this.calleeOutput?.(name)),
       };
       this.results.set(node, typed?.definition.resultType(typed.data, context));
     }
+  }
+
+  /** Known only where a list of steps can end in just one way. */
+  ofOutput({ plan, sound }: Workflow): ValueType {
+    const responses = plan.order.filter(
+      ({ step }) => step.typed?.definition.responds && step.value.status !== "failed",
+    );
+    const ends = plan.order.flatMap(({ routes }) => [...routes.values()].filter((route) => route.ends));
+    const [[response], [end]] = [responses, ends];
+    if (!sound || responses.length + ends.length !== 1 || end?.type === "failure") return undefined;
+    return response ? this.results.get(response) : end && this.passedOn(end);
+  }
+
+  private itemType(node: Node | undefined): ValueType {
+    const map =
+      node &&
+      withHolders(node)
+        .slice(1)
+        .find(({ step }) => step.body?.names.includes("item"));
+    const over = valueAt(map?.step.value, ["map", "over"]) ?? "previous";
+    if (!map || typeof over !== "string") return undefined;
+    const list = this.templateType(hasTemplate(over) ? over : `{{ ${over} }}`, map);
+    return list?.type === "array" ? typeAt(list, [0]) : undefined;
   }
 
   ofResult(node: Node): ValueType {
@@ -57,6 +94,7 @@ export class NameTypes {
   ofName(name: string, node: Node | undefined): ValueType {
     if (name === "input") return this.input;
     if (name === "previous") return node && this.arrivals.get(node);
+    if (name === "item") return this.itemType(node);
     if (isReservedName(name)) return own(BUILT_IN_NAMES, name)?.type;
     const [writer, other] = this.writers.get(name) ?? [];
     if (!writer) return this.isInputField(name) ? typeAt(this.input, [name]) : undefined;
@@ -66,7 +104,7 @@ export class NameTypes {
   /** The type of a read such as `steps.order.total`. */
   ofPath([name, ...fields]: Path, node: Node | undefined): ValueType {
     if (name !== "steps") return typeAt(this.ofName(String(name), node), fields);
-    const step = this.workflow.byId.get(String(fields[0]));
+    const step = stepsById(this.workflow).get(String(fields[0]));
     return step && typeAt(this.results.get(step), fields.slice(1));
   }
 
@@ -88,10 +126,16 @@ export class NameTypes {
   }
 
   private arrivalType(node: Node): ValueType {
-    const { start, onError, sound } = this.workflow;
+    const { start, onError, sound, holder } = node.list;
     const [first] = node.incoming;
-    if (!sound || node === onError) return undefined;
-    if (!first) return start.includes(node) ? this.input : undefined;
+    if (!sound || node === onError || node.callers.length > 0) return undefined;
+    if (!first && start.includes(node))
+      return holder
+        ? holder.step.body?.names.includes("item")
+          ? this.itemType(node)
+          : undefined
+        : this.input;
+    if (!first) return undefined;
     const type = this.passedOn(first);
     const isAlone = node.incoming.every(
       (route) => route.from === first.from && this.passedOn(route) === type,
@@ -124,4 +168,8 @@ export class NameTypes {
   }
 }
 
-export const nameTypesOf = derived((workflow: Workflow) => new NameTypes(workflow));
+const typesOfRoot = derived((root: Workflow) => new NameTypes(root));
+
+export function nameTypesOf(workflow: Workflow): NameTypes {
+  return typesOfRoot(rootOf(workflow));
+}

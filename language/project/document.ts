@@ -1,5 +1,5 @@
 import { DOCUMENT_SCHEMAS, type DocumentKind } from "../documents/registry.ts";
-import { compileWorkflow, type Workflow } from "../graph/workflow.ts";
+import { compileWorkflow, stepsOf, type Workflow } from "../graph/workflow.ts";
 import { isObject, type Json, type JsonObject, own, valueAt } from "../json.ts";
 import { LIMITS } from "../limits.ts";
 import type { Finding } from "../problems.ts";
@@ -8,13 +8,17 @@ import { type Use, usesIn } from "../schema/walk.ts";
 import type { YamlDocument } from "../yaml/parse.ts";
 import type { Position } from "../yaml/lines.ts";
 import { locate, type Path } from "../yaml/tree.ts";
+import type { Role } from "../schema/roles.ts";
 
-export type ResourceKind = "AgentModel" | "Connection" | "Workflow";
+const RESOURCE_KINDS = ["AgentModel", "Connection", "Workflow"] as const;
+export type ResourceKind = (typeof RESOURCE_KINDS)[number];
 
 export interface Reference {
   kind: ResourceKind;
   name: string;
   path: Path;
+  /** For a default that the author left unwritten: the mapping that it would be written in. */
+  unwrittenIn?: Path;
 }
 
 /** What a document needs of the file that holds it. */
@@ -27,7 +31,7 @@ export interface DocumentFile {
 }
 
 export function isResourceKind(role: string): role is ResourceKind {
-  return role === "AgentModel" || role === "Connection" || role === "Workflow";
+  return (RESOURCE_KINDS as readonly string[]).includes(role);
 }
 
 /** One document of a file. Whatever costs time is worked out when it is first asked for. */
@@ -92,25 +96,34 @@ export class Document {
     return this.kind === "Workflow" && spec && !this.hasTooManySteps ? compileWorkflow(spec) : undefined;
   }
 
-  /** The other documents that this one names. An agent that names no model names `default`. */
-  get references(): Reference[] {
-    if (this.knownReferences) return this.knownReferences;
-    const references: Reference[] = [];
-    const add = (uses: Use[], prefix: Path): void => {
-      for (const { role, text, path } of uses) {
-        if (isResourceKind(role) && text !== "")
-          references.push({ kind: role, name: text, path: [...prefix, ...path] });
-      }
-    };
-    add(this.uses, []);
-    for (const { step, index } of this.workflow?.nodes ?? []) {
-      add(step.uses, ["spec", "steps", index]);
-      if (step.kind === "Agent" && valueAt(step.value, ["agent", "model"]) === undefined) {
-        references.push({ kind: "AgentModel", name: "default", path: ["spec", "steps", index, "id"] });
-      }
+  /** The texts of some roles, in the steps too. */
+  usesOf(...roles: Role[]): Use[] {
+    const found = this.uses.filter(({ role }) => roles.includes(role));
+    for (const node of this.workflow ? stepsOf(this.workflow) : []) {
+      for (const use of node.step.uses)
+        if (roles.includes(use.role)) found.push({ ...use, path: [...node.path, ...use.path] });
     }
-    this.knownReferences = references;
-    return references;
+    return found;
+  }
+
+  /** The other documents that this one names. A step that needs a model and names none names `default`. */
+  get references(): Reference[] {
+    this.knownReferences ??= [
+      ...this.usesOf(...RESOURCE_KINDS)
+        .filter(({ text }) => text !== "")
+        .map(({ role, text, path }) => ({ kind: role as ResourceKind, name: text, path })),
+      ...(this.workflow ? stepsOf(this.workflow) : []).flatMap(({ step, path }) =>
+        step.defaultModelAt.map(
+          (at): Reference => ({
+            kind: "AgentModel",
+            name: "default",
+            path: [...path, "id"],
+            unwrittenIn: [...path, ...at],
+          }),
+        ),
+      ),
+    ];
+    return this.knownReferences;
   }
 
   /** Where a path's key, or else its value, starts. */

@@ -126,10 +126,13 @@ async function inheritedRules(fs: FileSystem, root: string): Promise<Rules[]> {
 }
 
 /** The project's YAML files. Git's rules hide only folders: an ignored file may well hold one machine's model. */
-async function listFiles(fs: FileSystem, project: Project): Promise<{ files: string[]; nested: string[] }> {
+async function listFiles(
+  fs: FileSystem,
+  project: Project,
+): Promise<{ files: string[]; nested: string[]; all: Set<string> }> {
   const { root } = project;
   const ownRules = [{ folder: root, patterns: ignore().add(project.settings.ignore ?? []) }];
-  const found = { files: [] as string[], nested: [] as string[] };
+  const found = { files: [] as string[], nested: [] as string[], all: new Set<string>() };
   let seen = 0;
 
   const staysInside = (link: string): Promise<boolean> =>
@@ -154,14 +157,16 @@ async function listFiles(fs: FileSystem, project: Project): Promise<{ files: str
       if (entry.isDirectory()) {
         if (!NEVER_READ.has(entry.name) && !matches([...rules, ...ownRules], path, "/"))
           await walk(path, rules);
-      } else if (isYamlPath(entry.name) && !matches(ownRules, path, "")) {
+      } else if (!matches(ownRules, path, "")) {
+        found.all.add(project.relative(path));
+        if (!isYamlPath(entry.name)) return;
         if (entry.isFile() || (entry.isSymbolicLink() && (await staysInside(path)))) found.files.push(path);
       }
     });
     await Promise.all(visits);
   };
   await walk(root, await inheritedRules(fs, root));
-  return { files: found.files.sort(), nested: found.nested.sort() };
+  return { files: found.files.sort(), nested: found.nested.sort(), all: found.all };
 }
 
 /** Brings the project up to date with the disk, but for the files whose text an editor holds. */
@@ -174,7 +179,8 @@ export async function scanProject(
     loadFile(fs, project, join(project.root, PROJECT_FILE), isHeld),
     loadDotEnv(fs, project),
   ]);
-  const { files, nested } = await listFiles(fs, project);
+  const { files, nested, all } = await listFiles(fs, project);
+  project.allPaths = all;
   project.nested = nested;
   project.setListed(files);
   for (const path of project.files.keys())

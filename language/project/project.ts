@@ -13,6 +13,10 @@ export class Project {
   readonly files = new Map<string, SourceFile>();
   /** The roots of the projects inside this one's folder, whose files are not its own. */
   nested: string[] = [];
+  /** The paths, from the root, of all its files of any type. Absent until it has been scanned. */
+  allPaths: Set<string> | undefined;
+  /** An editor's unsaved text of files that are not YAML, such as prompts. */
+  readonly drafts = new Map<string, string>();
   dotEnv: Environment = {};
   dotEnvFault: string | undefined;
   /** What the editor's secret storage holds for this project. */

@@ -46,3 +46,12 @@ export function withDefaults(schema: JsonSchema, value: Json, root = schema): Js
   });
   return { ...value, ...Object.fromEntries(filled) };
 }
+
+/** For a schema that a server sent. One that needs more than the validator has, such as lookahead, is left to that server. */
+export function foreignMisfit(schema: JsonSchema, value: Json): string | undefined {
+  try {
+    return misfit(schema, value);
+  } catch {
+    return undefined;
+  }
+}

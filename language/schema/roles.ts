@@ -13,9 +13,13 @@ export type Role =
   | "step"
   | "step-id"
   | "step-reference"
+  /** A step that an agent may call. */
+  | "tool-reference"
   /** A step, or `END`. */
   | "route-target"
   | "signal"
+  /** A path in the project, whose text goes into the snapshot. */
+  | "file"
   /** A name that the step writes. */
   | "written-name"
   | "AgentModel"
@@ -50,6 +54,8 @@ export const condition = withRole("condition", z.union([z.string(), z.boolean()]
 export const expression = withRole("expression", z.string());
 export const regex = withRole("regex", z.string());
 export const expandable = withRole("expandable", z.string());
+export const file = withRole("file", z.string().min(1));
+export const inlineSteps = z.array(withRole("step", anyValue())).min(1);
 export const stepId = withRole("step-id", name());
 export const stepReference = withRole("step-reference", z.string());
 export const writtenName = withRole("written-name", name());

@@ -1,14 +1,14 @@
 import * as z from "zod";
-import { samplingFields } from "../documents/agent-model.ts";
 import { toText } from "../json.ts";
 import type { Finding } from "../problems.ts";
 import { checkSchemaReferences } from "../schema/check-references.ts";
 import { type JsonSchema, jsonSchema } from "../schema/json-schema.ts";
-import { expression, reference, template, writtenName } from "../schema/roles.ts";
+import { template, writtenName } from "../schema/roles.ts";
 import { fieldsOf, fieldType, TEXT, typeAt, type ValueType } from "../schema/types.ts";
 import { didYouMean } from "../suggest.ts";
 import type { Path } from "../yaml/tree.ts";
-import { callFields, type StepDefinition, stepSchema } from "./definition.ts";
+import { agentFields, modelField } from "./agent-fields.ts";
+import { type StepDefinition, stepSchema } from "./definition.ts";
 
 const output = z.strictObject({
   format: z
@@ -29,22 +29,10 @@ const output = z.strictObject({
 const schema = stepSchema(z.literal("Agent").optional(), {
   agent: z
     .strictObject({
-      model: reference("AgentModel")
-        .optional()
-        .describe(
-          "An `AgentModel`, or `provider/name`. `default`, if the project has none, is the mock model.",
-        ),
+      model: modelField,
       system: template.optional().describe("The standing instructions."),
-      prompt: template
-        .optional()
-        .describe("The message to answer. If it reads no name, `input` and `previous` are attached."),
-      context_injection: z
-        .array(expression)
-        .optional()
-        .describe("Exactly what to attach to the prompt, as data."),
       output: output.optional().describe("What form the reply takes."),
-      ...samplingFields,
-      ...callFields,
+      ...agentFields,
     })
     .describe("The model, and what to ask it."),
 });
@@ -56,7 +44,7 @@ export function replyFormat({ agent }: AgentStep): "text" | "json" | "signal" {
   return format ?? (shape || signal_from !== undefined ? "json" : "text");
 }
 
-export function modelName(step: AgentStep): string {
+function modelName(step: AgentStep): string {
   return step.agent.model ?? "default";
 }
 
@@ -130,6 +118,7 @@ export const agent: StepDefinition<AgentStep> = {
       from: replyFormat(step) === "json" ? field.split(".") : [],
       at: ["agent", "output", "map", field],
     })),
+  defaultModelAt: (step) => (step.agent.model === undefined ? [["agent"]] : []),
   resultType: (step) => (replyFormat(step) === "json" ? step.agent.output?.schema : TEXT),
   summary: (step) =>
     replyFormat(step) === "text" ? modelName(step) : `${modelName(step)} · ${replyFormat(step)}`,

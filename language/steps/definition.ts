@@ -4,10 +4,11 @@ import type { Finding } from "../problems.ts";
 import { oneOrMore, seconds, stepId, withRole, writtenName } from "../schema/roles.ts";
 import type { ValueType } from "../schema/types.ts";
 import type { Path } from "../yaml/tree.ts";
+import type { JsonSchema } from "../schema/json-schema.ts";
 
 export const END = "END";
-export const FAILURE_SIGNALS = ["error", "timeout", "parse_error"] as const;
-export type FailureSignal = (typeof FAILURE_SIGNALS)[number];
+export const STEP_LIMITS = ["max_iterations", "budget_exceeded", "aborted"] as const;
+export type FailureSignal = "timeout" | "parse_error" | (typeof STEP_LIMITS)[number];
 export const RETRY_CAUSES = ["parse_error", "timeout", "rate_limit", "server_error"] as const;
 
 const commonFields = {
@@ -94,6 +95,18 @@ export interface TypeContext {
   ofTemplate(template: Json): ValueType;
   /** What each step that leads here passes on. */
   branches(): Record<string, ValueType>;
+  /** The output of the workflow of that name, or of the step's own inline steps. */
+  ofOutput(workflow: string | undefined): ValueType;
+}
+
+/** A step that an agent may call. */
+export interface ToolUse {
+  ref: string;
+  /** The tool's entry in the agent. */
+  at: Path;
+  description?: string;
+  parameters?: JsonSchema;
+  writesContext: boolean;
 }
 
 /** One kind of step. The editor's features, the JSON Schema and the reference all derive from this. */
@@ -114,6 +127,17 @@ export interface StepDefinition<Step extends CommonStep = CommonStep> {
   responds?: boolean;
   /** Ending a path here adds to the run's output only if no other path did. */
   onlyChooses?: boolean;
+  /** It is never run, and routes pass over it. */
+  isRemark?: boolean;
+  /** It steers the run, so it makes no sense as an agent's tool. */
+  notATool?: boolean;
+  /** Where its inline steps are, and the names that they get besides those around the step. */
+  body?: { at: [block: string, key: string]; names: string[] };
+  tools?(step: Step): ToolUse[];
+  /** The arguments that it reads as a tool, other than through its templates. */
+  arguments?(step: Step): string[];
+  /** The mappings that use the `default` model without naming it. */
+  defaultModelAt?(step: Step): Path[];
   /** Just `default` if absent. */
   signals?(step: Step): Signals;
   /** Whether it may change an outside system. The editor then asks before a run. */
@@ -124,12 +148,12 @@ export interface StepDefinition<Step extends CommonStep = CommonStep> {
   check?(step: Step): Finding[];
 }
 
+export function failuresOf(definition: Pick<StepDefinition, "failures"> | undefined): string[] {
+  return ["error", ...(definition?.failures ?? [])];
+}
+
 /** The routes' keys that a value can choose: all but `default`, `exhausted` and the failures. */
-export function chosenSignals(step: CommonStep): string[] {
-  const reserved: readonly string[] = [
-    ...FAILURE_SIGNALS,
-    "default",
-    ...(step.max_visits ? ["exhausted"] : []),
-  ];
+export function chosenSignals(step: CommonStep, definition: Pick<StepDefinition, "failures">): string[] {
+  const reserved = [...failuresOf(definition), "default", ...(step.max_visits ? ["exhausted"] : [])];
   return Object.keys(step.routes ?? {}).filter((name) => !reserved.includes(name));
 }

@@ -22,6 +22,7 @@ export const join: StepDefinition<JoinStep> = {
   icon: "git-merge",
   blocks: ["join"],
   snippet: ["join:", "  require: ${2|any,all|}"],
+  notATool: true,
   resultType(_step, context) {
     const branches = Object.entries(context.branches()).map(([id, type]) => [id, type ?? {}] as const);
     return { ...objectType(Object.fromEntries(branches)), keyedByStep: true };

@@ -9,14 +9,28 @@ import { mcp } from "./mcp.ts";
 import { response } from "./response.ts";
 import { router } from "./router.ts";
 import { template } from "./template.ts";
+import { autonomousAgent } from "./autonomous-agent.ts";
+import { subflow } from "./subflow.ts";
+import { map } from "./map.ts";
+import { loop } from "./loop.ts";
+import { validator } from "./validator.ts";
+import { guardrails } from "./guardrails.ts";
+import { note } from "./note.ts";
 
 /** The runner's table of executors is typed by this one, so a kind without an executor does not compile. */
 export const STEP_DEFINITIONS = {
   Agent: agent,
+  AutonomousAgent: autonomousAgent,
   Template: template,
   Response: response,
   Router: router,
   Join: join,
+  Subflow: subflow,
+  Map: map,
+  Loop: loop,
+  Validator: validator,
+  Guardrails: guardrails,
+  Note: note,
   APICall: apiCall,
   MCP: mcp,
   A2A: a2a,

@@ -16,6 +16,7 @@ export const response: StepDefinition<z.infer<typeof schema>> = {
   snippet: ['response: "${2:{{ previous \\}\\}}"'],
   responds: true,
   signals: () => ({ declared: [] }),
+  notATool: true,
   resultType: (step, context) => context.ofTemplate(step.response),
   summary: (step) => toText(step.response),
 };

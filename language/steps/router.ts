@@ -43,6 +43,7 @@ export const router: StepDefinition<RouterStep> = {
       declared: [...new Set([...cases.map(({ then }) => String(then)), ...(hasCatchAll ? [] : ["default"])])],
     };
   },
+  notATool: true,
   resultType: () => TEXT,
   summary: ({ when, cases, match }) =>
     match?.field ?? (cases ? cases.map((one) => one.when).join(" · ") : String(when ?? "")),

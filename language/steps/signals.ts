@@ -4,14 +4,10 @@ import {
   type CommonStep,
   chosenSignals,
   END,
-  FAILURE_SIGNALS,
+  failuresOf,
   type Signals,
   type StepDefinition,
 } from "./definition.ts";
-
-export function isFailureSignal(signal: string): boolean {
-  return (FAILURE_SIGNALS as readonly string[]).includes(signal);
-}
 
 /** The signals that the step is known to be able to give. An open-ended step may give others. */
 export function knownSignals(step: CommonStep, definition: StepDefinition, signals: Signals): string[] {
@@ -20,8 +16,7 @@ export function knownSignals(step: CommonStep, definition: StepDefinition, signa
       ...signals.declared,
       ...(signals.open ? [...(signals.open.values ?? []), "default"] : []),
       ...(step.max_visits ? ["exhausted"] : []),
-      "error",
-      ...(definition.failures ?? []),
+      ...failuresOf(definition),
     ]),
   ];
 }
@@ -59,7 +54,7 @@ export function checkSignals(step: CommonStep, definition: StepDefinition, signa
       findings.push(unrouted(step, signal, "can signal"));
     }
   }
-  if (open && !open.values && !mayBeLeft && chosenSignals(step).length === 0) {
+  if (open && !open.values && !mayBeLeft && chosenSignals(step, definition).length === 0) {
     findings.push(unrouted(step, "default", "has no route for any value, so it always needs"));
   }
   if (step.max_visits && !written.has("exhausted") && !misspelt.has("exhausted")) {

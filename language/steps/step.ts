@@ -1,5 +1,5 @@
 import type * as z from "zod";
-import { asList, isObject, type Json, type JsonObject } from "../json.ts";
+import { asList, isObject, type Json, type JsonObject, valueAt } from "../json.ts";
 import { isReservedName } from "../names.ts";
 import type { Finding } from "../problems.ts";
 import { derived } from "../remembered.ts";
@@ -14,10 +14,12 @@ import {
   END,
   type Signals,
   type StepDefinition,
+  type ToolUse,
   type WrittenName,
 } from "./definition.ts";
 import { definitionOf, kindOf, STEP_KINDS, type StepKind } from "./registry.ts";
 import { checkSignals } from "./signals.ts";
+import type { Path } from "../yaml/tree.ts";
 
 /** All that can be known of a step without its neighbours. It is kept for as long as its text is unchanged. */
 export interface Step {
@@ -31,6 +33,13 @@ export interface Step {
   /** As written, by signal. */
   routes: Map<string, string[]>;
   names: WrittenName[];
+  tools: ToolUse[];
+  /** The mappings that use the `default` model without naming it. */
+  defaultModelAt: Path[];
+  /** Its inline steps, as the `spec` of a workflow of their own. */
+  body?: { at: Path; names: string[]; spec: { steps: Json[] } };
+  /** The steps that it, or an agent among its inline steps, names as tools. */
+  toolIds: string[];
   uses: Use[];
   reads: PlacedRead[];
   findings: Finding[];
@@ -98,11 +107,18 @@ function checkOwnNames(step: Step): Finding[] {
   return findings;
 }
 
+function bodyOf(value: JsonObject, kind: StepKind | undefined): Step["body"] {
+  const body = kind && definitionOf(kind).body;
+  const steps = body && valueAt(value, body.at);
+  return body && Array.isArray(steps) ? { ...body, spec: { steps } } : undefined;
+}
+
 const readMapping = derived((value: JsonObject): Step => {
   const kind = kindOf(value);
   const schema = schemaOfStep(value);
   const uses = usesIn(schema, value);
   const findings = kind ? validate(schema, value) : [unknownKind(value)];
+  const body = bodyOf(value, kind);
   const step: Step = {
     id: typeof value.id === "string" ? value.id : "",
     kind,
@@ -112,6 +128,13 @@ const readMapping = derived((value: JsonObject): Step => {
     names: uses
       .filter(({ role }) => role === "written-name")
       .map(({ text, path }) => ({ name: text, from: [], at: path })),
+    tools: [],
+    defaultModelAt: [],
+    body,
+    toolIds: [
+      ...uses.filter(({ role }) => role === "tool-reference").map(({ text }) => text),
+      ...(body?.spec.steps.flatMap((inner) => readStep(inner).toolIds) ?? []),
+    ],
     uses,
     reads: readsIn(uses),
     findings,
@@ -122,6 +145,8 @@ const readMapping = derived((value: JsonObject): Step => {
     const ownFindings = definition.check?.(data) ?? [];
     step.typed = { data, definition };
     step.signals = definition.signals?.(data) ?? { declared: ["default"] };
+    step.defaultModelAt = definition.defaultModelAt?.(data) ?? [];
+    step.tools = definition.tools?.(data) ?? [];
     step.names = definition.names?.(data) ?? [];
     if (data.output_key !== undefined)
       step.names.push({ name: data.output_key, from: [], at: ["output_key"] });

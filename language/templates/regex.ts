@@ -17,3 +17,7 @@ export function regexFault(pattern: string): string | undefined {
     return `This is not a valid pattern: ${cause}. Patterns are RE2, without lookaround or back-references.`;
   }
 }
+
+export function regexReplace(pattern: string, text: string, replacement: string): string {
+  return compile(pattern).matcher(text).replaceAll(RE2JS.quoteReplacement(replacement));
+}

@@ -46,7 +46,7 @@ export function describeAgent(
   return context.call({
     request: { connection, method: "card" },
     timeoutSeconds: timeout,
-    writes: false,
+    isLookup: true,
     send: async (channel) => ({
       response: await (await agentOf(connection, context, channel)).summary(channel.signal),
     }),

@@ -5,6 +5,7 @@ import type { Snapshot } from "../../language/project/snapshot.ts";
 import { didYouMean } from "../../language/suggest.ts";
 import { completeInput } from "./input.ts";
 import type { Journal } from "./journal.ts";
+import type { Turn } from "../../protocol/events.ts";
 
 export interface RunOptions {
   input?: Json;
@@ -14,20 +15,14 @@ export interface RunOptions {
   session?: string;
 }
 
-export function readsHistory(snapshot: Snapshot): boolean {
-  return compileWorkflow(snapshot.spec).nodes.some(({ step }) =>
-    step.reads.some(({ segments }) => segments[0].key === "history"),
-  );
-}
-
 /** Writes a run's first entry, which holds all that it was started with. */
 export function recordStart(
   journal: Journal,
   snapshot: Snapshot,
-  options: RunOptions & { session: string; user: string; history: Json[] },
+  options: RunOptions & { session: string; user: string; memory: Record<string, Turn[]> },
 ): void {
   const workflow = compileWorkflow(snapshot.spec);
-  const { until, session, user, history, allowSideEffects = false } = options;
+  const { until, session, user, memory, allowSideEffects = false } = options;
   if (until !== undefined && !workflow.byId.has(until)) {
     throw new UserError(
       didYouMean(`"${snapshot.name}" has no step named "${until}".`, until, workflow.byId.keys()).message,
@@ -41,7 +36,7 @@ export function recordStart(
     input,
     user,
     session,
-    history,
+    memory,
     allow_side_effects: allowSideEffects,
     until,
   });

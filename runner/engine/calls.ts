@@ -1,11 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Json } from "../../language/json.ts";
 import { RETRY_CAUSES, type Retry } from "../../language/steps/definition.ts";
-import type { CallError, EventOf } from "../../protocol/events.ts";
+import type { CallError, EventOf, Question, Verdict } from "../../protocol/events.ts";
 import { detailOf, Failure } from "../failure.ts";
-import type { Call, Verdict } from "../steps/executor.ts";
-import type { Journal } from "./journal.ts";
-import type { Shared } from "./shared.ts";
+import type { Call } from "../steps/executor.ts";
+import type { Run } from "./run.ts";
 
 const LONGEST_BACKOFF_SECONDS = 300;
 const LONGEST_TIMER = 2 ** 31 - 1;
@@ -27,19 +26,15 @@ export function refusedSideEffect(step: string): Failure {
 }
 
 export interface Caller {
+  run: Run;
   key: string;
   step: string;
-  journal: Journal;
   /** Aborted when the run, or this step's part of it, is over. */
   signal: AbortSignal;
   isWrite: boolean;
   isIdempotent: boolean;
-  allowsSideEffects: boolean;
   idempotencyKey(): string;
-  shared: Shared;
-  /** Throws once the run has spent more than it may. */
-  checkBudget(): void;
-  ask(message: string): Promise<Verdict>;
+  ask(question: Question): Promise<Verdict>;
 }
 
 /** One call of one step, through all its attempts. */
@@ -59,19 +54,21 @@ export class Attempts<Response extends Json, Result> {
   }
 
   async run(): Promise<Result> {
-    const { journal, key } = this.caller;
-    if (this.caller.isWrite && !this.caller.allowsSideEffects) throw refusedSideEffect(this.caller.step);
+    const { run, key } = this.caller;
+    const { journal, activity } = run;
+    if (this.caller.isWrite && !run.started.allow_side_effects) throw refusedSideEffect(this.caller.step);
     let failures = 0;
     for (let attempt = 1; ; attempt++) {
       const past = journal.pastCall(key, this.number, attempt);
       const finished = past
         ? (past.finished ?? this.finish(attempt, { error: INTERRUPTED }))
-        : await this.send(attempt);
+        : await activity.during(this.send(attempt));
       if (finished.error?.code === INTERRUPTED.code) {
         await this.confirmRepeat();
         continue;
       }
-      this.caller.checkBudget();
+      // What an earlier process was allowed to use, this one is too: the total by now says nothing of that time.
+      if (!past) run.limits.checkSpending();
       let { error } = finished;
       try {
         if (!error) return this.call.accept(finished.response as Response);
@@ -80,7 +77,7 @@ export class Attempts<Response extends Json, Result> {
       }
       const wait = this.retryDelay(error, ++failures, finished.error === undefined);
       if (!journal.pastCall(key, this.number, attempt + 1))
-        await sleep(wait, undefined, { signal: this.caller.signal });
+        await activity.during(sleep(wait, undefined, { signal: this.caller.signal }));
     }
   }
 
@@ -89,10 +86,11 @@ export class Attempts<Response extends Json, Result> {
     const question =
       `"${this.caller.step}" was interrupted while it changed an outside system, so the change may or may not have been made. ` +
       "Check that system. Approve to send the request again, or reject to fail the step.";
-    if ((await this.caller.ask(question)).decision === "rejected") {
+    if ((await this.caller.ask({ kind: "repeat", message: question })).decision === "rejected") {
       throw new Failure(
         "node_error",
         "The request was interrupted with an unknown outcome, and a person chose not to repeat it.",
+        { outcome_unknown: true },
       );
     }
   }
@@ -104,12 +102,13 @@ export class Attempts<Response extends Json, Result> {
         'The change may have been made, so it is not sent again. If repeating it is harmless, set "idempotent: true".';
       throw Failure.from({ ...error, message: `${error.message} ${warning}` });
     }
+    const known = { ...error, outcome_unknown: undefined };
     const { attempts = 3, on = [...RETRY_CAUSES], backoff = 2 }: Retry = this.call.retry ?? { attempts: 1 };
     const mayRetry =
       error.cause !== undefined && on.includes(error.cause) && !(this.mustNotRepeat && wasAnswered);
     if (!mayRetry || failures >= attempts) {
       throw Failure.from(
-        failures > 1 ? { ...error, message: `After ${failures} attempts: ${error.message}` } : error,
+        failures > 1 ? { ...known, message: `After ${failures} attempts: ${error.message}` } : known,
       );
     }
     const wait = Math.min(backoff ** failures, LONGEST_BACKOFF_SECONDS) * 1000;
@@ -120,15 +119,16 @@ export class Attempts<Response extends Json, Result> {
     attempt: number,
     outcome: Pick<EventOf<"call.finished">, "response" | "error" | "usage" | "note">,
   ): EventOf<"call.finished"> {
-    const { journal, key, step } = this.caller;
-    return journal.record({ type: "call.finished", key, step, call: this.number, attempt, ...outcome });
+    const { run, key, step } = this.caller;
+    return run.journal.record({ type: "call.finished", key, step, call: this.number, attempt, ...outcome });
   }
 
   private async send(attempt: number): Promise<EventOf<"call.finished">> {
-    const { journal, key, step, signal, isWrite } = this.caller;
+    const { run, key, step, signal, isWrite } = this.caller;
+    const { journal } = run;
     const { request, mock, timeoutSeconds } = this.call;
     signal.throwIfAborted();
-    this.caller.checkBudget();
+    run.limits.checkSpending();
     journal.record({
       type: "call.started",
       key,
@@ -136,7 +136,8 @@ export class Attempts<Response extends Json, Result> {
       call: this.number,
       attempt,
       request,
-      ...(mock && { mock }),
+      mock: mock || undefined,
+      write: isWrite || undefined,
     });
     // The intent is on the disk first, so that a crash can never hide a write that was sent.
     if (isWrite) await journal.flush(true);
@@ -149,7 +150,7 @@ export class Attempts<Response extends Json, Result> {
         signal: AbortSignal.any([signal, deadline.signal]),
         onText: (piece) => stream?.write(piece),
         idempotencyKey: isWrite ? this.caller.idempotencyKey() : undefined,
-        shared: (name, open) => this.caller.shared.get(name, open),
+        shared: (name, open) => run.shared.get(name, open),
       })
       .catch((thrown: unknown): { error: CallError } => {
         if (!deadline.signal.aborted) return { error: detailOf(thrown) };

@@ -1,4 +1,4 @@
-import type { EventBody, EventOf, RunEvent } from "../../protocol/events.ts";
+import type { EventBody, EventOf, Remembered, RunEvent } from "../../protocol/events.ts";
 import { RunState } from "../../protocol/run-state.ts";
 import type { Masker } from "../secrets/mask.ts";
 
@@ -6,7 +6,7 @@ import type { Masker } from "../secrets/mask.ts";
 const BATCH_MILLISECONDS = 25;
 
 /** Stores one batch. With `durable`, it is on the disk when the promise settles. */
-export type JournalSink = (events: RunEvent[], state: RunState, durable: boolean) => Promise<void>;
+export type JournalSink = (events: RunEvent[], journal: Journal, durable: boolean) => Promise<void>;
 
 export interface JournalOptions {
   /** The entries of the run so far, when it is resumed. */
@@ -27,6 +27,13 @@ export class Journal {
   readonly state: RunState;
   readonly past: readonly RunEvent[];
   readonly masker: Masker;
+  /** The keys of the visits that have begun and not finished, in the order that they began. */
+  readonly liveKeys = new Set<string>();
+  readonly visitedSteps = new Set<string>();
+  readonly remembered: Remembered[] = [];
+  private readonly openWrites = new Set<string>();
+  /** By the prefix of their keys, which the visits of one flow share. */
+  private readonly finishes: Map<string, EventOf<"step.finished">[]>;
   private readonly options: JournalOptions;
   private readonly pastCalls = new Map<string, PastCall>();
   private readonly decisions = new Map<string, EventOf<"approval.decided">>();
@@ -38,8 +45,11 @@ export class Journal {
     this.options = options;
     this.past = options.past;
     this.masker = options.masker;
-    this.state = RunState.of(options.past);
+    this.state = new RunState();
+    const finished = options.past.filter((event) => event.type === "step.finished");
+    this.finishes = Map.groupBy(finished, ({ key }) => key.slice(0, key.lastIndexOf("/") + 1));
     for (const event of options.past) {
+      this.apply(event);
       if (event.type === "approval.decided") this.decisions.set(event.id, event);
       if (event.type !== "call.started" && event.type !== "call.finished") continue;
       this.pastCalls.set(
@@ -54,13 +64,34 @@ export class Journal {
     return this.pastCalls.get(`${key} ${call} ${attempt}`);
   }
 
+  pastFinishes(prefix: string): EventOf<"step.finished">[] {
+    return this.finishes.get(prefix) ?? [];
+  }
+
+  /** Whether the visit has sent a write and has had no answer. */
+  hasOpenWrite(key: string): boolean {
+    return this.openWrites.has(key);
+  }
+
+  private apply(event: RunEvent): void {
+    this.state.apply(event);
+    if (event.type === "step.started") {
+      this.liveKeys.add(event.key);
+      this.visitedSteps.add(event.step);
+    } else if (event.type === "step.finished") {
+      this.liveKeys.delete(event.key);
+      if (event.remember) this.remembered.push(event.remember);
+    } else if (event.type === "call.started" && event.write) this.openWrites.add(event.key);
+    else if (event.type === "call.finished") this.openWrites.delete(event.key);
+  }
+
   pastDecision(id: string): EventOf<"approval.decided"> | undefined {
     return this.decisions.get(id);
   }
 
   record<Body extends EventBody>(body: Body): Body & { at: number } {
     const event = Object.assign(body, { at: Date.now() });
-    this.state.apply(event);
+    this.apply(event);
     if (this.options.sink) {
       this.unwritten.push(event);
       // A failed write is not lost here: it also fails every later flush.
@@ -85,7 +116,7 @@ export class Journal {
     const events = this.unwritten;
     this.unwritten = [];
     const { sink } = this.options;
-    if (sink && events.length > 0) this.written = this.written.then(() => sink(events, this.state, durable));
+    if (sink && events.length > 0) this.written = this.written.then(() => sink(events, this, durable));
     return this.written;
   }
 }

@@ -1,8 +1,8 @@
 import { DEFAULT_LIMITS, type WorkflowSpec } from "../../language/documents/workflow.ts";
 import type { Workflow } from "../../language/graph/workflow.ts";
 import type { RunError, RunEvent } from "../../protocol/events.ts";
-import type { RunState } from "../../protocol/run-state.ts";
 import { Failure } from "../failure.ts";
+import type { Journal } from "./journal.ts";
 
 /** The time that earlier processes worked on the run. What lies between them was spent waiting. */
 function millisecondsWorked(past: readonly RunEvent[]): number {
@@ -13,17 +13,21 @@ function millisecondsWorked(past: readonly RunEvent[]): number {
   );
 }
 
+/** The root workflow's limits, which everything nested in the run shares. */
 export class RunLimits {
   private readonly limits: NonNullable<WorkflowSpec["limits"]> & typeof DEFAULT_LIMITS;
-  private readonly state: RunState;
+  private readonly journal: Journal;
+  /** The steps started, for each Map item and for the rest of the run. */
+  private readonly steps = new Map<string | undefined, number>();
 
-  constructor(workflow: Workflow, state: RunState) {
+  constructor(workflow: Workflow, journal: Journal) {
     this.limits = { ...DEFAULT_LIMITS, ...(workflow.spec.limits as WorkflowSpec["limits"]) };
-    this.state = state;
+    this.journal = journal;
+    for (const event of journal.past) if (event.type === "step.started") this.countStep(event.item);
   }
 
-  millisecondsLeft(past: readonly RunEvent[]): number {
-    return Math.max(0, this.limits.timeout_seconds * 1000 - millisecondsWorked(past));
+  get millisecondsLeft(): number {
+    return Math.max(0, this.limits.timeout_seconds * 1000 - millisecondsWorked(this.journal.past));
   }
 
   get timeoutError(): RunError {
@@ -33,19 +37,19 @@ export class RunLimits {
     };
   }
 
-  /** Set when no further step may start. */
-  get stepsError(): RunError | undefined {
+  /** Gives an error if the step may not start. */
+  countStep(item: string | undefined): RunError | undefined {
     const { max_steps } = this.limits;
-    if (this.state.visits.size < max_steps) return undefined;
-    return {
-      code: "budget_exceeded",
-      message: `The run has taken its ${max_steps} steps. Look for a loop that does not end, or raise "limits.max_steps".`,
-    };
+    const count = (this.steps.get(item) ?? 0) + 1;
+    this.steps.set(item, count);
+    if (count <= max_steps) return undefined;
+    const message = `The run has taken its ${max_steps} steps. Look for a loop that does not end, or raise "limits.max_steps".`;
+    return { code: "budget_exceeded", message };
   }
 
   checkSpending(): void {
     const { max_tokens = Infinity, max_cost = Infinity } = this.limits;
-    const { total_tokens, cost } = this.state.usage;
+    const { total_tokens, cost } = this.journal.state.usage;
     if (total_tokens > max_tokens) {
       throw new Failure(
         "budget_exceeded",

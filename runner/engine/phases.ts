@@ -2,12 +2,12 @@ import type { Node } from "../../language/graph/graph.ts";
 import type { Workflow } from "../../language/graph/workflow.ts";
 import { type Json, toText } from "../../language/json.ts";
 import type { EventOf, RunError } from "../../protocol/events.ts";
-import { isRoutable } from "./perform.ts";
+import { isRoutable } from "../failure.ts";
+import type { Finish } from "./task.ts";
 import { type Progress, Scheduler, scopesFor, type Visit } from "./scheduler.ts";
 import type { Scopes } from "./scope.ts";
 
 export type Ending = Pick<EventOf<"run.finished">, "status" | "output" | "error">;
-export type Finish = Pick<EventOf<"step.finished">, "signal" | "result" | "error">;
 
 export interface Turn extends Progress {
   /** Whatever is still under way is to be cancelled. */
@@ -42,8 +42,9 @@ export class Phases {
     return this.scheduler.start();
   }
 
-  finish(visit: Visit, { signal, result = null, error }: Finish): Turn {
+  finish(visit: Visit, finish: Finish): Turn {
     const { node } = visit;
+    const { signal, result = null, error } = finish;
     if (signal === undefined) return this.fail(visit, error as RunError);
     if (node === this.until && !this.failure) {
       return this.end(
@@ -65,7 +66,7 @@ export class Phases {
         return this.end({ status: "failed", output: result, error: this.failure ?? refusal });
       }
     }
-    return this.scheduler.finish(visit, { signal, result, error: error && asName(error) });
+    return this.scheduler.finish(visit, { ...finish, signal, error: error && asName(error) });
   }
 
   /** How the run ends once nothing is left to run. */
@@ -81,7 +82,7 @@ export class Phases {
 
   private fail(visit: Visit, error: RunError): Turn {
     const { errorPlan } = this.workflow;
-    if (this.failure || !errorPlan || !isRoutable(error.code)) {
+    if (this.failure || !errorPlan || !isRoutable(error)) {
       return this.end({ status: "failed", output: null, error: this.failure ?? error });
     }
     this.failure = error;

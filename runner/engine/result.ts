@@ -16,11 +16,18 @@ export function resultOf(runId: string, state: RunState, masker: Masker): RunRes
       ...finished,
       ...Array.from(state.skipped, (id) => ({ id, status: "skipped" as const, signal: null })),
     ],
-    approvals: state.pendingApprovals.map(({ id, step, message }) => ({
-      id,
-      step,
-      message: masker.text(message),
-    })),
+    approvals: state.pendingApprovals.map(
+      ({ id, step, kind, message, form, values, expires_at, approvers }) => ({
+        id,
+        step,
+        message: masker.text(message),
+        ...(kind !== "approval" && { kind }),
+        ...(form !== undefined && { form }),
+        ...(values !== undefined && { values: masker.value(values, "credentials") }),
+        ...(expires_at !== undefined && { expires_at }),
+        ...(approvers && { approvers }),
+      }),
+    ),
     usage: state.usage,
     mock: state.mockModel,
   };

@@ -6,8 +6,13 @@ import type { Node, Route } from "../../language/graph/graph.ts";
 import { isLoop, type Plan, type Region, type Unit } from "../../language/graph/plan.ts";
 import type { Workflow } from "../../language/graph/workflow.ts";
 import { type Json, toText, valueAt } from "../../language/json.ts";
-import { resultName } from "../../language/names.ts";
+import { GUARDED_INPUT, resultName } from "../../language/names.ts";
 import { type Binding, type Scope, Scopes } from "./scope.ts";
+import { namesLentBy } from "../../language/graph/tools.ts";
+import { derived } from "../../language/remembered.ts";
+
+/** What the keys of the visits that `on_error` starts begin with. */
+export const ERROR_PHASE = "on_error:";
 
 /** What one route, or the start, brought to a step. */
 export interface Arrival {
@@ -34,7 +39,10 @@ export interface Visit {
 /** `signal` is the key of the route to take. */
 export interface Outcome {
   signal: string;
+  /** Absent where the step did not run, or failed. */
   result?: Json;
+  passes?: Json;
+  names?: Record<string, Json>;
   error?: Json;
 }
 
@@ -44,13 +52,14 @@ export interface Progress {
   skipped: Node[];
 }
 
-export function scopesFor(workflow: Workflow): Scopes {
-  const names = workflow.nodes.flatMap(({ id, step }) => [
-    resultName(id),
-    ...step.names.map(({ name }) => name),
+export const scopesFor = derived((workflow: Workflow): Scopes => {
+  const names = workflow.nodes.flatMap((node) => [
+    resultName(node.id),
+    ...node.step.names.map(({ name }) => name),
+    ...namesLentBy(node),
   ]);
-  return new Scopes(["error", ...names]);
-}
+  return new Scopes(["error", GUARDED_INPUT, ...names]);
+});
 
 function inFileOrder(arrivals: Iterable<Arrival>): Arrival[] {
   return [...arrivals].sort((one, other) => (one.route?.from.index ?? -1) - (other.route?.from.index ?? -1));
@@ -106,10 +115,12 @@ export class Scheduler {
     const { node } = visit;
     const route = node.routes.get(outcome.signal);
     if (route) {
-      const passesResult = route.type === "result" && !node.step.typed?.definition.passesPrevious;
-      const value = passesResult ? (outcome.result ?? null) : visit.previous;
-      const scope = route.type === "exhausted" ? visit.scope : this.scopeAfter(visit, outcome);
-      const arrival = { route, value, scope, error: outcome.error };
+      const { result, passes, error } = outcome;
+      const passesResult = result !== undefined && !node.step.typed?.definition.passesPrevious;
+      const value = passes !== undefined ? passes : passesResult ? result : visit.previous;
+      const scope =
+        result === undefined && error === undefined ? visit.scope : this.scopeAfter(visit, outcome);
+      const arrival = { route, value, scope, error };
       for (const target of route.targets) this.deliver(target, arrival);
       if (route.ends && route.type !== "failure") this.ends.set(node, arrival);
     }
@@ -125,10 +136,14 @@ export class Scheduler {
   }
 
   /** What a step after this visit sees. */
-  scopeAfter({ node, rounds, scope }: Visit, { result = null, error }: Omit<Outcome, "signal">): Scope {
+  scopeAfter(
+    { node, rounds, scope }: Visit,
+    { result = null, names = {}, error }: Omit<Outcome, "signal">,
+  ): Scope {
     const bind = (value: Json): Binding => ({ value, writer: node, rounds, phase: this.beginning.phase });
     if (error !== undefined) return this.scopes.with(scope, "error", bind(error));
     let after = this.scopes.with(scope, resultName(node.id), bind(result));
+    for (const [name, value] of Object.entries(names)) after = this.scopes.with(after, name, bind(value));
     for (const { name, from } of node.step.names)
       after = this.scopes.with(after, name, bind(valueAt(result, from) ?? null));
     return after;
@@ -201,7 +216,7 @@ export class Scheduler {
     // A failed step has no value of its own. It hands on what it was given, unless another branch brings more.
     const succeeded = arrivals.filter(({ error }) => error === undefined);
     const previous = combine(succeeded.length > 0 ? succeeded : arrivals.slice(0, 1));
-    const key = `${this.beginning.phase > 0 ? "on_error/" : ""}${node.id}${rounds.length > 0 ? `@${rounds.join(".")}` : ""}`;
+    const key = `${this.beginning.phase > 0 ? ERROR_PHASE : ""}${node.id}${rounds.length > 0 ? `@${rounds.join(".")}` : ""}`;
     return { key, node, number, rounds, arrivals, previous, scope };
   }
 

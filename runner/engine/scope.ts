@@ -26,6 +26,10 @@ export class Scopes {
     this.topShift = Math.floor(Math.log2(Math.max(this.slots.size, 1)) / BITS) * BITS;
   }
 
+  get names(): string[] {
+    return [...this.slots.keys()];
+  }
+
   get(scope: Scope, name: string): Json | undefined {
     const slot = this.slots.get(name);
     if (slot === undefined) return undefined;

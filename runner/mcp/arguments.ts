@@ -1,5 +1,5 @@
 import { isObject, type JsonObject } from "../../language/json.ts";
-import { misfit } from "../../language/schema/conformance.ts";
+import { foreignMisfit } from "../../language/schema/conformance.ts";
 import { closest } from "../../language/suggest.ts";
 import type { ListedTool } from "./listed-tool.ts";
 
@@ -15,10 +15,5 @@ function misspelling({ properties, additionalProperties }: JsonObject, args: Jso
 }
 
 export function argumentsFault({ parameters }: ListedTool, args: JsonObject): string | undefined {
-  try {
-    return misspelling(parameters, args) ?? misfit(parameters, args);
-  } catch {
-    // The schema needs more than our validator has, such as lookahead in a pattern. The server checks too.
-    return undefined;
-  }
+  return misspelling(parameters, args) ?? foreignMisfit(parameters, args);
 }

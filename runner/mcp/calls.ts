@@ -47,7 +47,7 @@ export function listTools(
     request: { connection, method: "tools/list", ...(names && { tools: names }) },
     timeoutSeconds: timeout,
     retry,
-    writes: false,
+    isLookup: true,
     async send(channel) {
       const tools = await (await linkTo(connection, context, channel)).tools(channel.signal);
       return { response: names ? [...new Set(names)].map((name) => pick(connection, tools, name)) : tools };

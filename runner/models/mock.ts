@@ -1,4 +1,4 @@
-import { asList, type Json } from "../../language/json.ts";
+import { asList, type Json, valueAt } from "../../language/json.ts";
 import { dereferenced, type JsonSchema } from "../../language/schema/json-schema.ts";
 import type { Channel, ChatReply, ChatRequest } from "./chat.ts";
 
@@ -84,11 +84,21 @@ export function sampleOf(written: JsonSchema, name = "reply", root = written, op
   }
 }
 
-/** Echoes the last user message, fills the schema, or picks the first signal. */
-export function askMock({ messages, form }: ChatRequest, channel: Channel): ChatReply {
+/** Echoes the last user message, fills the schema, or picks the first signal or outcome. It calls no other tool. */
+export function askMock({ messages, form, tools }: ChatRequest, channel: Channel): ChatReply {
   let text = messages.findLast(({ role }) => role === "user")?.content ?? "";
   if (form.type === "json") text = JSON.stringify(sampleOf(form.sample));
   else if (form.type === "choice") text = form.choices[0] ?? text;
   channel.onText(text);
+  const finish = tools?.find(({ name }) => /^(?:tool_)?finish$/.test(name));
+  const outcome = valueAt(finish?.parameters, ["properties", "outcome", "enum", 0]);
+  if (finish && outcome !== undefined) {
+    return {
+      text: "",
+      calls: [{ id: "mock", name: finish.name, arguments: JSON.stringify({ outcome, result: text }) }],
+      isCut: false,
+      notes: [],
+    };
+  }
   return { text, isCut: false, notes: [] };
 }

@@ -2,12 +2,12 @@
 import { existsSync } from "node:fs";
 import { createMessageConnection, IPCMessageReader, IPCMessageWriter } from "vscode-jsonrpc/node";
 import { ResponseError } from "vscode-jsonrpc";
-import { takeSnapshot, workflowIn } from "../../language/project/snapshot.ts";
+import { workflowIn } from "../../language/project/snapshot.ts";
 import { testConnection as connectionTest } from "../../protocol/connections.ts";
 import type { RunEvent } from "../../protocol/events.ts";
 import * as protocol from "../../protocol/runner.ts";
-import { type Host, localHost, openFile } from "../host.ts";
 import { editorModelsOver } from "../models/editor/bridge.ts";
+import { type Host, localHost, openFile, snapshotOf } from "../host.ts";
 import { Runs } from "../runs.ts";
 import { storePath } from "../store/sqlite.ts";
 import { connectionNamed, testConnection } from "../test-connection.ts";
@@ -66,7 +66,7 @@ async function answer<Result>(work: () => Promise<Result>): Promise<Result | Res
 connection.onRequest(protocol.startRun, (params) =>
   answer(async () => {
     const { project, file } = await openFile(params.file, params.workspaceFolder, host, params.unsaved);
-    const snapshot = takeSnapshot(workflowIn(file, project, params.workflow), project);
+    const snapshot = await snapshotOf(workflowIn(file, project, params.workflow), project);
     return (await runsOf(project.root)).start(snapshot, {
       input: params.input,
       allowSideEffects: params.allowSideEffects,
@@ -79,8 +79,11 @@ connection.onRequest(protocol.resumeRun, ({ root, runId }) =>
 connection.onRequest(protocol.cancelRun, ({ root, runId }) =>
   answer(async () => (await runsOf(root)).cancel(runId)),
 );
-connection.onRequest(protocol.decideApproval, ({ root, approvalId, decision, comment }) =>
-  answer(async () => (await runsOf(root)).decide(approvalId, decision, comment)),
+connection.onRequest(protocol.decideApproval, ({ root, approvalId, decision, comment, values }) =>
+  answer(async () => (await runsOf(root)).decide(approvalId, decision, comment, values)),
+);
+connection.onRequest(protocol.controlRun, ({ root, runId, action, message }) =>
+  answer(async () => (await (await runsOf(root)).control(runId, action, message)) ?? null),
 );
 connection.onRequest(protocol.listRuns, ({ root }) =>
   answer(async () => (existsSync(storePath(root)) ? (await runsOf(root)).list() : [])),

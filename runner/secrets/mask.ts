@@ -7,7 +7,11 @@ const SHORTEST_CREDENTIAL = 6;
 /** The fields of an event that can hold text from outside. The others are ids and keywords. */
 const OPEN_FIELDS = [
   "input",
-  "history",
+  "memory",
+  "passes",
+  "names",
+  "remember",
+  "values",
   "output",
   "result",
   "error",

@@ -8,8 +8,9 @@ import { type Endpoint, endpointOf, standardVariables, type Variables } from "..
 import { type Connection, connectionOf, type McpServer, mcpServerOf } from "./connections.ts";
 import { CredentialFinder } from "./credentials.ts";
 import { Masker } from "./mask.ts";
+import type { ModelSpec } from "../../language/documents/agent-model.ts";
 
-type Declared = Pick<Snapshot, "spec" | "models" | "connections" | "settings">;
+type Declared = Pick<Snapshot, "spec" | "models" | "connections" | "settings" | "callees">;
 
 /** A snapshot's models and connections with `${…}` expanded. One that lacks a value fails only when it is used. */
 export class Resources implements Variables {
@@ -18,22 +19,32 @@ export class Resources implements Variables {
   private readonly project: Project;
   private readonly host: Host;
   private readonly secrets: Record<string, string>;
+  private readonly root: Resources;
+  private readonly callees = new Map<Snapshot, Resources>();
   private readonly endpoints = new Map<string, Endpoint>();
 
-  private constructor(snapshot: Declared, project: Project, host: Host, secrets: Record<string, string>) {
+  /** A subflow has its own resources, but shares the masker and the limits of the run's own workflow. */
+  private constructor(
+    snapshot: Declared,
+    project: Project,
+    host: Host,
+    secrets: Record<string, string>,
+    root?: Resources,
+  ) {
     this.snapshot = snapshot;
     this.project = project;
     this.host = host;
     this.secrets = secrets;
-    this.masker = new Masker(this.credentials());
+    this.root = root ?? this;
+    this.masker =
+      root?.masker ?? new Masker([snapshot, ...snapshot.callees].flatMap((one) => this.credentialsOf(one)));
   }
 
   static async of(snapshot: Declared, project: Project, host: Host): Promise<Resources> {
-    const { models, connections, settings } = snapshot;
-    const names = [
+    const names = [snapshot, ...snapshot.callees].flatMap(({ models, connections, settings }) => [
       ...variablesIn(JSON.stringify([models, connections, settings])).map(({ name }) => name),
       ...Object.values(models).flatMap(({ spec }) => standardVariables(spec.provider)),
-    ];
+    ]);
     const unset = [...new Set(names)].filter((name) => project.variable(name) === undefined);
     return new Resources(
       snapshot,
@@ -41,6 +52,13 @@ export class Resources implements Variables {
       host,
       (unset.length > 0 && (await host.readSecrets?.(project.root, unset))) || {},
     );
+  }
+
+  forCallee(snapshot: Snapshot): Resources {
+    const { root, project, host, secrets } = this;
+    const resources = root.callees.get(snapshot) ?? new Resources(snapshot, project, host, secrets, root);
+    root.callees.set(snapshot, resources);
+    return resources;
   }
 
   /** Trimmed, since a key that was pasted with its line break is refused for no visible reason. */
@@ -60,9 +78,14 @@ export class Resources implements Variables {
     });
   }
 
+  /** As written, so that it needs no variable. */
+  modelSpec(name: string): ModelSpec {
+    return this.resource(this.snapshot.models, name).spec;
+  }
+
   model(name: string): Endpoint {
     const { spec, origin } = this.resource(this.snapshot.models, name);
-    const needsPrice = valueAt(this.snapshot.spec, ["limits", "max_cost"]) !== undefined;
+    const needsPrice = valueAt(this.root.snapshot.spec, ["limits", "max_cost"]) !== undefined;
     const inRun = { origin, needsPrice, askEditor: this.host.askEditor };
     const endpoint =
       this.endpoints.get(name) ?? blaming(origin, () => ({ ...endpointOf(name, spec, this), ...inRun }));
@@ -86,8 +109,7 @@ export class Resources implements Variables {
     return resource;
   }
 
-  private credentials(): string[] {
-    const { models, connections, settings } = this.snapshot;
+  private credentialsOf({ models, connections, settings }: Declared): string[] {
     const find = new CredentialFinder(this);
     return [
       ...(settings.mask ?? []).map((text) => find.loosely(text)),

@@ -1,16 +1,26 @@
 import type { Mock } from "../../language/documents/tests.ts";
-import type { Json } from "../../language/json.ts";
+import type { Json, JsonObject } from "../../language/json.ts";
 import type { Retry } from "../../language/steps/definition.ts";
 import type { Names } from "../../language/templates/render.ts";
-import type { Decision, Usage } from "../../protocol/events.ts";
+import type { Question, Remembered, Turn, Usage, Verdict } from "../../protocol/events.ts";
 import type { Channel } from "../models/chat.ts";
 import type { Resources } from "../secrets/resources.ts";
 import type { Closable } from "../engine/shared.ts";
+import type { Node } from "../../language/graph/graph.ts";
+import type { Workflow } from "../../language/graph/workflow.ts";
+import type { Snapshot } from "../../language/project/snapshot.ts";
+import type { Control } from "../engine/controls.ts";
 
 export interface StepOutput {
-  result: Json;
+  /** Absent only where the step did not run. */
+  result?: Json;
   /** `default` if absent. */
   signal?: string;
+  /** What the next step gets, where that is neither the result nor what this step was given. */
+  passes?: Json;
+  /** Further names to write. */
+  names?: Record<string, Json>;
+  remember?: Remembered;
 }
 
 export interface CallChannel extends Channel {
@@ -28,6 +38,8 @@ export interface Call<Response extends Json, Result> {
   retry?: Retry;
   /** It changes an outside system, unless the step's `effect` says otherwise. The engine then guards it. */
   writes?: boolean;
+  /** It only finds out what the other side offers, so it is no write whatever the step's `effect`. */
+  isLookup?: boolean;
   /** The other side says that repeating it is harmless. */
   idempotent?: boolean;
   /** The mock model answers it. */
@@ -37,10 +49,33 @@ export interface Call<Response extends Json, Result> {
   accept(response: Response): Result;
 }
 
-export interface Verdict {
-  decision: Decision;
-  comment: string;
-  by: string;
+export interface NestedFlow {
+  /** Sets this flow apart from the visit's others. */
+  slot?: number;
+  /** Without one, the step's own inline steps are run. */
+  workflow?: string;
+  input: Json;
+  /** Further names for inline steps. */
+  names?: JsonObject;
+  /** It has a `max_steps` of its own. */
+  isItem?: boolean;
+  /** How many items or rounds came before. */
+  ordinal?: number;
+  /** Says where a failure inside it was. */
+  label: string;
+}
+
+/** One call of a tool, which is a visit of its own: of a step (`node`), or of `work`. */
+export interface ToolVisit {
+  slot: string;
+  name: string;
+  kind: string;
+  args: JsonObject;
+  /** Which call of this tool it is, from 1. */
+  number: number;
+  settings?: { effect?: "read" | "write"; idempotent?: boolean };
+  node?: Node;
+  work?: (context: StepContext) => Json | Promise<Json>;
 }
 
 /** One branch into a step. Neither field is set for a branch that did not arrive. */
@@ -57,9 +92,24 @@ export interface Branch {
 export interface StepContext {
   readonly names: Names;
   readonly resources: Resources;
+  /** The list of steps that this one is in. */
+  readonly workflow: Workflow;
+  /** A test's mock for this visit. */
+  readonly mock: Mock | undefined;
+  mockOf(step: string, visit: number): Mock | undefined;
+  /** The text of a file that the step names. */
+  file(path: string): string;
+  callee(workflow: string): Snapshot;
+  memory(key: string): Turn[];
   branches(): Branch[];
   call<Response extends Json, Result>(call: Call<Response, Result>): Promise<Result>;
-  ask(message: string): Promise<Verdict>;
+  /** `scripted` is a test's answer. */
+  ask(question: Question, scripted?: Verdict): Promise<Verdict>;
+  /** Both throw the `Failure` of what they ran. */
+  runFlow(flow: NestedFlow): Promise<Json>;
+  runTool(visit: ToolVisit): Promise<StepOutput>;
+  /** What an agent has been told before this turn, by people and by its supervisor. */
+  controls(turn: number, supervisor: Control | undefined): Promise<Control[]>;
 }
 
 export interface Executor<Step> {

@@ -1,15 +1,14 @@
-import { toText } from "../../language/json.ts";
 import type { EventOf, RunEvent } from "../../protocol/events.ts";
-import type { RunState, RunStatus } from "../../protocol/run-state.ts";
-import type { Masker } from "../secrets/mask.ts";
+import type { RunStatus } from "../../protocol/run-state.ts";
+import type { Journal } from "../engine/journal.ts";
+import { turnsOf } from "../engine/memory.ts";
 import type { Batch } from "./store.ts";
 
-export function conversationOf({
-  workflow,
-  user,
-  session,
-}: Pick<EventOf<"run.started">, "workflow" | "user" | "session">): string {
-  return JSON.stringify([workflow, user, session]);
+export function conversationOf(
+  { workflow, user, session }: Pick<EventOf<"run.started">, "workflow" | "user" | "session">,
+  key: string,
+): string {
+  return JSON.stringify([workflow, user, session, key]);
 }
 
 /** By the batch's own last entry, since the run may have moved on while the batch waited its turn. */
@@ -18,41 +17,38 @@ function statusAfter(last: RunEvent | undefined): RunStatus {
   return last?.type === "run.waiting" ? "waiting" : "running";
 }
 
-export function batchOf(
-  runId: string,
-  events: RunEvent[],
-  state: RunState,
-  masker: Masker,
-  durable: boolean,
-): Batch {
-  const json = JSON.stringify(events);
-  const status = statusAfter(events.at(-1));
+function turnsToKeep(runId: string, { state, remembered, masker }: Journal): Batch["turns"] {
   const { started } = state;
   // A run that was given no session has its own id for one, and nothing can follow it there.
-  const isTurn =
-    status === "completed" && started && started.session !== runId && started.until === undefined;
-  const safeText = (value: RunState["output"]): string => masker.text(toText(value), "credentials");
+  if (!started || started.session === runId || started.until !== undefined) return [];
+  return Array.from(turnsOf(state, remembered), ([key, turn]) => ({
+    conversation: conversationOf(started, key),
+    turn: masker.value(turn, "credentials"),
+  }));
+}
+
+export function batchOf(runId: string, events: RunEvent[], journal: Journal, durable: boolean): Batch {
+  const { state, masker } = journal;
+  const json = JSON.stringify(events);
+  const status = statusAfter(events.at(-1));
+  const isCancelled = (event: RunEvent): event is EventOf<"step.finished"> =>
+    event.type === "step.finished" && event.error?.code === "cancelled";
   return {
     events: json,
     maskedEvents: masker.findsIn(json)
       ? JSON.stringify(events.map((event) => masker.event(event, "credentials")))
       : undefined,
-    asked: events.filter((event) => event.type === "approval.requested"),
-    withdrawn:
-      state.approvals.size === 0
-        ? []
-        : events.flatMap((event) =>
-            event.type === "step.finished" && event.error?.code === "cancelled" ? event.key : [],
-          ),
+    asked: events
+      .filter((event) => event.type === "approval.requested")
+      .map(({ id, key, kind, form, values, expires_at, approvers }) => ({
+        id,
+        key,
+        question: { kind, form, values, expires_at, approvers },
+      })),
+    withdrawn: state.approvals.size === 0 ? [] : events.filter(isCancelled).map(({ key }) => key),
     status,
     mock: state.mockModel,
-    turn: isTurn
-      ? {
-          conversation: conversationOf(started),
-          input: safeText(started.input),
-          output: safeText(state.output),
-        }
-      : undefined,
+    turns: status === "completed" ? turnsToKeep(runId, journal) : [],
     durable,
   };
 }

@@ -32,12 +32,14 @@ const MIGRATIONS: ((database: Database) => string[])[] = [
       id TEXT PRIMARY KEY,
       run_id TEXT NOT NULL REFERENCES runs (id) ON DELETE CASCADE,
       key TEXT NOT NULL,
-      decision TEXT,
-      decided_by TEXT,
-      comment TEXT
+      question TEXT NOT NULL,
+      expires_at BIGINT,
+      verdict TEXT
     )`,
     "CREATE INDEX approvals_by_run ON approvals (run_id)",
-    `CREATE TABLE turns (number ${serial}, conversation TEXT NOT NULL, input TEXT NOT NULL, output TEXT NOT NULL)`,
+    `CREATE TABLE controls (number ${serial}, run_id TEXT NOT NULL REFERENCES runs (id) ON DELETE CASCADE, body TEXT NOT NULL)`,
+    "CREATE INDEX controls_by_run ON controls (run_id)",
+    `CREATE TABLE turns (number ${serial}, conversation TEXT NOT NULL, body TEXT NOT NULL)`,
     "CREATE INDEX turns_by_conversation ON turns (conversation, number)",
   ],
 ];

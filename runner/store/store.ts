@@ -1,10 +1,10 @@
 import { hash } from "node:crypto";
-import type { Json } from "../../language/json.ts";
 import type { Snapshot } from "../../language/project/snapshot.ts";
-import type { RunEvent } from "../../protocol/events.ts";
+import type { Question, RunEvent, Turn, Verdict } from "../../protocol/events.ts";
 import type { RunSummary } from "../../protocol/results.ts";
 import type { RunStatus } from "../../protocol/run-state.ts";
-import type { Verdict } from "../steps/executor.ts";
+import type { Control } from "../engine/controls.ts";
+import type { Requests } from "../engine/execution.ts";
 import type { Database, Queries } from "./database.ts";
 import { isHeld, LEASE_MILLISECONDS, type Lease, LeaseLost, THIS_PROCESS } from "./lease.ts";
 import { migrate } from "./migrations.ts";
@@ -24,27 +24,37 @@ interface RunRow {
   lease_until: number;
 }
 
+function statusOf(run: RunRow): RunStatus {
+  return run.status === "running" && !isHeld(run) ? "interrupted" : run.status;
+}
+
 /** All of it is written, or none. */
 export interface Batch {
   /** A JSON list of events. */
   events: string;
   /** The same with the credentials hidden, if they held any. The trace then stays safe after a key is changed. */
   maskedEvents?: string;
-  asked: { id: string; key: string }[];
+  asked: { id: string; key: string; question: Terms }[];
   /** The steps that are over, and whose questions can no longer be answered. */
   withdrawn: string[];
   status: RunStatus;
   mock: boolean;
-  turn?: { conversation: string; input: string; output: string };
+  turns: { conversation: string; turn: Turn }[];
   durable: boolean;
 }
 
-export interface Requests {
-  cancel: boolean;
-  decisions: (Verdict & { id: string })[];
+/** What a decision is checked against. The question's words are in the journal. */
+export type Terms = Omit<Question, "message">;
+
+export interface StoredApproval {
+  id: string;
+  runId: string;
+  question: Terms;
+  /** Absent while it is open. */
+  verdict?: Verdict | "withdrawn";
 }
 
-export type Decided = { runId: string; earlier?: Verdict; isOpen: boolean };
+const EXPIRED: Verdict = { decision: "rejected", by: "timeout", comment: "Nobody answered in time." };
 
 /** Runs, their journals and approvals, shared by every process that works on a project. */
 export class Store {
@@ -120,22 +130,22 @@ export class Store {
       batch.events,
       batch.maskedEvents ?? null,
     );
-    for (const { id, key } of batch.asked)
-      await queries.query("INSERT INTO approvals (id, run_id, key) VALUES (?, ?, ?)", id, runId, key);
+    for (const { id, key, question } of batch.asked) {
+      const sql = "INSERT INTO approvals (id, run_id, key, question, expires_at) VALUES (?, ?, ?, ?, ?)";
+      await queries.query(sql, id, runId, key, JSON.stringify(question), question.expires_at ?? null);
+    }
     for (const key of batch.withdrawn) {
       await queries.query(
-        "UPDATE approvals SET decision = 'withdrawn' WHERE run_id = ? AND key = ? AND decision IS NULL",
+        `UPDATE approvals SET verdict = '"withdrawn"' WHERE run_id = ? AND key = ? AND verdict IS NULL`,
         runId,
         key,
       );
     }
-    if (batch.turn) {
-      const { conversation, input, output } = batch.turn;
+    for (const { conversation, turn } of batch.turns) {
       await queries.query(
-        "INSERT INTO turns (conversation, input, output) VALUES (?, ?, ?)",
+        "INSERT INTO turns (conversation, body) VALUES (?, ?)",
         conversation,
-        input,
-        output,
+        JSON.stringify(turn),
       );
     }
   }
@@ -182,41 +192,68 @@ export class Store {
         fence,
       );
     }
-    const decisions = await this.database.query<Verdict & { id: string }>(
-      `SELECT id, decision, decided_by AS "by", comment FROM approvals WHERE run_id = ? AND decision IN ('approved', 'rejected')`,
+    const decisions = (await this.approvals(runId)).flatMap(({ id, verdict }) =>
+      typeof verdict === "object" ? { id, ...verdict } : [],
+    );
+    const controls = await this.database.query<{ number: number; body: string }>(
+      "SELECT number, body FROM controls WHERE run_id = ? ORDER BY number",
       runId,
     );
-    return { cancel: run.cancel_requested === 1, decisions };
+    return {
+      cancel: run.cancel_requested === 1,
+      decisions,
+      controls: controls.map(({ number, body }) => ({
+        ...(JSON.parse(body) as Control & { at: number }),
+        request: number,
+      })),
+    };
+  }
+
+  /** A run's approvals. One whose time is up is rejected here, by whichever process looks first. */
+  async approvals(runId: string): Promise<StoredApproval[]> {
+    const rows = await this.database.query<{
+      id: string;
+      question: string;
+      expires_at: number | null;
+      verdict: string | null;
+    }>("SELECT * FROM approvals WHERE run_id = ?", runId);
+    const late = rows.filter(
+      ({ verdict, expires_at }) => verdict === null && expires_at !== null && expires_at <= Date.now(),
+    );
+    for (const { id } of late) await this.decide(id, EXPIRED);
+    if (late.length > 0) return this.approvals(runId);
+    return rows.map(({ id, question, verdict }) => ({
+      id,
+      runId,
+      question: JSON.parse(question) as Terms,
+      verdict: verdict === null ? undefined : (JSON.parse(verdict) as Verdict),
+    }));
+  }
+
+  async requestControl(runId: string, control: Control): Promise<void> {
+    await this.database.query(
+      "INSERT INTO controls (run_id, body) VALUES (?, ?)",
+      runId,
+      JSON.stringify({ ...control, at: Date.now() }),
+    );
+  }
+
+  async status(runId: string): Promise<RunStatus | undefined> {
+    const [run] = await this.database.query<RunRow>("SELECT * FROM runs WHERE id = ?", runId);
+    return run && statusOf(run);
   }
 
   async requestCancel(runId: string): Promise<void> {
     await this.database.query(`UPDATE runs SET cancel_requested = 1 WHERE id = ? AND ${UNFINISHED}`, runId);
   }
 
-  /** Only the first decision on an open approval counts, whichever process makes it. */
-  decide(approvalId: string, { decision, by, comment }: Verdict): Promise<Decided | undefined> {
-    return this.database.transaction(async (queries) => {
-      const [row] = await queries.query<
-        Omit<Verdict, "decision"> & { run_id: string; decision: Verdict["decision"] | "withdrawn" | null }
-      >('SELECT run_id, decision, decided_by AS "by", comment FROM approvals WHERE id = ?', approvalId);
-      if (!row) return undefined;
-      const runId = row.run_id;
-      if (row.decision === "withdrawn") return { runId, isOpen: false };
-      if (row.decision !== null)
-        return {
-          runId,
-          isOpen: false,
-          earlier: { decision: row.decision, by: row.by, comment: row.comment },
-        };
-      await queries.query(
-        "UPDATE approvals SET decision = ?, decided_by = ?, comment = ? WHERE id = ?",
-        decision,
-        by,
-        comment,
-        approvalId,
-      );
-      return { runId, isOpen: true };
-    }, true);
+  /** Only the first decision counts, whichever process makes it. Says whether this was the one. */
+  decide(approvalId: string, verdict: Verdict): Promise<boolean> {
+    const sql = "UPDATE approvals SET verdict = ? WHERE id = ? AND verdict IS NULL RETURNING id";
+    return this.database.transaction(
+      async (queries) => (await queries.query(sql, JSON.stringify(verdict), approvalId)).length > 0,
+      true,
+    );
   }
 
   async runOf(id: string): Promise<string | undefined> {
@@ -254,7 +291,7 @@ export class Store {
     );
     return rows.map((run) => ({
       run_id: run.id,
-      status: run.status === "running" && !isHeld(run) ? "interrupted" : run.status,
+      status: statusOf(run),
       workflow: run.workflow,
       file: run.file,
       started_at: new Date(run.started_at).toISOString(),
@@ -262,14 +299,13 @@ export class Store {
     }));
   }
 
-  async history(conversation: string): Promise<Json[]> {
-    const turns = await this.database.query<{ input: string; output: string }>(
-      "SELECT input, output FROM turns WHERE conversation = ? ORDER BY number",
+  /** The latest turns of a conversation, the oldest first. */
+  async turns(conversation: string, limit: number): Promise<Turn[]> {
+    const rows = await this.database.query<{ body: string }>(
+      "SELECT body FROM turns WHERE conversation = ? ORDER BY number DESC LIMIT ?",
       conversation,
+      limit,
     );
-    return turns.flatMap(({ input, output }) => [
-      { role: "user", content: input },
-      { role: "assistant", content: output },
-    ]);
+    return rows.map(({ body }) => JSON.parse(body) as Turn).reverse();
   }
 }

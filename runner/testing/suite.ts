@@ -3,14 +3,14 @@ import { asList, type Json, own } from "../../language/json.ts";
 import { checkDocument, refuseErrors } from "../../language/project/check.ts";
 import type { Document } from "../../language/project/document.ts";
 import type { Project } from "../../language/project/project.ts";
-import { type Snapshot, takeSnapshot } from "../../language/project/snapshot.ts";
+import type { Snapshot } from "../../language/project/snapshot.ts";
 import { locate } from "../../language/yaml/tree.ts";
 import type { RunEvent } from "../../protocol/events.ts";
 import type { AssertionFailure, CaseResult } from "../../protocol/results.ts";
 import { recordStart } from "../engine/begin.ts";
 import { Execution } from "../engine/execution.ts";
 import { Journal } from "../engine/journal.ts";
-import type { Host } from "../host.ts";
+import { type Host, snapshotOf } from "../host.ts";
 import { Resources } from "../secrets/resources.ts";
 import { type Unmet, unmetExpectations } from "./assertions.ts";
 
@@ -37,7 +37,7 @@ export class Suite {
 
   static async of(document: Document, project: Project, host: Host): Promise<Suite> {
     refuseErrors(document.file, checkDocument(document, project));
-    const snapshot = takeSnapshot(project.testedBy(document) as Document, project);
+    const snapshot = await snapshotOf(project.testedBy(document) as Document, project);
     return new Suite(document, snapshot, await Resources.of(snapshot, project, host));
   }
 
@@ -51,7 +51,7 @@ export class Suite {
     const runId = crypto.randomUUID().slice(-12);
     const journal = new Journal({ past: [], masker: resources.masker, listener });
     const began = performance.now();
-    recordStart(journal, snapshot, { input, allowSideEffects, session: runId, user: "test", history: [] });
+    recordStart(journal, snapshot, { input, allowSideEffects, session: runId, user: "test", memory: {} });
     const execution = new Execution({
       runId,
       snapshot,

@@ -22,7 +22,6 @@ export function fetchUrlTool({ allow, timeout }: { allow?: string[]; timeout?: n
       return context.call({
         request: { method: "GET", url: address },
         timeoutSeconds: timeout ?? DEFAULT_TIMEOUT_SECONDS,
-        writes: false,
         async send({ signal }) {
           const { fetchPage } = await import("../http/page.ts");
           return { response: await fetchPage(new URL(address), allow, signal) };

@@ -38,7 +38,7 @@ describe("on a real model", () => {
     const { json } = await examples().cli(
       "test",
       "approval.agent.yaml",
-      "review.agent.yaml",
+      "reviewers.agent.yaml",
       "tickets.agent.yaml",
       "--json",
       "--concurrency",
@@ -48,7 +48,7 @@ describe("on a real model", () => {
       json.cases.filter(({ status, mock }) => status !== "passed" || mock),
       [],
     );
-    assert.equal(json.passed, 9);
+    assert.equal(json.passed, 8);
   });
 
   it("a reply arrives in pieces that add up to it", async () => {

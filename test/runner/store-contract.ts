@@ -7,6 +7,7 @@ const batch = (more = {}) => ({
   events: '[{"type":"x"}]',
   asked: [],
   withdrawn: [],
+  turns: [],
   status: "running",
   mock: false,
   durable: false,
@@ -46,7 +47,7 @@ export function storeContract(open) {
 
   it("writes all of a batch or none", async () => {
     const store = await open();
-    const asked = [{ id: "q", key: "k" }];
+    const asked = [{ id: "q", key: "k", question: { kind: "approval" } }];
     const lease = await store.create("r", SNAPSHOT, batch({ asked }), 10);
     await assert.rejects(store.append(lease, batch({ asked, status: "waiting" })));
     assert.deepEqual(
@@ -57,9 +58,14 @@ export function storeContract(open) {
 
   it("counts only the first decision, and passes it and a cancel to the holder", async () => {
     const store = await open();
-    const lease = await store.create("r", SNAPSHOT, batch({ asked: [{ id: "q", key: "k" }] }), 10);
+    const lease = await store.create(
+      "r",
+      SNAPSHOT,
+      batch({ asked: [{ id: "q", key: "k", question: { kind: "approval" } }] }),
+      10,
+    );
     const decided = await Promise.all([store.decide("q", VERDICT), store.decide("q", VERDICT)]);
-    assert.equal(decided.filter(({ isOpen }) => isOpen).length, 1);
+    assert.equal(decided.filter(Boolean).length, 1);
     await store.requestCancel("r");
     const { cancel, decisions } = await store.renew(lease);
     assert.deepEqual([cancel, decisions.map((row) => ({ ...row }))], [true, [{ id: "q", ...VERDICT }]]);

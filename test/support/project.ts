@@ -5,8 +5,8 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { text } from "node:stream/consumers";
 import { fileURLToPath } from "node:url";
-import { takeSnapshot, workflowIn } from "../../language/project/snapshot.ts";
-import { openFile } from "../../runner/host.ts";
+import { workflowIn } from "../../language/project/snapshot.ts";
+import { openFile, snapshotOf } from "../../runner/host.ts";
 import { Runs } from "../../runner/runs.ts";
 
 const CLI = process.env.AGENTGRAPH_CLI ?? fileURLToPath(new URL("../../dist/cli.js", import.meta.url));
@@ -69,7 +69,7 @@ export function project(files, environment = {}) {
   const runs = () => (opened ??= open());
   const snapshot = async (name = "main") => {
     const source = await openFile(join(root, "main.agent.yaml"), root, host);
-    return takeSnapshot(workflowIn(source.file, source.project, name), source.project);
+    return snapshotOf(workflowIn(source.file, source.project, name), source.project);
   };
   const start = (args, env = {}) => {
     const child = spawn(process.execPath, [CLI, ...args], {

@@ -1,11 +1,15 @@
 import { type Json, toText } from "../../language/json.ts";
 import type { JsonSchema } from "../../language/schema/json-schema.ts";
 import { typeAt } from "../../language/schema/types.ts";
-import { type AgentStep, replyFormat } from "../../language/steps/agent.ts";
+import { type AgentStep, agent as definition, replyFormat } from "../../language/steps/agent.ts";
 import { chosenSignals } from "../../language/steps/definition.ts";
 import { evaluateExpression, type Names, renderText } from "../../language/templates/render.ts";
 import { compileTemplate } from "../../language/templates/template.ts";
-import type { Message, ReplyForm } from "./chat.ts";
+import type { Message, ReplyForm } from "../models/chat.ts";
+import { GUARDED_INPUT } from "../../language/names.ts";
+import { type AgentSettings, DEFAULT_MEMORY_TURNS } from "../../language/steps/agent-fields.ts";
+import type { StepContext } from "../steps/executor.ts";
+import { skillsOf } from "./skills.ts";
 
 /** The fence is longer than any run of backticks inside, so the data cannot close it. */
 export function fenced(label: string, value: Json | undefined): string {
@@ -16,11 +20,14 @@ export function fenced(label: string, value: Json | undefined): string {
   return `${label}, as data:\n${fence}\n${text}\n${fence}`;
 }
 
-function attachments({ agent }: AgentStep, names: Names): string[] {
+function attachments(agent: AgentSettings, names: Names): string[] {
   if (agent.context_injection)
     return agent.context_injection.map((name) => fenced(name, evaluateExpression(name, names)));
   if (agent.prompt !== undefined && compileTemplate(agent.prompt).reads.length > 0) return [];
-  const [input, previous] = [toText(names.get("input")), toText(names.get("previous"))];
+  const [input, previous] = [
+    toText(names.get(GUARDED_INPUT) ?? names.get("input")),
+    toText(names.get("previous")),
+  ];
   return [
     ...(input === "" && agent.prompt !== undefined ? [] : [fenced("The input", input)]),
     ...(previous === input || previous === "" ? [] : [fenced("The previous step's result", previous)]),
@@ -29,7 +36,7 @@ function attachments({ agent }: AgentStep, names: Names): string[] {
 
 /** The signals that the model may choose among. */
 export function choicesOf(step: AgentStep): string[] {
-  return [...chosenSignals(step), ...(step.routes?.default === undefined ? [] : ["default"])];
+  return [...chosenSignals(step, definition), ...(step.routes?.default === undefined ? [] : ["default"])];
 }
 
 function withField(schema: JsonSchema, [key, ...inner]: string[], field: JsonSchema): JsonSchema {
@@ -39,7 +46,7 @@ function withField(schema: JsonSchema, [key, ...inner]: string[], field: JsonSch
 }
 
 /** The author's schema, or failing that the fields that the step reads, with a routed value for the signal. */
-export function sampleSchema(step: AgentStep, signal = chosenSignals(step)[0]): JsonSchema {
+export function sampleSchema(step: AgentStep, signal = chosenSignals(step, definition)[0]): JsonSchema {
   const { schema, map = {}, signal_from } = step.agent.output ?? {};
   let sample: JsonSchema = schema ?? { type: "object" };
   if (!schema) for (const field of Object.keys(map)) sample = withField(sample, field.split("."), {});
@@ -77,7 +84,7 @@ function instruction(step: AgentStep, form: ReplyForm): string {
       ? `It must fit this JSON Schema: ${JSON.stringify(form.schema)}`
       : fields.length > 0 && `Include ${fields.join(", ")}.`,
     signal_from !== undefined &&
-      chosenSignals(step).length > 0 &&
+      chosenSignals(step, definition).length > 0 &&
       !choices.includes("default") &&
       `"${signal_from}" is ${oneOf(choices)}.`,
   ]
@@ -85,12 +92,36 @@ function instruction(step: AgentStep, form: ReplyForm): string {
     .join("\n");
 }
 
-export function messagesOf(step: AgentStep, form: ReplyForm, names: Names): Message[] {
-  const paragraphs = (parts: string[]): string => parts.filter((part) => part !== "").join("\n\n");
-  const system = paragraphs([renderText(step.agent.system ?? "", names), instruction(step, form)]);
-  const user: Message = {
+export function paragraphs(parts: string[]): string {
+  return parts.filter((part) => part !== "").join("\n\n");
+}
+
+export function userMessage(agent: AgentSettings, names: Names): Message {
+  return {
     role: "user",
-    content: paragraphs([renderText(step.agent.prompt ?? "", names), ...attachments(step, names)]),
+    content: paragraphs([renderText(agent.prompt ?? "", names), ...attachments(agent, names)]),
   };
-  return system === "" ? [user] : [{ role: "system", content: system }, user];
+}
+
+/** The latest turns of the agent's conversation, each whole. Their tool calls make sense only to a model that has tools. */
+export function recalled({ memory }: AgentSettings, context: StepContext, withTools: boolean): Message[] {
+  const turns = memory ? context.memory(memory.key ?? "").slice(-(memory.turns ?? DEFAULT_MEMORY_TURNS)) : [];
+  return turns.flatMap(({ input, exchanges = [], output }): Message[] => [
+    { role: "user", content: input },
+    ...(withTools ? (exchanges as Message[]) : []),
+    { role: "assistant", content: output },
+  ]);
+}
+
+export function messagesOf(step: AgentStep, form: ReplyForm, context: StepContext): Message[] {
+  const { agent } = step;
+  // With no tool to load them by, a plain agent is given its skills whole.
+  const skills = skillsOf(agent.skills, context).map(({ text }) => text);
+  const system = paragraphs([
+    renderText(agent.system ?? "", context.names),
+    ...skills,
+    instruction(step, form),
+  ]);
+  const conversation = [...recalled(agent, context, false), userMessage(agent, context.names)];
+  return system === "" ? conversation : [{ role: "system", content: system }, ...conversation];
 }

@@ -8,7 +8,7 @@ import type { StepOutput } from "../steps/executor.ts";
 import { choicesOf } from "./prompt.ts";
 
 /** Models often put their JSON in a code fence, or write a sentence around it. */
-function jsonIn(text: string): Json | undefined {
+export function jsonIn(text: string): Json | undefined {
   const between = (open: string, close: string): string =>
     text.slice(text.indexOf(open), text.lastIndexOf(close) + 1);
   const fences = text.split("```");
@@ -40,12 +40,19 @@ function unusable(complaint: string, advice: string): Failure {
 }
 
 /** Forgives letter case and punctuation, but never picks a word out of a sentence: "not a refund" is no refund. */
+export function matchChoice(choices: string[], said: string): string | undefined {
+  const bare = (text: string): string =>
+    text
+      .trim()
+      .toLowerCase()
+      .replaceAll(/^[\s"'`*]+|[\s"'`*.!]{1,20}$/g, "");
+  return choices.find((choice) => choice === said) ?? choices.find((choice) => bare(choice) === bare(said));
+}
+
 function signalOf(step: AgentStep, said: string): string {
   const choices = choicesOf(step);
-  const bare = (text: string): string => text.toLowerCase().replaceAll(/^[\s"'`*]+|[\s"'`*.!]{1,20}$/g, "");
   const routed = Object.keys(step.routes ?? {});
-  const signal =
-    routed.find((choice) => choice === said) ?? routed.find((choice) => bare(choice) === bare(said));
+  const signal = matchChoice(routed, said);
   if (signal !== undefined) return signal;
   if (routed.length === 0 || choices.includes("default")) return said.trim();
   throw unusable(

@@ -1,0 +1,38 @@
+import { posix } from "node:path";
+import type { Finding } from "../problems.ts";
+import type { Document } from "../project/document.ts";
+import { normalPath, pathFault } from "../project/files.ts";
+import type { Project } from "../project/project.ts";
+import { didYouMean } from "../suggest.ts";
+
+export function checkFiles(document: Document, project: Project): Finding[] {
+  const { allPaths } = project;
+  return document.usesOf("file").flatMap(({ text, path }): Finding | [] => {
+    const fault = pathFault(text);
+    if (fault) return { code: "invalid-value", path, message: fault };
+    const wanted = normalPath(text);
+    if (text === "" || !allPaths || allPaths.has(wanted)) return [];
+    const complaint = `The project has no file "${text}".`;
+    // People often write the path from the workflow's own folder, or just the file's name.
+    const elsewhere = [...allPaths].find(
+      (known) => known.endsWith(`/${posix.basename(wanted)}`) || known === posix.basename(wanted),
+    );
+    if (elsewhere)
+      return {
+        code: "unknown-file",
+        path,
+        replacement: elsewhere,
+        message: `${complaint} Paths start at the project's folder. Did you mean "${elsewhere}"?`,
+      };
+    return {
+      code: "unknown-file",
+      path,
+      ...didYouMean(
+        complaint,
+        wanted,
+        allPaths,
+        "Paths start at the project's folder, and ignored folders are not read.",
+      ),
+    };
+  });
+}

@@ -1,0 +1,33 @@
+import { asList, type Json } from "../../language/json.ts";
+import { misfit } from "../../language/schema/conformance.ts";
+import type { JsonSchema } from "../../language/schema/json-schema.ts";
+import { testsOf, type ValidatorStep } from "../../language/steps/validator.ts";
+import { conditionHolds, renderText } from "../../language/templates/render.ts";
+import { jsonIn } from "../agents/reply.ts";
+import { judgedReasons, mockedVerdict, verdictOf } from "../guards/verdict.ts";
+import type { Executor } from "./executor.ts";
+
+function schemaReasons(schema: JsonSchema, subject: Json): string[] {
+  const wantsText =
+    asList(schema.type).includes("string") ||
+    (schema.type === undefined && !schema.properties && !schema.items && !schema.required);
+  const value = typeof subject === "string" && !wantsText ? jsonIn(subject) : subject;
+  return value === undefined ? ["It is not JSON."] : asList(misfit(schema, value));
+}
+
+export const validator: Executor<ValidatorStep> = {
+  async run(step, context) {
+    const { names } = context;
+    const tests = testsOf(step);
+    const { when, reason, schema, criteria } = tests;
+    const subject = names.get("previous") ?? null;
+    const reasons = schema ? schemaReasons(schema, subject) : [];
+    if (when !== undefined && !conditionHolds(when, names))
+      reasons.push(reason === undefined ? `This does not hold: ${when}` : renderText(reason, names));
+    // A model is not paid to judge what has failed already.
+    if (criteria !== undefined && reasons.length === 0)
+      reasons.push(...(await judgedReasons(context, tests, renderText(criteria, names), subject)));
+    return verdictOf(reasons);
+  },
+  standIn: (_step, mock) => mockedVerdict(mock),
+};

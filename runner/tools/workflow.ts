@@ -1,0 +1,50 @@
+import { isObject, type JsonObject } from "../../language/json.ts";
+import type { Snapshot } from "../../language/project/snapshot.ts";
+import type { Tool } from "./tool.ts";
+
+function describe({ name, description }: Snapshot): string {
+  return description ?? `Runs the workflow "${name}".`;
+}
+
+/** A workflow as a subagent. One whose input is an object takes it as the arguments; any other takes `input`. */
+export function workflowTool(callee: Snapshot): Tool {
+  const { name, spec } = callee;
+  const { $defs, ...input } = isObject(spec.input)
+    ? spec.input
+    : ({ type: "string", description: "The request, in full." } as JsonObject);
+  const takesFields = input.properties !== undefined;
+  const parameters = takesFields ? input : { properties: { input }, required: ["input"] };
+  return {
+    name,
+    kind: "Subflow",
+    isRead: false,
+    description: describe(callee),
+    parameters: { ...parameters, type: "object", ...($defs !== undefined && { $defs }) },
+    run: (args, context) =>
+      context.runFlow({
+        workflow: name,
+        input: takesFields ? args : (args.input ?? null),
+        label: `In "${name}"`,
+      }),
+  };
+}
+
+export function runWorkflowTool(callees: Snapshot[]): Tool {
+  const list = callees.map(
+    (callee) =>
+      `- ${callee.name}: ${describe(callee)}${callee.spec.input ? ` Its input: ${JSON.stringify(callee.spec.input)}` : ""}`,
+  );
+  return {
+    name: "run_workflow",
+    kind: "Subflow",
+    isRead: false,
+    description: `Runs one of these workflows, and gives its output.\n${list.join("\n")}`,
+    parameters: {
+      type: "object",
+      properties: { workflow: { type: "string", enum: callees.map(({ name }) => name) }, input: {} },
+      required: ["workflow", "input"],
+    },
+    run: ({ workflow, input = null }, context) =>
+      context.runFlow({ workflow: workflow as string, input, label: `In "${workflow as string}"` }),
+  };
+}
