@@ -1,4 +1,4 @@
-import { convert } from "html-to-text";
+import { type Excerpt, readable } from "../documents/html.ts";
 import { Failure } from "../failure.ts";
 import { connectionFailure, statusFailure } from "./failures.ts";
 import { guardedHop } from "./guarded.ts";
@@ -6,14 +6,7 @@ import { readText, send } from "./send.ts";
 
 const MOST_BYTES = 4 * 1024 * 1024;
 const MOST_CHARACTERS = 50_000;
-/** The parser's time grows with the square of the nesting, which the number of tags bounds. */
-const MOST_TAGS = 50_000;
 const TEXT_TYPES = /^(?:text\/|$)|[/+](?:json|xml|yaml|javascript)$/;
-
-interface Excerpt {
-  text: string;
-  isCut: boolean;
-}
 
 async function readStart(response: Response): Promise<Excerpt> {
   let size = 0;
@@ -26,26 +19,6 @@ async function readStart(response: Response): Promise<Excerpt> {
   });
   const text = await readText(new Response(response.body?.pipeThrough(start), { headers: response.headers }));
   return { text, isCut: size > MOST_BYTES };
-}
-
-function readable(html: Excerpt): Excerpt {
-  const pieces = html.text.split("<", MOST_TAGS + 1);
-  const text = convert(pieces.join("<"), {
-    wordwrap: false,
-    limits: { maxDepth: 200 },
-    selectors: [
-      ...["img", "svg", "nav", "noscript", "template"].map((selector) => ({ selector, format: "skip" })),
-      ...["h1", "h2", "h3", "h4", "h5", "h6"].map((selector) => ({
-        selector,
-        options: { uppercase: false },
-      })),
-      { selector: "a", options: { hideLinkHrefIfSameAsText: true } },
-      // Cells would otherwise run into one another.
-      { selector: "tr", format: "block", options: { leadingLineBreaks: 1, trailingLineBreaks: 1 } },
-      ...["td", "th"].map((selector) => ({ selector, format: "inlineSurround", options: { suffix: " | " } })),
-    ],
-  });
-  return { text, isCut: html.isCut || pieces.length > MOST_TAGS };
 }
 
 async function textOf(response: Response, url: URL): Promise<Excerpt> {
