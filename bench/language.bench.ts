@@ -53,7 +53,7 @@ async function editToCompletion({ server, client, path }: Session, line: number)
   return time;
 }
 
-async function editing(folder: string, text: string, steps: number): Promise<Comparison[]> {
+async function editing(folder: string, text: string, steps: number): Promise<[Comparison, Comparison]> {
   const prompts = text.split("\n").flatMap((line, index) => (line.includes("Ticket from") ? index : []));
   const promptOf = (round: number): number =>
     prompts[Math.floor((round / ROUNDS) * prompts.length)] as number;
@@ -98,11 +98,10 @@ export const benchmark: Benchmark = async () => {
     return text;
   };
   try {
-    const comparisons: Comparison[] = [];
-    for (const steps of [20, 200, 2000])
-      comparisons.push(...(await editing(folder, await saved(steps), steps)));
-    comparisons.sort((one, other) => other.work.charCodeAt(0) - one.work.charCodeAt(0));
-    return [...comparisons, ...(await starting(folder, await saved(200)))];
+    const rows: [edit: Comparison, completion: Comparison][] = [];
+    for (const steps of [20, 200, 2000]) rows.push(await editing(folder, await saved(steps), steps));
+    const starts = await starting(folder, await saved(200));
+    return [...rows.map(([edit]) => edit), ...rows.map(([, completion]) => completion), ...starts];
   } finally {
     await removeFolder(folder);
   }

@@ -56,11 +56,6 @@ export function checkFields(
   return undefined;
 }
 
-/** The name that a read depends on, as the data flow knows it. */
-function flowName({ segments: [name, field] }: PlacedRead): string {
-  return name.key === "steps" && field ? resultName(String(field.key)) : String(name.key);
-}
-
 /** A read that is a whole `{{ … }}`, or begins one, can take a default where it stands. */
 function guarding({ segments, text }: PlacedRead): Pick<Finding, "insertion"> {
   const at = (segments.at(-1) as Segment).end;
@@ -102,7 +97,7 @@ class ReadChecker {
     this.types = types;
     this.isEveryStepValid = stepsOf(workflow).every(({ step }) => step.typed);
     const wanted = stepsOf(workflow).flatMap((node) => [
-      ...node.step.reads.map(flowName),
+      ...node.step.reads.map(({ name }) => name),
       ...(requiresAll(node) ? node.incoming.map(({ from }) => ranName(from.id)) : []),
     ]);
     this.visibilities = new Visibilities(workflow, wanted);
@@ -209,7 +204,7 @@ class ReadChecker {
     node: Node,
     writers: Node[],
   ): ReadFault | undefined {
-    const name = flowName(read);
+    const { name } = read;
     const visibility = this.visibilities.at(name, node);
     if (visibility === undefined || visibility === "always") return undefined;
     const guard = 'Guard it with "| default:" or "{% if %}".';

@@ -27,7 +27,11 @@ function unknownResource({ kind, name }: Reference, from: Document, project: Pro
     return { code: "unknown-resource", message, replacement: likely && name.replace(provider, likely) };
   }
   // A document too broken to tell its name may be the one meant, and the mock must not stand in for it.
-  const [nameless] = project.find(kind, "", from.file);
+  const nameless =
+    project.find(kind, "", from.file)[0] ??
+    from.file.documents.find(
+      (other) => !other.kind && (other.name === name || (!other.isReadable && name !== "default")),
+    );
   if (nameless) {
     return {
       code: "unusable-resource",

@@ -188,12 +188,19 @@ export class DataFlow {
 
   constructor(workflow: Workflow, names: Iterable<string>) {
     for (const name of new Set(["error", ...names])) this.bits.set(name, 1n << BigInt(this.bits.size));
-    const writes = (route: Route): Bits =>
-      namesWrittenOn(route).reduce((bits, name) => bits | this.bitOf(name), NONE);
+    const adding = (bits: Bits, name: string): Bits => {
+      const bit = this.bits.get(name);
+      return bit === undefined ? bits : bits | bit;
+    };
+    // Each route is asked about in several passes, and a wide set of bits is costly to build.
+    const known = new Map<Route, Bits>();
+    const writes = (route: Route): Bits => {
+      let bits = known.get(route);
+      if (bits === undefined) known.set(route, (bits = namesWrittenOn(route).reduce(adding, NONE)));
+      return bits;
+    };
     const mayWrite = (route: Route): Bits =>
-      route.type === "result"
-        ? namesLentBy(route.from).reduce((bits, name) => bits | this.bitOf(name), writes(route))
-        : writes(route);
+      route.type === "result" ? namesLentBy(route.from).reduce(adding, writes(route)) : writes(route);
     const main = new PlanFlow(workflow.plan, { writes, mayWrite }, NONE, NONE);
     this.flows = [main];
     if (workflow.errorPlan) {

@@ -1,3 +1,4 @@
+import { resultName } from "../names.ts";
 import type { Finding } from "../problems.ts";
 import { compileCondition, compileExpression } from "../templates/condition.ts";
 import type { Read } from "../templates/reads.ts";
@@ -10,6 +11,8 @@ import type { Use } from "./walk.ts";
 export interface PlacedRead extends Read {
   path: Path;
   text: string;
+  /** The name that it depends on, as the data flow knows it. */
+  name: string;
 }
 
 export function compiledOf({ role, text }: Use): Compiled | undefined {
@@ -18,9 +21,19 @@ export function compiledOf({ role, text }: Use): Compiled | undefined {
   return role === "expression" ? compileExpression(text) : undefined;
 }
 
+function nameOf({ segments: [name, field] }: Read): string {
+  return name.key === "steps" && field ? resultName(String(field.key)) : String(name.key);
+}
+
 export function readsIn(uses: readonly Use[]): PlacedRead[] {
   return uses.flatMap(
-    (use) => compiledOf(use)?.reads.map((read) => ({ ...read, path: use.path, text: use.text })) ?? [],
+    (use) =>
+      compiledOf(use)?.reads.map((read) => ({
+        ...read,
+        path: use.path,
+        text: use.text,
+        name: nameOf(read),
+      })) ?? [],
   );
 }
 

@@ -59,6 +59,9 @@ export function syntaxProblem(text: string, document: Document.Parsed, error: YA
     start,
     end: start + Math.min(rest.length, Math.max(marked.length, to - start)),
   };
+  if (rest.startsWith("```")) problem.message = "This is a Markdown fence, not YAML. Remove the line.";
+  else if (rest.includes(":\u00A0"))
+    problem.message = "A no-break space follows this colon. Type a plain space.";
   const head = text.slice(lineStart(text, start), start);
   if (error.code === "BAD_DQ_ESCAPE") {
     problem.fix = { title: "Double the backslash", edits: [{ start, end: start, text: "\\" }] };

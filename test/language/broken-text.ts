@@ -31,7 +31,8 @@ spec:
 
 export const SAMPLES: string[] = [
   ANCHORED,
-  ...readdirSync(EXAMPLES)
+  ...readdirSync(EXAMPLES, { recursive: true, encoding: "utf8" })
+    .sort()
     .filter((name) => name.endsWith(".yaml"))
     .map((name) => readFileSync(new URL(name, EXAMPLES), "utf8")),
 ];

@@ -54,7 +54,11 @@ function inlineMarks(text: string): string {
     const above = lines.at(-1);
     if (lead === undefined || !above) lines.push({ text: line, marks: [] });
     else if (carets === "<")
-      above.marks.push({ start: 0, end: /^(?:\w+|\s)?/.exec(above.text)?.[0].length ?? 0, label });
+      above.marks.push({
+        start: 0,
+        end: /^(?:\w+(?::\u00A0\w+)?|`+|\s)?/.exec(above.text)?.[0].length ?? 0,
+        label,
+      });
     else above.marks.push({ start: lead.length, end: lead.length + carets.length, label });
   }
   const marked = lines.map(({ text: line, marks }) =>

@@ -38,6 +38,18 @@ describe("resources", () => {
       #                                                                               ^ invalid-value
       `));
 
+  it("does not let the mock stand in for a model whose kind is misspelt", () =>
+    checkProblems(
+      `
+      - { id: one, agent: {} }
+      #       ^^^ unusable-resource: the broken one
+      ---
+      { kind: AgentModle, metadata: { name: default }, spec: { provider: mock } }
+      #       ^^^^^^^^^^ invalid-value
+      `,
+      ["AgentModle", "AgentModel"],
+    ));
+
   it("finds two documents of one name in a file", () =>
     checkProblems(`
       { kind: AgentModel, metadata: { name: twin }, spec: { provider: mock } }

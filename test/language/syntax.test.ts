@@ -146,6 +146,17 @@ describe("YAML syntax", () => {
       ["{% if input %}yes{% endif %}", '"{% if input %}yes{% endif %}"'],
     ));
 
+  it("explains what a paste brings along", () =>
+    checkProblems(`
+      kind:\u00A0Workflow
+      #< yaml-syntax: no-break space
+      metadata: { name: flow }
+      #- fenced.agent.yaml
+      kind: Project
+      \`\`\`
+      #< yaml-syntax: Markdown
+      `));
+
   it("explains a variable inside braces", () =>
     checkProblems(`
       kind: AgentModel
