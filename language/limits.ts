@@ -1,6 +1,8 @@
 /** Each is far above what real projects hold, and is checked before the work that it bounds. */
 export const LIMITS = {
   fileBytes: 10 * 1024 * 1024,
+  /** What a step reads from a file or a database, or writes. It all passes through the journal. */
+  dataFileBytes: 20 * 1024 * 1024,
   nesting: 100,
   /** Values and characters that the aliases of one document may stand for. */
   aliasExpansion: 10_000_000,

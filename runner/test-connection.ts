@@ -15,6 +15,7 @@ import type { Host } from "./host.ts";
 import { fetchFor } from "./http/sdk-fetch.ts";
 import { DEFAULT_TIMEOUT_SECONDS } from "./mcp/calls.ts";
 import { McpSession } from "./mcp/session.ts";
+import { probeStorage } from "./storage/probe.ts";
 import { Resources } from "./secrets/resources.ts";
 
 type Probe = (
@@ -53,6 +54,11 @@ const PROBES: Record<ConnectionType, Probe> = {
     const summary = await (await openAgent(name, resources.connection(name))).summary(signal);
     return offering(summary.name, summary.skills, "skill");
   },
+  sql: () => Promise.reject(new Error("A database cannot be tested yet.")),
+  storage: async (name, resources, signal) => ({
+    message: await probeStorage(resources.storage(name), signal),
+    abilities: [],
+  }),
 };
 
 /** The one document among these that is the connection of this name. */

@@ -1,6 +1,14 @@
-import { type ConnectionSpec, connectionTypeAt, formsFor, settingsOf } from "../documents/connection.ts";
+import {
+  type ConnectionSpec,
+  connectionTypeAt,
+  DATABASE_URL_FORM,
+  dialectOf,
+  formsFor,
+  settingsOf,
+} from "../documents/connection.ts";
 import type { Finding } from "../problems.ts";
 import type { Document, Reference } from "../project/document.ts";
+import { pathFault } from "../project/files.ts";
 import type { Project } from "../project/project.ts";
 import { quoteAll } from "../suggest.ts";
 import { checkAddress, checkCredential } from "./resources.ts";
@@ -28,6 +36,38 @@ function checkCommand({ command }: ConnectionSpec): Finding[] {
   return [{ code: "invalid-value", path: ["spec", "command"], message }];
 }
 
+function checkUrl({ type, url }: ConnectionSpec): Finding[] {
+  const path = ["spec", "url"];
+  if (type !== "sql") return checkAddress(url, path);
+  if (url === undefined || url.includes("${")) return [];
+  if (!dialectOf(url)) return [{ code: "invalid-url", path, message: `Write ${DATABASE_URL_FORM}` }];
+  return checkCredential(new URL(url).password, path);
+}
+
+function checkPaths(spec: ConnectionSpec): Finding[] {
+  return (["file", "folder"] as const).flatMap((key): Finding | [] => {
+    const message = pathFault(spec[key] ?? "");
+    return message ? { code: "invalid-value", path: ["spec", key], message } : [];
+  });
+}
+
+/** Each key, and one that it is of no use without. */
+const NEEDS = [
+  ["container", "connection_string"],
+  ["access_key_id", "secret_access_key"],
+  ["secret_access_key", "access_key_id"],
+  ["session_token", "access_key_id"],
+] as const;
+
+function checkPairs(spec: ConnectionSpec): Finding[] {
+  return NEEDS.filter(([key, needed]) => key in spec && !(needed in spec)).map(([key, needed]) => ({
+    code: "missing-key",
+    path: ["spec", key],
+    onKey: true,
+    message: `"${key}" needs "${needed}" beside it.`,
+  }));
+}
+
 export function checkConnection(spec: ConnectionSpec, connection: string): Finding[] {
   const credentials = settingsOf(spec).flatMap(({ name, value, path, isCredential }) => {
     // The quick fix replaces the whole text, which in an argument may be more than the credential.
@@ -39,7 +79,10 @@ export function checkConnection(spec: ConnectionSpec, connection: string): Findi
   return [
     ...checkKeys(spec),
     ...checkCommand(spec),
-    ...checkAddress(spec.url, ["spec", "url"]),
+    ...checkUrl(spec),
+    ...checkAddress(spec.endpoint, ["spec", "endpoint"]),
+    ...checkPaths(spec),
+    ...checkPairs(spec),
     ...credentials,
   ];
 }

@@ -15,15 +15,17 @@ export function isCredentialName(name: string): boolean {
   );
 }
 
-export const CONNECTION_TYPES = ["http", "mcp", "a2a"] as const;
+export const CONNECTION_TYPES = ["http", "mcp", "a2a", "sql", "storage"] as const;
 export type ConnectionType = (typeof CONNECTION_TYPES)[number];
 
 const spec = z.strictObject({
-  type: z.enum(CONNECTION_TYPES).describe("What it connects to: a web API, an MCP server or an A2A agent."),
+  type: z
+    .enum(CONNECTION_TYPES)
+    .describe("What it connects to: a web API, an MCP server, an A2A agent, a database or a store of files."),
   url: expandable
     .optional()
     .describe(
-      "For `http`, the address that steps' paths are added to. For `mcp`, the server's endpoint. For `a2a`, the address of the agent or of its card.",
+      "For `http`, the address that steps' paths are added to. For `mcp`, the server's endpoint. For `a2a`, the address of the agent or of its card. For `sql`, a `postgresql://` or `mysql://` URL.",
     ),
   headers: z
     .record(headerName, expandable)
@@ -45,6 +47,26 @@ const spec = z.strictObject({
     .record(z.string().regex(/^[A-Za-z_]\w*$/, 'Use letters, digits and "_".'), expandable)
     .optional()
     .describe("Variables for `command`, which otherwise gets only the likes of `PATH` and `HOME`."),
+  password: expandable
+    .optional()
+    .describe("For `sql`: the password, which needs no escaping here as it does in `url`."),
+  file: expandable.optional().describe("For `sql`: an SQLite file in the project."),
+  folder: expandable.optional().describe("For `storage`: a folder in the project."),
+  bucket: expandable.optional().describe("For `storage`: an S3 bucket."),
+  container: expandable.optional().describe("For `storage`: an Azure Blob container."),
+  prefix: expandable.optional().describe("The folder in the bucket or container that no path can leave."),
+  region: expandable
+    .optional()
+    .describe("The bucket's region. The default is `AWS_REGION`, or else `us-east-1`."),
+  endpoint: expandable.optional().describe("The address of an S3 server that is not Amazon's."),
+  access_key_id: expandable
+    .optional()
+    .describe("For a bucket. Without it, the machine's AWS profile or role is used."),
+  secret_access_key: expandable.optional().describe("The secret that goes with `access_key_id`."),
+  session_token: expandable.optional().describe("The token that goes with a temporary `access_key_id`."),
+  connection_string: expandable
+    .optional()
+    .describe("For a container: the account's connection string, with a key or a shared access signature."),
 });
 
 export type ConnectionSpec = z.infer<typeof spec>;
@@ -58,6 +80,12 @@ const FORMS: Record<ConnectionType, [Key, ...Key[]][]> = {
     ["url", "headers", "transport"],
   ],
   a2a: [["url", "headers"]],
+  sql: [["url", "password"], ["file"]],
+  storage: [
+    ["folder"],
+    ["bucket", "prefix", "region", "endpoint", "access_key_id", "secret_access_key", "session_token"],
+    ["container", "prefix", "connection_string"],
+  ],
 };
 
 /** The form whose address is written or, until one is, all of the type's. */
@@ -70,7 +98,16 @@ export function formsFor(written: { type?: unknown }): [string, ...string[]][] {
 /** The type that a reference needs is the key above it, as in `mcp: { connection: x }`, or its own, as in `mcp: x`. */
 export function connectionTypeAt(path: Path): ConnectionType | undefined {
   const key = path.at(path.at(-1) === "connection" ? -2 : -1);
-  return CONNECTION_TYPES.find((type) => type === key);
+  return key === "file" ? "storage" : CONNECTION_TYPES.find((type) => type === key);
+}
+
+export const DATABASE_URL_FORM =
+  'a URL such as "postgresql://user@host/database" or "mysql://user@host/database". For SQLite, write "file" instead.';
+
+export function dialectOf(url: string): "postgresql" | "mysql" | undefined {
+  if (!URL.canParse(url)) return undefined;
+  if (/^postgres(?:ql)?:\/\//i.test(url)) return "postgresql";
+  return /^(?:mysql|mariadb):\/\//i.test(url) ? "mysql" : undefined;
 }
 
 export interface Setting {
@@ -111,7 +148,13 @@ export function settingsOf(connection: ConnectionSpec): Setting[] {
   const variables = Object.entries(connection.env ?? {}).map(([name, value]) =>
     programSetting(name, value, ["env", name]),
   );
-  return [...sent, ...variables, ...(connection.args ?? []).map(argumentSetting)];
+  const secrets = (["password", "secret_access_key", "session_token", "connection_string"] as const).flatMap(
+    (name) => {
+      const value = connection[name];
+      return value === undefined ? [] : { name, value, path: [name], isCredential: true };
+    },
+  );
+  return [...sent, ...variables, ...secrets, ...(connection.args ?? []).map(argumentSetting)];
 }
 
 export const connectionSchema = envelope("Connection", "An outside system's address and credentials.", {

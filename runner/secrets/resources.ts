@@ -7,6 +7,7 @@ import { Failure } from "../failure.ts";
 import { type Endpoint, endpointOf, standardVariables, type Variables } from "../models/endpoint.ts";
 import { type Connection, connectionOf, type McpServer, mcpServerOf } from "./connections.ts";
 import { CredentialFinder } from "./credentials.ts";
+import { type DatabaseAddress, databaseOf, type StorageAddress, storageOf } from "./data-connections.ts";
 import { Masker } from "./mask.ts";
 import type { ModelSpec } from "../../language/documents/agent-model.ts";
 
@@ -101,6 +102,19 @@ export class Resources implements Variables {
   mcpServer(name: string): McpServer {
     const { spec, origin } = this.resource(this.snapshot.connections, name);
     return blaming(origin, () => mcpServerOf(name, spec, this, this.project.root));
+  }
+
+  database(name: string): DatabaseAddress {
+    const { spec, origin } = this.resource(this.snapshot.connections, name);
+    return blaming(origin, () => databaseOf(name, spec, this, this.project.root));
+  }
+
+  /** Without a connection's name, the project's own folder. */
+  storage(name: string | undefined): StorageAddress {
+    const { root } = this.project;
+    if (name === undefined) return { service: "folder", root, folder: "" };
+    const { spec, origin } = this.resource(this.snapshot.connections, name);
+    return blaming(origin, () => storageOf(name, spec, this, root));
   }
 
   private resource<Resource>(resources: Record<string, Resource>, name: string): Resource {

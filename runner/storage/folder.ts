@@ -1,0 +1,111 @@
+import { randomUUID } from "node:crypto";
+import { constants } from "node:fs";
+import * as fs from "node:fs/promises";
+import { dirname, join, posix } from "node:path";
+import { pathFault } from "../../language/project/files.ts";
+import { Failure } from "../failure.ts";
+import { inTurn } from "./in-turn.ts";
+import { isMissing, projectPath } from "./project-path.ts";
+import {
+  alreadyThere,
+  confined,
+  noSuchFile,
+  refuseOversized,
+  type Storage,
+  type StoredFile,
+  type WriteMode,
+} from "./storage.ts";
+
+const DRAFT_SUFFIX = ".agentgraph-draft";
+
+function unlessMissing(error: unknown): undefined {
+  if (isMissing(error)) return undefined;
+  throw error;
+}
+
+function diskFailure(path: string, error: unknown): Failure {
+  if (error instanceof Failure) return error;
+  const { code, message } = error as NodeJS.ErrnoException;
+  const isDenied = code === "EACCES" || code === "EPERM";
+  // What follows the comma is the system call and the machine's own path.
+  return new Failure(isDenied ? "resource_denied" : "node_error", `"${path}": ${message.split(",")[0]}.`);
+}
+
+/** A folder of the project, or with "" the whole project. */
+export class FolderStorage implements Storage {
+  private readonly root: string;
+  private readonly folder: string;
+
+  constructor(root: string, folder: string) {
+    this.root = root;
+    this.folder = folder;
+  }
+
+  /** Links to folders are not followed, since they can form a circle. What may not be read is left out. */
+  async *list(folder: string, signal: AbortSignal): AsyncIterable<StoredFile> {
+    signal.throwIfAborted();
+    const entries = await this.at(folder, (real) =>
+      fs.readdir(real, { withFileTypes: true }).catch(unlessMissing),
+    );
+    for (const entry of entries ?? []) {
+      const path = posix.join(confined(folder), entry.name);
+      if (pathFault(path) || entry.name === "node_modules" || path.endsWith(DRAFT_SUFFIX)) continue;
+      if (entry.isDirectory()) yield* this.list(path, signal);
+      else {
+        const file = await this.stat(path).catch(() => undefined);
+        if (file) yield file;
+      }
+    }
+  }
+
+  stat(path: string): Promise<StoredFile | undefined> {
+    return this.at(path, async (real) => {
+      const stats = await fs.stat(real).catch(unlessMissing);
+      if (!stats?.isFile()) return undefined;
+      const { size, mtime, mtimeMs, ctimeMs } = stats;
+      const version = `${size}-${mtimeMs}-${ctimeMs}`;
+      return { path: confined(path), size, modified: mtime.toISOString(), version };
+    });
+  }
+
+  async read(path: string, maxBytes: number, signal: AbortSignal): Promise<Uint8Array> {
+    const file = await this.stat(path);
+    if (!file) throw noSuchFile(path);
+    refuseOversized(path, file.size, maxBytes);
+    return this.at(path, (real) => fs.readFile(real, { signal }));
+  }
+
+  write(path: string, bytes: Uint8Array, mode: WriteMode, signal: AbortSignal): Promise<void> {
+    return this.at(path, (real) =>
+      inTurn(real, async () => {
+        const before = await fs.stat(real).catch(unlessMissing);
+        if (before && !before.isFile()) throw new Failure("node_error", `"${path}" is not a file.`);
+        await fs.mkdir(dirname(real), { recursive: true });
+        const draft = join(dirname(real), `.${randomUUID()}${DRAFT_SUFFIX}`);
+        try {
+          if (before && mode === "append") await fs.copyFile(real, draft, constants.COPYFILE_FICLONE);
+          await fs.appendFile(draft, bytes, { flush: true, mode: before?.mode });
+          signal.throwIfAborted();
+          // Unlike a rename, a link never replaces what another process has just made.
+          await (mode === "fail" ? fs.link(draft, real) : fs.rename(draft, real));
+        } catch (error) {
+          throw (error as NodeJS.ErrnoException).code === "EEXIST" ? alreadyThere(path) : error;
+        } finally {
+          await fs.rm(draft, { force: true });
+        }
+      }),
+    );
+  }
+
+  close(): Promise<void> {
+    return Promise.resolve();
+  }
+
+  private async at<Result>(path: string, work: (real: string) => Promise<Result>): Promise<Result> {
+    try {
+      return await work(await projectPath(this.root, this.folder, confined(path)));
+    } catch (error) {
+      throw diskFailure(path, error);
+    }
+  }
+}
