@@ -5,6 +5,7 @@ import { valueAt } from "../language/json.ts";
 import type { Document } from "../language/project/document.ts";
 import type { SourceFile } from "../language/project/source-file.ts";
 import { schemaAt } from "../language/schema/walk.ts";
+import { definitionOf, kindOf } from "../language/steps/registry.ts";
 import { schemaOfStep } from "../language/steps/step.ts";
 import { type Located, locateOffset, type Path } from "../language/yaml/tree.ts";
 
@@ -22,18 +23,32 @@ export function cursorAt(file: SourceFile, offset: number): Cursor | undefined {
   return { document, located, isOnKey: located.key !== undefined && offset <= located.key.end };
 }
 
-export function isInStep(document: Document, path: Path): boolean {
-  return (
-    document.kind === "Workflow" && path[0] === "spec" && path[1] === "steps" && typeof path[2] === "number"
-  );
+/** The path of the innermost step on the way, which may be inline in another. */
+export function stepPathIn(document: Document, path: Path): Path | undefined {
+  let step: Path | undefined;
+  let list: Path | undefined = document.kind === "Workflow" ? ["spec", "steps"] : undefined;
+  while (list?.every((key, index) => key === path[index]) && typeof path[list.length] === "number") {
+    step = path.slice(0, list.length + 1);
+    const kind = kindOf(valueAt(document.value, step));
+    const body = kind && definitionOf(kind).body;
+    list = body && [...step, ...body.at];
+  }
+  return step;
+}
+
+export function isStepPath(document: Document, path: Path): boolean {
+  return stepPathIn(document, path)?.length === path.length;
 }
 
 export function stepAt(document: Document, path: Path): Node | undefined {
-  return isInStep(document, path) ? document.workflow?.nodes[Number(path[2])] : undefined;
+  let node: Node | undefined;
+  for (const key of stepPathIn(document, path) ?? [])
+    if (typeof key === "number") node = (node ? node.body : document.workflow)?.nodes[key];
+  return node;
 }
 
 export function schemaAtPath(document: Document, path: Path): z.ZodType | undefined {
-  if (isInStep(document, path))
-    return schemaAt(schemaOfStep(valueAt(document.value, path.slice(0, 3))), path.slice(3));
+  const step = stepPathIn(document, path);
+  if (step) return schemaAt(schemaOfStep(valueAt(document.value, step)), path.slice(step.length));
   return document.kind && schemaAt(DOCUMENT_SCHEMAS[document.kind], path);
 }

@@ -7,54 +7,19 @@ import { asList, own, valueAt } from "../json.ts";
 import { BUILT_IN_NAMES, isReservedName, resultName } from "../names.ts";
 import type { Finding } from "../problems.ts";
 import type { PlacedRead } from "../schema/check-uses.ts";
-import { describeType, fieldsOf, fieldType, typeAt, type ValueType } from "../schema/types.ts";
-import { closest, didYouMean, quoteAll, shortlister } from "../suggest.ts";
+import { fieldsOf, fieldType, typeAt } from "../schema/types.ts";
+import { closest, shortlister } from "../suggest.ts";
 import type { Segment } from "../templates/reads.ts";
+import { checkFields, type ReadFault } from "./fields.ts";
 import { noSuchStep, stepPath } from "./routes.ts";
 import { argumentsAt } from "../graph/tools.ts";
 import { Visibilities } from "../graph/visibility.ts";
 import type { JsonSchema } from "../schema/json-schema.ts";
 
-/** A finding about one part of a read, before it is given the read's path. */
-export interface ReadFault extends Omit<Finding, "path"> {
-  within: Segment;
-}
-
 /** Tracing a path costs a walk of the graph, so only the first findings do it. */
 const MOST_TRACED_PATHS = 50;
 const SERIAL = /(?:_[a-z]|_?\d+)$/;
 const FOR_FIELDS = ' For a reply with fields, give the agent an "output.schema".';
-
-export function checkFields(
-  type: ValueType,
-  segments: readonly Segment[],
-  from: number,
-  remedy = "",
-): ReadFault | undefined {
-  let current = type;
-  for (let index = from; index < segments.length && current; index++) {
-    const within = segments[index] as Segment;
-    const field = fieldType(current, within.key);
-    if (field === "absent") {
-      const owner = segments
-        .slice(0, index)
-        .map(({ key }, at) => (typeof key === "number" ? `[${key}]` : at > 0 ? `.${key}` : key))
-        .join("");
-      const known = Object.keys(fieldsOf(current));
-      const advice =
-        known.length > 0
-          ? `Its fields are ${quoteAll(known)}.`
-          : `It is ${describeType(current)}.${index === from ? remedy : ""}`;
-      return {
-        code: "unknown-field",
-        within,
-        ...didYouMean(`"${owner}" has no field "${within.key}".`, String(within.key), known, advice),
-      };
-    }
-    current = field;
-  }
-  return undefined;
-}
 
 /** A read that is a whole `{{ … }}`, or begins one, can take a default where it stands. */
 function guarding({ segments, text }: PlacedRead): Pick<Finding, "insertion"> {

@@ -8,7 +8,7 @@ import { type PlacedRead, readsIn } from "../schema/check-uses.ts";
 import type { Use } from "../schema/walk.ts";
 import { chosenSignals } from "../steps/definition.ts";
 import { didYouMean, freeName, quoteAll } from "../suggest.ts";
-import { checkFields, type ReadFault } from "./reads.ts";
+import { checkFields, type ReadFault } from "./fields.ts";
 import { checkStepReferences, noSuchStep } from "./routes.ts";
 import type { Path } from "../yaml/tree.ts";
 

@@ -1,12 +1,21 @@
 import * as z from "zod";
 import { ERROR_CODES } from "../error-codes.ts";
-import { anyValue, condition, oneOrMore, reference, regex, signal, stepReference } from "../schema/roles.ts";
+import {
+  anyValue,
+  condition,
+  oneOrMore,
+  reference,
+  regex,
+  signal,
+  stepReference,
+  withRole,
+} from "../schema/roles.ts";
 import { envelope, metadata } from "./envelope.ts";
 
 const phrase = z.union([z.string().min(1), z.number(), z.boolean()]);
 
 const turn = z.strictObject({
-  call: z.string().optional().describe("The tool that the model calls."),
+  call: withRole("tool-name", z.string()).optional().describe("The tool that the model calls."),
   args: anyValue().optional().describe("The call's arguments."),
   signal: signal.optional().describe("The outcome that the model ends with."),
   result: anyValue().optional().describe("Its final answer."),

@@ -57,6 +57,10 @@ export function argumentsAt(node: Node, path: Path): JsonSchema[] {
   return [tool ? parametersOf(use.parameters, tool) : {}];
 }
 
+export function isArgumentAt(node: Node, path: Path, name: string): boolean {
+  return argumentsAt(node, path).some(({ properties = {} }) => Object.hasOwn(properties, name));
+}
+
 /** What the tools of an agent write for later steps, when they are called. */
 export function namesLentBy({ step, list }: Node): string[] {
   return step.tools.flatMap(({ ref, writesContext }) => {

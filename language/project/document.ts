@@ -1,4 +1,5 @@
 import { DOCUMENT_SCHEMAS, type DocumentKind } from "../documents/registry.ts";
+import type { Node } from "../graph/graph.ts";
 import { compileWorkflow, stepsOf, type Workflow } from "../graph/workflow.ts";
 import { isObject, type Json, type JsonObject, own, valueAt } from "../json.ts";
 import { LIMITS } from "../limits.ts";
@@ -96,10 +97,15 @@ export class Document {
     return this.kind === "Workflow" && spec && !this.hasTooManySteps ? compileWorkflow(spec) : undefined;
   }
 
+  /** Every step, inline ones too. */
+  get steps(): Node[] {
+    return this.workflow ? stepsOf(this.workflow) : [];
+  }
+
   /** The texts of some roles, in the steps too. */
   usesOf(...roles: Role[]): Use[] {
     const found = this.uses.filter(({ role }) => roles.includes(role));
-    for (const node of this.workflow ? stepsOf(this.workflow) : []) {
+    for (const node of this.steps) {
       for (const use of node.step.uses)
         if (roles.includes(use.role)) found.push({ ...use, path: [...node.path, ...use.path] });
     }
@@ -112,7 +118,7 @@ export class Document {
       ...this.usesOf(...RESOURCE_KINDS)
         .filter(({ text }) => text !== "")
         .map(({ role, text, path }) => ({ kind: role as ResourceKind, name: text, path })),
-      ...(this.workflow ? stepsOf(this.workflow) : []).flatMap(({ step, path }) =>
+      ...this.steps.flatMap(({ step, path }) =>
         step.defaultModelAt.map(
           (at): Reference => ({
             kind: "AgentModel",

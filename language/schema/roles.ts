@@ -15,6 +15,8 @@ export type Role =
   | "step-reference"
   /** A step that an agent may call. */
   | "tool-reference"
+  /** A tool as the model knows it, which for a step is its id. */
+  | "tool-name"
   /** A step, or `END`. */
   | "route-target"
   | "signal"

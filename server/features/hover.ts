@@ -1,4 +1,5 @@
 import type { Hover } from "vscode-languageserver";
+import { stepsById } from "../../language/graph/workflow.ts";
 import { ASSERTION_NAMES } from "../../language/checks/tests.ts";
 import { nameTypesOf } from "../../language/graph/name-types.ts";
 import { own, toText } from "../../language/json.ts";
@@ -8,7 +9,7 @@ import type { Project } from "../../language/project/project.ts";
 import { compiledOf } from "../../language/schema/check-uses.ts";
 import { choicesOf, freeKeyOf, helpOf, roleIn } from "../../language/schema/walk.ts";
 import { variablesIn } from "../../language/variables.ts";
-import { type Cursor, cursorAt, schemaAtPath, stepAt } from "../cursor.ts";
+import { type Cursor, cursorAt, isStepPath, schemaAtPath, stepAt } from "../cursor.ts";
 import { rangeOf } from "../places.ts";
 import type { Opened } from "../workspace.ts";
 import {
@@ -37,7 +38,7 @@ function symbolHelp(cursor: Cursor, project: Project, offset: number): Help | un
   if (type === "resource") return { span, text: resourceHelp(owner, project) };
   if (type === "name")
     return { span, text: workflow && nameHelp(name, workflow, stepAt(cursor.document, cursor.located.path)) };
-  const node = workflow?.byId.get(name);
+  const node = workflow && stepsById(workflow).get(name);
   return { span, text: workflow && node && stepHelp(node, workflow) };
 }
 
@@ -99,7 +100,7 @@ function schemaHelp({ document, located, isOnKey }: Cursor): Help | undefined {
   if (isOnKey && freeKey && roleIn(freeKey) === "signal")
     return { span, text: own(SIGNAL_HELP, String(path.at(-1))) ?? helpOf(parent) };
   const step = stepAt(document, path)?.step;
-  if (path.length === 4 && path[3] === "kind" && step?.typed)
+  if (isStepPath(document, path.slice(0, -1)) && path.at(-1) === "kind" && step?.typed)
     return { span, text: step.typed.definition.help };
   const role = roleIn(schema);
   if (!isOnKey && role === "route-target") return { span, text: own(SIGNAL_HELP, toText(node.value)) };

@@ -1,5 +1,6 @@
 import { nameTypesOf } from "../../language/graph/name-types.ts";
-import type { Workflow } from "../../language/graph/workflow.ts";
+import { isArgumentAt } from "../../language/graph/tools.ts";
+import { stepsOf, type Workflow } from "../../language/graph/workflow.ts";
 import { asList, valueAt } from "../../language/json.ts";
 import { isReservedName } from "../../language/names.ts";
 import type { Document, DocumentFile } from "../../language/project/document.ts";
@@ -24,8 +25,9 @@ export function itemsOf({ yaml }: Document, list: "steps" | "cases"): Located[] 
 /** The names that are taken for fields of the input, since nothing else gives them. */
 export function inputFieldsOf(workflow: Workflow): string[] {
   const { writers } = nameTypesOf(workflow);
-  const fields = workflow.nodes.flatMap(({ step }) =>
-    step.reads.flatMap(({ segments: [name, field] }) => {
+  const fields = stepsOf(workflow).flatMap((node) =>
+    node.step.reads.flatMap(({ segments: [name, field], path }) => {
+      if (isArgumentAt(node, path, String(name.key))) return [];
       if (name.key === "input")
         return typeof field?.key === "string" && !/^(?:size|first|last)$/.test(field.key) ? field.key : [];
       return isReservedName(String(name.key)) || writers.has(String(name.key)) ? [] : String(name.key);
@@ -43,7 +45,7 @@ function workflowOutline(document: Document): WorkflowOutline {
     line: document.positionOf(["kind"]).line,
     input,
     inputFields: workflow && input === undefined ? inputFieldsOf(workflow) : [],
-    writes: workflow?.nodes.filter(({ step }) => isWrite(step)).map(({ id }) => id) ?? [],
+    writes: document.steps.filter(({ step }) => isWrite(step)).map(({ id }) => id),
   };
 }
 

@@ -28,10 +28,11 @@ function objection({ type, owner }: Symbol, name: string, project: Project): str
     return project.find(kind as DocumentKind, name, file).length > 0
       ? `A ${kind} already has that name.`
       : undefined;
-  if (type === "step") return name === END || workflow?.byId.has(name) ? "That id is taken." : undefined;
+  if (type === "step")
+    return name === END || owner.steps.some(({ id }) => id === name) ? "That id is taken." : undefined;
   if (isReservedName(name) || KEYWORDS.test(name)) return "That is a built-in name.";
   const local = new RegExp(String.raw`\{%-?\s*(?:for|assign|capture|increment|decrement)\s+${name}[\s=%]`);
-  if (workflow?.nodes.some(({ step }) => step.uses.some(({ text }) => local.test(text))))
+  if (owner.steps.some(({ step }) => step.uses.some(({ text }) => local.test(text))))
     return "A template has its own name like that.";
   const types = workflow && nameTypesOf(workflow);
   return workflow &&
@@ -67,9 +68,9 @@ function implicitModelEdits(
 }
 
 /** Whether the name stands in text that could not be understood. */
-function mayHide({ isReadable, file, yaml, uses, workflow }: Document, name: string): boolean {
+function mayHide({ isReadable, file, yaml, uses, steps: nodes }: Document, name: string): boolean {
   if (!isReadable) return file.text.slice(yaml.start, yaml.end).includes(name);
-  const steps = workflow?.nodes.map(({ step }) => step) ?? [];
+  const steps = nodes.map(({ step }) => step);
   return (
     steps.some(({ kind, value }) => !kind && JSON.stringify(value).includes(name)) ||
     [...uses, ...steps.flatMap((step) => step.uses)].some(

@@ -30,8 +30,7 @@ export function semanticTokens({ file }: Opened): SemanticTokens {
       }
     };
     for (const read of readsIn(document.uses)) add(read, []);
-    for (const { step, index } of document.workflow?.nodes ?? [])
-      for (const read of step.reads) add(read, ["spec", "steps", index]);
+    for (const { step, path } of document.steps) for (const read of step.reads) add(read, path);
   }
   const builder = new SemanticTokensBuilder();
   for (const [start, token] of [...tokens].sort(([one], [other]) => one - other)) {

@@ -1,6 +1,7 @@
 /** The things that have names, and every place where one is written. Hover, navigation and rename all rest on this. */
 import type { Node } from "../../language/graph/graph.ts";
 import { nameTypesOf } from "../../language/graph/name-types.ts";
+import { isArgumentAt } from "../../language/graph/tools.ts";
 import { asList, isObject, valueAt } from "../../language/json.ts";
 import { isReservedName } from "../../language/names.ts";
 import type { Span } from "../../language/problems.ts";
@@ -8,6 +9,7 @@ import { type Document, isResourceKind } from "../../language/project/document.t
 import { type Place, Placer } from "../../language/project/place.ts";
 import type { Project } from "../../language/project/project.ts";
 import { type PlacedRead, readsIn } from "../../language/schema/check-uses.ts";
+import type { Role } from "../../language/schema/roles.ts";
 import type { Use } from "../../language/schema/walk.ts";
 import { END } from "../../language/steps/definition.ts";
 import type { Path } from "../../language/yaml/tree.ts";
@@ -56,12 +58,19 @@ class Finder {
       });
   }
 
+  private namesStep(role: Role, text: string): boolean {
+    if (role === "route-target") return text !== END;
+    // A tool may also be a server's, or built in.
+    if (role === "tool-name")
+      return this.workflow?.steps.some(({ id, callers }) => id === text && callers.length > 0) === true;
+    return role === "step-id" || role === "step-reference" || role === "tool-reference";
+  }
+
   private inUses(uses: readonly Use[], prefix: Path): void {
     const { document } = this;
     for (const { role, text, path, onKey } of uses) {
       const place = { path: [...prefix, ...path], onKey };
-      if (role === "step-id" || role === "step-reference" || (role === "route-target" && text !== END))
-        this.add("step", text, place, role === "step-id");
+      if (this.namesStep(role, text)) this.add("step", text, place, role === "step-id");
       else if (role === "written-name") this.add("name", text, place, true);
       else if (isResourceKind(role)) {
         const [owner] = this.project.find(role, text, document.file);
@@ -81,7 +90,8 @@ class Finder {
       const place = { path: [...prefix, ...path], within };
       const key = String(within.key);
       if (index === 0) {
-        if (node && !isReservedName(root)) this.add("name", key, place);
+        // A model fills in an argument by its name, so that is not ours to change.
+        if (node && !isArgumentAt(node, path, root) && !isReservedName(root)) this.add("name", key, place);
         continue;
       }
       const owner = types?.ofPath(keys.slice(0, index), node);
@@ -96,9 +106,8 @@ class Finder {
   }
 
   inStep(node: Node): void {
-    const prefix = ["spec", "steps", node.index];
-    this.inUses(node.step.uses, prefix);
-    for (const read of node.step.reads) this.inRead(read, prefix, node);
+    this.inUses(node.step.uses, node.path);
+    for (const read of node.step.reads) this.inRead(read, node.path, node);
   }
 
   private inKeys(type: "step" | "name", path: Path, declares = false): void {
@@ -199,7 +208,7 @@ export function occurrencesOf(
   const occurrences = documents.flatMap((document) => {
     const finder = new Finder(document, project);
     finder.outsideSteps();
-    for (const node of document.workflow?.nodes ?? []) finder.inStep(node);
+    for (const node of document.steps) finder.inStep(node);
     const placer = new Placer(document);
     const matching = finder.found
       .filter(

@@ -288,6 +288,39 @@ describe("completing values", () => {
     checkOffers(inCase("expected: { when: steps.review.$0 }"), "decision comment by"));
 });
 
+describe("completing in inline steps and tools", () => {
+  const inMap = (line: string) => `
+      - { id: before, kind: Join, output_key: outer }
+      - id: each
+        kind: Map
+        map:
+          steps:
+            - { id: first, kind: Join }
+            - id: second
+              ${line}
+      - { id: after, kind: Join, output_key: final }
+      `;
+  it("offers kinds", () => checkOffers(inMap("kind: $0"), STEP_KINDS.join(" ")));
+  it("offers keys", () => checkOffers(inMap("agent: { $0 }"), "prompt model …"));
+  it("offers the routes of its own list", () =>
+    checkOffers(inMap("routes: { default: $0 }"), "first second END"));
+  it("offers the item and the outer names", () =>
+    checkOffers(inMap('agent: { prompt: "{{ $0 }}" }'), "item index outer … -final"));
+  it("offers inner and outer steps", () =>
+    checkOffers(inMap('agent: { prompt: "{{ steps.$0 }}" }'), "first before"));
+
+  const withTool = (ref: string, template: string) => `
+      - { id: before, kind: Join, output_key: outer }
+      - id: helper
+        kind: AutonomousAgent
+        agent: { steering: Hi, tools: [{ ref: ${ref}, parameters: { properties: { order: {} } } }] }
+      - { id: find, kind: Template, template: "${template}" }
+      `;
+  it("offers steps as tools", () => checkOffers(withTool("$0", ""), "find before …"));
+  it("offers a tool its arguments and its agent's names", () =>
+    checkOffers(withTool("find", "{{ $0 }}"), "order args outer … -item"));
+});
+
 describe("completing in templates", () => {
   const flow = (line: string) => `
       kind: Workflow

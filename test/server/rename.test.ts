@@ -1,5 +1,9 @@
 import assert from "node:assert/strict";
+import * as fs from "node:fs/promises";
 import { checkFile } from "../../language/project/check.ts";
+import { loadProject } from "../../language/project/load.ts";
+import { examples } from "../../scripts/support/folders.ts";
+import { symbolRange } from "../../server/features/navigation.ts";
 import { rename } from "../../server/features/rename.ts";
 import { uriOf } from "../../server/places.ts";
 import { inEachForm } from "../language/fixture.ts";
@@ -75,6 +79,20 @@ describe("rename", () => {
       "query",
     ));
 
+  it("renames a step that is read from inline steps, or is one", () => {
+    const source = `
+      - { id: before, kind: Join }
+      - id: each
+        kind: Map
+        map:
+          steps:
+            - { id: first, kind: Template, template: "{{ steps.before }}", routes: { default: second } }
+            - { id: second, kind: Template, template: "{{ item }}" }
+      `;
+    for (const id of ["before", "second"])
+      checkRename(source.replaceAll(id, "<$&>").replace("<", "<$0"), "other");
+  });
+
   it("renames through an anchor once", () =>
     checkRename(
       `
@@ -145,6 +163,30 @@ describe("rename", () => {
       { kind: AgentModel, metadata: { name: ${name} }, spec: { provider: mock } }
       `;
     checkRename(project("", "def$0ault"), "fast", project("\n          model: fast", "fast"));
+  });
+
+  it("leaves the examples clean, whichever step, name or resource is renamed", async () => {
+    const project = await loadProject(fs, examples, {});
+    const original = [...project.files.values()];
+    const problems = () => original.flatMap(({ path }) => checkFile(project.files.get(path), project));
+    const before = problems().map(({ code }) => code);
+    let renamed = 0;
+    for (const { path, text } of original) {
+      for (const { index } of text.matchAll(/(?<=\b(?:id|output_key|name): )\w|(?<=\{\{ )\w/g)) {
+        const opened = { project, file: project.files.get(path) };
+        if (!symbolRange(opened, index)) continue;
+        const { changes = {} } = rename(opened, index, "renamed");
+        for (const file of original) project.set(file.path, textAfter(file, changes[uriOf(file.path)] ?? []));
+        assert.deepEqual(
+          problems().map(({ code }) => code),
+          before,
+          `${path}: ${text.slice(index, index + 20)}`,
+        );
+        for (const file of original) project.set(file.path, file.text);
+        renamed++;
+      }
+    }
+    assert.ok(renamed > 10);
   });
 
   const flow = `

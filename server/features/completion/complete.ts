@@ -10,7 +10,7 @@ import { formsOf, freeKeyOf, keysOf, roleIn } from "../../../language/schema/wal
 import { lineBreakOf, writeScalar } from "../../../language/yaml/edits.ts";
 import { lineStart } from "../../../language/yaml/lines.ts";
 import { locate } from "../../../language/yaml/tree.ts";
-import { isInStep, schemaAtPath } from "../../cursor.ts";
+import { isStepPath, schemaAtPath } from "../../cursor.ts";
 import { rangeOf } from "../../places.ts";
 import type { Opened } from "../../workspace.ts";
 import { keyOffers, stepSnippets } from "./keys.ts";
@@ -34,7 +34,7 @@ function offersFor(situation: Situation): Offer[] {
   const hasKeys = isOnKey && schema !== undefined && freeKeyOf(schema) !== undefined;
   if (!hasKeys && (role === "template" || role === "condition" || role === "expression"))
     return isOnKey ? [] : templateOffers(situation, role);
-  if (situation.probe.needsDash) return isInStep(document, path) ? stepSnippets(situation, "- ") : [];
+  if (situation.probe.needsDash) return isStepPath(document, path) ? stepSnippets(situation, "- ") : [];
   if (!isOnKey) return valueOffers(situation, path);
 
   const isInFlow = locate(document.yaml.root, path).node.flow === true;

@@ -1,5 +1,6 @@
 import { CompletionItemKind } from "vscode-languageserver";
 import * as z from "zod";
+import { stepsById } from "../../../language/graph/workflow.ts";
 import { DOCUMENT_KINDS, DOCUMENT_SCHEMAS, type DocumentKind } from "../../../language/documents/registry.ts";
 import { isObject, type JsonObject, own, valueAt } from "../../../language/json.ts";
 import { formsOf, freeKeyOf, helpOf, keysOf, roleIn } from "../../../language/schema/walk.ts";
@@ -8,7 +9,7 @@ import { knownSignals } from "../../../language/steps/signals.ts";
 import { readStep } from "../../../language/steps/step.ts";
 import { freeName } from "../../../language/suggest.ts";
 import type { Path } from "../../../language/yaml/tree.ts";
-import { isInStep, schemaAtPath } from "../../cursor.ts";
+import { isStepPath, schemaAtPath } from "../../cursor.ts";
 import { SIGNAL_HELP } from "../help.ts";
 import { fitsConnection } from "./connections.ts";
 import { mcpArgumentOffers } from "./mcp-tools.ts";
@@ -60,7 +61,8 @@ function dashWidth(lineHead: string): number {
 
 /** The lines after the first are indented from the line's own start, where the dash is. */
 export function stepSnippets({ probe, lineHead }: Situation, dash: string): Offer[] {
-  const taken = probe.document.workflow?.byId ?? new Set();
+  const { workflow } = probe.document;
+  const taken = workflow ? stepsById(workflow) : new Set();
   const indent = " ".repeat(dash.length + dashWidth(lineHead));
   return STEP_KINDS.map((kind) => {
     const { help, snippet } = definitionOf(kind);
@@ -98,7 +100,7 @@ function freeKeyOffers(situation: Situation, schema: z.ZodType, path: Path): Off
   const { document } = situation.probe;
   const freeKey = freeKeyOf(schema);
   const role = freeKey && roleIn(freeKey);
-  if (role === "signal") return signalOffers(valueAt(document.value, path.slice(0, 3)) as JsonObject);
+  if (role === "signal") return signalOffers(valueAt(document.value, path.slice(0, -1)) as JsonObject);
   if (role === "step-reference") return stepOffers(situation);
   return [...fieldOffers(situation, path), ...mcpArgumentOffers(situation, path)];
 }
@@ -128,7 +130,7 @@ export function keyOffers(situation: Situation, path: Path, isInFlow: boolean): 
       : [...(isNew ? documentSnippets() : []), ...asKeys([kind], probe, () => " ")];
   }
 
-  const isStep = path.length === 3 && isInStep(document, path);
+  const isStep = isStepPath(document, path);
   // Until a step has a kind, any kind's block may come next.
   const blocks =
     isStep && !kindOf(written) ? STEP_KINDS.map((kind) => keysOf(definitionOf(kind).schema)) : [];

@@ -2,8 +2,9 @@ import { CompletionItemKind } from "vscode-languageserver";
 import { ASSERTION_NAMES } from "../../../language/checks/tests.ts";
 import { namesWrittenOn } from "../../../language/graph/data-flow.ts";
 import type { Node } from "../../../language/graph/graph.ts";
+import { argumentsAt, namesLentBy } from "../../../language/graph/tools.ts";
 import { nameTypesOf } from "../../../language/graph/name-types.ts";
-import type { Workflow } from "../../../language/graph/workflow.ts";
+import { stepsById, withHolders, type Workflow } from "../../../language/graph/workflow.ts";
 import { own, toText } from "../../../language/json.ts";
 import { BUILT_IN_NAMES, isReservedName } from "../../../language/names.ts";
 import type { Role } from "../../../language/schema/roles.ts";
@@ -54,7 +55,8 @@ function keysIn(path: string): Path {
 }
 
 /** The names that the routes into a step can bring, the nearest first. */
-function namesOnTheWay(node: Node, workflow: Workflow): Set<string> {
+function namesInList(node: Node): Set<string> {
+  const { list: workflow } = node;
   const isEntry = workflow.start.includes(node) || workflow.onError === node;
   // A step that is still being written has nothing leading to it yet.
   const routes =
@@ -67,7 +69,7 @@ function namesOnTheWay(node: Node, workflow: Workflow): Set<string> {
   const names = new Set<string>();
   const seen = new Set([node]);
   for (const route of routes) {
-    for (const name of namesWrittenOn(route)) names.add(name);
+    for (const name of [...namesWrittenOn(route), ...namesLentBy(route.from)]) names.add(name);
     if (!seen.has(route.from)) for (const earlier of route.from.incoming) routes.push(earlier);
     seen.add(route.from);
   }
@@ -75,6 +77,16 @@ function namesOnTheWay(node: Node, workflow: Workflow): Set<string> {
   for (const other of workflow.plan.order)
     for (const route of other.routes.values()) for (const name of namesWrittenOn(route)) names.add(name);
   return names.add("error");
+}
+
+/** An inline step also has the names of the step that holds it, and a tool those of its agents. */
+function namesOnTheWay(node: Node): Set<string> {
+  const sources = new Set([node]);
+  for (const { list, callers, isAside } of sources) {
+    if (list.holder) sources.add(list.holder);
+    for (const { agent } of isAside ? callers : []) sources.add(agent);
+  }
+  return new Set([...sources].flatMap((source) => (source.isAside ? [] : [...namesInList(source)])));
 }
 
 /** What a template can read at one place. In a test there is no step, and every result can be read. */
@@ -100,9 +112,9 @@ class Names {
 
   private visibleSteps(): Node[] {
     const { node, workflow } = this;
-    if (!node) return [...workflow.byId.values()];
-    return [...namesOnTheWay(node, workflow)].flatMap((name) =>
-      name.startsWith("steps.") ? (workflow.byId.get(name.slice("steps.".length)) ?? []) : [],
+    if (!node) return [...stepsById(workflow).values()];
+    return [...namesOnTheWay(node)].flatMap((name) =>
+      name.startsWith("steps.") ? (stepsById(workflow).get(name.slice("steps.".length)) ?? []) : [],
     );
   }
 
@@ -141,12 +153,18 @@ class Names {
         kind: CompletionItemKind.Variable,
       }));
     const types = nameTypesOf(workflow);
-    const brought = namesOnTheWay(node, workflow);
+    const brought = namesOnTheWay(node);
     const fields = types.input
       ? Object.keys(fieldsOf(types.input)).filter((name) => !isReservedName(name))
       : inputFieldsOf(workflow);
+    const calls = argumentsAt(node, this.situation.probe.located.path.slice(node.path.length));
     const names = new Set([
-      ...fields.filter((name) => !name.includes(MARK)),
+      ...withHolders(node)
+        .slice(1)
+        .flatMap(({ step }) => step.body?.names ?? []),
+      ...[...calls.flatMap((call) => [...Object.keys(fieldsOf(call)), "args"]), ...fields].filter(
+        (name) => !name.includes(MARK),
+      ),
       ...[...brought].filter((name) => types.writers.has(name)),
       ...Object.keys(BUILT_IN_NAMES).filter((name) => name !== "error" || brought.has(name)),
     ]);

@@ -3,7 +3,7 @@ import { mockableSignals } from "../../../language/checks/tests.ts";
 import { PROVIDERS } from "../../../language/documents/agent-model.ts";
 import { DOCUMENT_KINDS, DOCUMENT_SCHEMAS } from "../../../language/documents/registry.ts";
 import { nameTypesOf } from "../../../language/graph/name-types.ts";
-import type { Workflow } from "../../../language/graph/workflow.ts";
+import { stepsById, type Workflow } from "../../../language/graph/workflow.ts";
 import { isObject, toText, valueAt } from "../../../language/json.ts";
 import { isResourceKind, type ResourceKind } from "../../../language/project/document.ts";
 import type { Project } from "../../../language/project/project.ts";
@@ -12,7 +12,7 @@ import { choicesOf, roleIn } from "../../../language/schema/walk.ts";
 import { END } from "../../../language/steps/definition.ts";
 import { definitionOf, STEP_KINDS } from "../../../language/steps/registry.ts";
 import type { Path } from "../../../language/yaml/tree.ts";
-import { isInStep, schemaAtPath } from "../../cursor.ts";
+import { isStepPath, schemaAtPath, stepAt, stepPathIn } from "../../cursor.ts";
 import { MOCK_HELP, plain, resourceHelp, SIGNAL_HELP, stepHelp } from "../help.ts";
 import { fitsReference } from "./connections.ts";
 import { mcpToolOffers } from "./mcp-tools.ts";
@@ -46,10 +46,11 @@ export function stepOffers(situation: Situation): Offer[] {
   const workflow = workflowOf(situation);
   if (!workflow) return [];
   const { document, located } = situation.probe;
-  const after = isInStep(document, located.path) ? Number(located.path[2]) + 1 : 0;
-  const nodes = [...workflow.nodes.slice(after), ...workflow.nodes.slice(0, after)].filter(
-    (node) => workflow.byId.get(node.id) === node,
-  );
+  // A route stays in its own list, but a test or a layout may name any step.
+  const from = stepAt(document, located.path);
+  const listed = [...(from?.list.byId ?? stepsById(workflow)).values()];
+  const after = from ? listed.indexOf(from) + 1 : 0;
+  const nodes = [...listed.slice(after), ...listed.slice(0, after)];
   return narrowed(nodes, situation.typed, ({ id }) => id).map((node) => ({
     label: node.id,
     kind: CompletionItemKind.Function,
@@ -76,7 +77,7 @@ export function fieldOffers(situation: Situation, path: Path): Offer[] {
   if (!workflow) return [];
   const types = nameTypesOf(workflow);
   if (path[3] === "input") return typedFields(typeAt(types.input, path.slice(4)));
-  const [mocked, result] = [workflow.byId.get(String(path[4])), path.indexOf("result", 5)];
+  const [mocked, result] = [stepsById(workflow).get(String(path[4])), path.indexOf("result", 5)];
   return path[3] === "mocks" && mocked && result !== -1
     ? typedFields(typeAt(types.ofResult(mocked), path.slice(result + 1)))
     : [];
@@ -122,8 +123,9 @@ function variableOffers({ probe, project }: Situation): Offer[] {
 
 function signalOffers(situation: Situation, path: Path): Offer[] {
   const { document } = situation.probe;
-  const routes = valueAt(document.value, [...path.slice(0, 3), "routes"]);
-  const mocked = document.kind === "Tests" ? workflowOf(situation)?.byId.get(String(path[4])) : undefined;
+  const routes = valueAt(document.value, [...(stepPathIn(document, path) ?? []), "routes"]);
+  const tested = document.kind === "Tests" ? workflowOf(situation) : undefined;
+  const mocked = tested && stepsById(tested).get(String(path[4]));
   const signals = mocked
     ? (mockableSignals(mocked) ?? [...mocked.routes.keys()])
     : Object.keys(isObject(routes) ? routes : {});
@@ -142,7 +144,7 @@ export function valueOffers(situation: Situation, path: Path): Offer[] {
       help: DOCUMENT_SCHEMAS[label].description,
     }));
   }
-  if (path.at(-1) === "kind" && path.length === 4 && isInStep(document, path)) {
+  if (path.at(-1) === "kind" && isStepPath(document, path.slice(0, -1))) {
     return STEP_KINDS.map((label) => ({
       label,
       kind: CompletionItemKind.Class,
@@ -158,7 +160,8 @@ export function valueOffers(situation: Situation, path: Path): Offer[] {
       ...stepOffers(situation),
       { label: END, kind: CompletionItemKind.Keyword, help: SIGNAL_HELP.END },
     ];
-  if (role === "step-reference") return stepOffers(situation);
+  if (role === "step-reference" || role === "tool-reference" || role === "tool-name")
+    return stepOffers(situation);
   if (role === "signal") return signalOffers(situation, path);
   if (role === "expandable") return variableOffers(situation);
   if (role && isResourceKind(role)) {
