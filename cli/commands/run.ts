@@ -7,7 +7,7 @@ import type { ControlAction, Decision } from "../../protocol/events.ts";
 import type { PendingApproval, RunResult } from "../../protocol/results.ts";
 import type { RunOptions } from "../../runner/engine/begin.ts";
 import { localHost, openFile, snapshotOf } from "../../runner/host.ts";
-import { parseJson } from "../../runner/parse-json.ts";
+import { parseJson } from "../../language/parse-json.ts";
 import { Runs } from "../../runner/runs.ts";
 import { type StoreOptions, withStoreOf } from "../find-store.ts";
 import {

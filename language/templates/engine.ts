@@ -1,7 +1,8 @@
-import { defaultOperators, type FilterImplOptions, filters, Liquid } from "liquidjs";
+import { defaultOperators, type FilterImplOptions, filters, Liquid, toValue } from "liquidjs";
 import { toText } from "../json.ts";
 import { LIMITS } from "../limits.ts";
 import { asNumber, COMPARISONS, describeValue } from "./operators.ts";
+import { MENDED_FILTERS, TEXT_FILTERS } from "./text-filters.ts";
 
 export const liquid = new Liquid({
   operators: { ...defaultOperators, ...COMPARISONS },
@@ -44,11 +45,23 @@ function printable(value: unknown): unknown {
 
 adapt("append prepend replace replace_first replace_last", printable, true);
 adapt("upcase downcase capitalize strip lstrip rstrip strip_newlines squish normalize_whitespace", printable);
-adapt("truncate truncatewords remove remove_first remove_last split number_of_words slugify", printable);
+adapt("truncatewords remove remove_first remove_last split number_of_words slugify", printable);
 adapt("escape escape_once xml_escape url_encode cgi_escape uri_escape base64_encode sha256", printable);
 adapt("join array_to_sentence_string", (list) =>
   Array.isArray(list) ? list.map(printable) : printable(list),
 );
+
+for (const [name, filter] of Object.entries(TEXT_FILTERS))
+  liquid.registerFilter(name, (value: unknown, ...rest: unknown[]) =>
+    filter(toText(toValue(value)), ...rest),
+  );
+for (const [name, filter] of Object.entries(MENDED_FILTERS)) {
+  liquid.registerFilter(name, function (value: unknown, ...rest: unknown[]): unknown {
+    return typeof value === "string"
+      ? filter(value, ...rest)
+      : (filters[name] as Handler).call(this, value, ...rest);
+  });
+}
 
 // Liquid would count anything that is not a number as 0.
 adapt(

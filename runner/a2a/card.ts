@@ -4,7 +4,7 @@ import { Failure } from "../failure.ts";
 import { quoting } from "../http/failures.ts";
 import { fetchFor } from "../http/sdk-fetch.ts";
 import { readText } from "../http/send.ts";
-import { parseJson } from "../parse-json.ts";
+import { parseJson } from "../../language/parse-json.ts";
 import type { Connection } from "../secrets/connections.ts";
 
 /** Many agents still speak version 0.3. */

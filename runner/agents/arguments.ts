@@ -2,7 +2,7 @@ import { isObject, type Json, type JsonObject } from "../../language/json.ts";
 import { foreignMisfit, withDefaults } from "../../language/schema/conformance.ts";
 import type { JsonSchema } from "../../language/schema/json-schema.ts";
 import { Failure } from "../failure.ts";
-import { parseJson } from "../parse-json.ts";
+import { parseJson } from "../../language/parse-json.ts";
 
 /** Only the declared arguments, unless the schema welcomes others, and only if they fit. */
 export function fitArguments(given: Json, parameters: JsonObject): JsonObject {

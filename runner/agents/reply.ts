@@ -3,7 +3,7 @@ import { misfit } from "../../language/schema/conformance.ts";
 import { type AgentStep, replyFormat } from "../../language/steps/agent.ts";
 import { quoteAll } from "../../language/suggest.ts";
 import { type Failure, parseFailure } from "../failure.ts";
-import { parseJson } from "../parse-json.ts";
+import { parseJson } from "../../language/parse-json.ts";
 import type { StepOutput } from "../steps/executor.ts";
 import { choicesOf } from "./prompt.ts";
 

@@ -1,6 +1,6 @@
 /** A conversation in the shape that the providers' messages are made from. */
 import { isObject, type Json, type JsonObject } from "../../language/json.ts";
-import { parseJson } from "../parse-json.ts";
+import { parseJson } from "../../language/parse-json.ts";
 import type { AssistantMessage, Message, ToolCall } from "./chat.ts";
 import type { Endpoint } from "./endpoint.ts";
 

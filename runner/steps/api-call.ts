@@ -5,7 +5,7 @@ import { Failure, parseFailure } from "../failure.ts";
 import { parametersOf, renderBody, renderUrl } from "../http/escape.ts";
 import { connectionFailure, statusFailure } from "../http/failures.ts";
 import { type Outgoing, readText, send } from "../http/send.ts";
-import { parseJson } from "../parse-json.ts";
+import { parseJson } from "../../language/parse-json.ts";
 import type { Connection } from "../secrets/connections.ts";
 import type { Executor } from "./executor.ts";
 

@@ -3,7 +3,7 @@ import type { StepOf } from "../../language/steps/registry.ts";
 import { describeValue } from "../../language/templates/operators.ts";
 import { evaluateExpression, renderValue } from "../../language/templates/render.ts";
 import { Failure, survivable } from "../failure.ts";
-import { parseJson } from "../parse-json.ts";
+import { parseJson } from "../../language/parse-json.ts";
 import type { Executor } from "./executor.ts";
 
 const DEFAULTS = { concurrency: 4, max_items: 10_000 };

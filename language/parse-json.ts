@@ -1,5 +1,5 @@
-import type { Json } from "../language/json.ts";
-import { LIMITS } from "../language/limits.ts";
+import type { Json } from "./json.ts";
+import { LIMITS } from "./limits.ts";
 
 function keepLongIntegers(_key: string, value: unknown, context?: { source?: string }): unknown {
   const isRounded =
