@@ -42,6 +42,11 @@ command("run <file>", "run a workflow")
   .option("--workflow <name>", "which one, if the file holds several")
   .option("--input <text>", "the input, as text")
   .addOption(new Option("--input-json <json>", "the input, as JSON").conflicts("input"))
+  .option(
+    "--attach <file>",
+    "a file for the run to read; repeat it for more",
+    (path, others: string[] = []) => [...others, path],
+  )
   .option("--allow-side-effects", "let steps change outside systems")
   .option("--until <step>", "run only this step and what leads to it")
   .option("--session <id>", "continue a conversation")
@@ -84,6 +89,10 @@ command("test [paths...]", "run test cases")
   .option("--concurrency <n>", "cases at a time", positiveInteger, 4)
   .option("--allow-side-effects", "let steps that are not mocked change outside systems")
   .action(action(async () => (await import("./commands/test.ts")).test));
+
+command("index [paths...]", "bring the indexes of Knowledge documents up to date")
+  .option("--rebuild", "read every file and embed every chunk again")
+  .action(action(async () => (await import("./commands/knowledge.ts")).index));
 
 command("connection <name> [path]", "test a connection, and list its tools or skills").action(
   action(async () => (await import("./commands/connection.ts")).connection),

@@ -5,6 +5,7 @@ import type { DocumentKind } from "../language/documents/registry.ts";
 const KINDS: Record<DocumentKind, true> = {
   Workflow: true,
   AgentModel: true,
+  Knowledge: true,
   Connection: true,
   Tests: true,
   Project: true,

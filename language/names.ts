@@ -13,7 +13,15 @@ export const BUILT_IN_NAMES: Record<string, { help: string; type?: JsonSchema }>
     type: objectType({ step: TEXT, code: TEXT, message: TEXT }),
   },
   user: { help: "Who started the run.", type: objectType({ id: TEXT }) },
-  run: { help: "This run.", type: objectType({ id: TEXT, session: TEXT, started_at: TEXT }) },
+  run: {
+    help: "This run.",
+    type: objectType({
+      id: TEXT,
+      session: TEXT,
+      started_at: TEXT,
+      attachments: { type: "array", items: objectType({ name: TEXT, size: { type: "integer" } }) },
+    }),
+  },
   history: {
     help: "The session's earlier turns.",
     type: {

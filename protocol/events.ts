@@ -88,6 +88,8 @@ export type EventBody =
       memory: Record<string, Turn[]>;
       allow_side_effects: boolean;
       until?: string;
+      /** The files themselves are stored beside the journal. */
+      attachments?: { name: string; size: number }[];
     }
   | { type: "run.resumed" }
   | { type: "run.waiting" }

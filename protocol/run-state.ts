@@ -44,7 +44,7 @@ export function noUsage(): Usage {
   return { input_tokens: 0, output_tokens: 0, total_tokens: 0, cost: 0 };
 }
 
-function addUsage(total: Usage, more: Usage): void {
+export function addUsage(total: Usage, more: Usage): void {
   total.input_tokens += more.input_tokens;
   total.output_tokens += more.output_tokens;
   total.total_tokens += more.total_tokens;

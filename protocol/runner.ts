@@ -19,6 +19,8 @@ export interface StartParams extends SourceParams {
   workflow: string;
   input: Json;
   allowSideEffects: boolean;
+  /** The paths of files to attach. */
+  attachments?: string[];
 }
 
 export interface RunRef {

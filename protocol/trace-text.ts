@@ -50,6 +50,7 @@ export function traceLines(runId: string, event: RunEvent, state: RunState, with
       return [
         `▶ ${event.workflow}  run ${runId}`,
         ...(withValues ? [`    input: ${preview(event.input)}`] : []),
+        ...(event.attachments ? [`    attached: ${preview(event.attachments.map(({ name }) => name))}`] : []),
       ];
     case "run.resumed":
       return [`▶ run ${runId} resumed`];

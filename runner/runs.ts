@@ -8,6 +8,7 @@ import { type Snapshot, stepsIn } from "../language/project/snapshot.ts";
 import type { ControlAction, Decision, Json, RunEvent, Turn } from "../protocol/events.ts";
 import type { RunResult, RunSummary } from "../protocol/results.ts";
 import { isLive, RunState } from "../protocol/run-state.ts";
+import type { Attachment } from "./attachments/attachment.ts";
 import { type RunOptions, recordStart } from "./engine/begin.ts";
 import { Execution, type Requests } from "./engine/execution.ts";
 import { Journal } from "./engine/journal.ts";
@@ -66,7 +67,7 @@ export class Runs {
     }
     const begin = (journal: Journal): void =>
       recordStart(journal, snapshot, { ...options, user, session, memory: Object.fromEntries(memory) });
-    return this.execute(runId, snapshot, undefined, begin);
+    return this.execute(runId, snapshot, options.attachments ?? [], undefined, begin);
   }
 
   /** Continues a run that was interrupted, and lets any of its agents that is paused go on. */
@@ -83,8 +84,12 @@ export class Runs {
     if (claim === "unknown") throw this.unknown("run", runId);
     if (claim === "finished")
       return resultOf(runId, RunState.of(await this.store.events(runId, "safe")), new Masker());
-    return this.execute(runId, await this.store.snapshot(runId), claim, (journal) =>
-      journal.record({ type: "run.resumed" }),
+    return this.execute(
+      runId,
+      await this.store.snapshot(runId),
+      await this.store.attachments(runId),
+      claim,
+      (journal) => journal.record({ type: "run.resumed" }),
     );
   }
 
@@ -187,6 +192,7 @@ export class Runs {
   private async execute(
     runId: string,
     snapshot: Snapshot,
+    attachments: Attachment[],
     claimed: Lease | undefined,
     begin: (journal: Journal) => void,
   ): Promise<RunResult> {
@@ -206,7 +212,14 @@ export class Runs {
         async sink(events, own, durable) {
           const batch = batchOf(runId, events, own, durable);
           if (lease) await store.append(lease, batch);
-          else lease = await store.create(runId, snapshot, batch, snapshot.settings.keep_runs ?? KEEP_RUNS);
+          else
+            lease = await store.create(
+              runId,
+              snapshot,
+              batch,
+              snapshot.settings.keep_runs ?? KEEP_RUNS,
+              attachments,
+            );
         },
       });
       const readRequests = async (): Promise<Requests> => {
@@ -214,7 +227,7 @@ export class Runs {
         return store.renew(lease as Lease);
       };
       begin(journal);
-      const execution = new Execution({ runId, snapshot, resources, journal, readRequests });
+      const execution = new Execution({ runId, snapshot, attachments, resources, journal, readRequests });
       this.live.set(runId, { execution, journal, done });
       await execution.listen();
 

@@ -5,6 +5,7 @@ import { isInside } from "../../language/project/load.ts";
 import { workflowIn } from "../../language/project/snapshot.ts";
 import type { ControlAction, Decision } from "../../protocol/events.ts";
 import type { PendingApproval, RunResult } from "../../protocol/results.ts";
+import { readAttachments } from "../../runner/attachments/attachment.ts";
 import type { RunOptions } from "../../runner/engine/begin.ts";
 import { localHost, openFile, snapshotOf } from "../../runner/host.ts";
 import { parseJson } from "../../language/parse-json.ts";
@@ -87,17 +88,21 @@ function jsonOption(option: string, text: string | undefined, advice = ""): Json
 
 export async function run(
   path: string,
-  options: Omit<RunOptions, "input"> & Printing & { workflow?: string; input?: string; inputJson?: string },
+  options: Omit<RunOptions, "input"> &
+    Printing & { workflow?: string; input?: string; inputJson?: string; attach?: string[] },
 ): Promise<ExitCode> {
   const input =
     options.input ?? jsonOption("--input-json", options.inputJson, "For plain text, use --input.");
   const host = localHost();
   const { project, file } = await openFile(resolve(path), process.cwd(), host);
   const snapshot = await snapshotOf(workflowIn(file, project, options.workflow), project);
+  const attachments = await readAttachments(options.attach);
   const runs = await Runs.open(project.root, host, options.json ? undefined : new Progress().listener);
-  const result = await finish(runs, () => runs.start(snapshot, { ...options, input }), options).finally(() =>
-    runs.close(),
-  );
+  const result = await finish(
+    runs,
+    () => runs.start(snapshot, { ...options, input, attachments }),
+    options,
+  ).finally(() => runs.close());
   return EXIT_BY_STATUS[result.status];
 }
 

@@ -1,5 +1,6 @@
 import type { ModelSpec } from "../documents/agent-model.ts";
 import type { ConnectionSpec } from "../documents/connection.ts";
+import type { KnowledgeSpec } from "../documents/knowledge.ts";
 import { PROJECT_FILE } from "../documents/project.ts";
 import { DOCUMENT_KINDS } from "../documents/registry.ts";
 import type { TestsSpec } from "../documents/tests.ts";
@@ -11,6 +12,7 @@ import { derived } from "../remembered.ts";
 import { checkUses } from "../schema/check-uses.ts";
 import { didYouMean } from "../suggest.ts";
 import { checkConnection } from "./connection.ts";
+import { checkKnowledge } from "./knowledge.ts";
 import { checkModel, checkVariableSyntax } from "./resources.ts";
 import { checkCases } from "./tests.ts";
 import { checkWorkflow } from "./workflow.ts";
@@ -49,6 +51,7 @@ function checkKind(document: Document): Finding[] {
     ];
   }
   if (!validSpec) return [];
+  if (kind === "Knowledge") return checkKnowledge(validSpec as KnowledgeSpec);
   if (kind === "AgentModel") return checkModel(validSpec as ModelSpec);
   if (kind === "Connection") return checkConnection(validSpec as ConnectionSpec, document.name);
   return kind === "Tests" ? checkCases(validSpec as TestsSpec) : [];

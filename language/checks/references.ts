@@ -10,6 +10,7 @@ import { ownFindings } from "./document.ts";
 import { checkVariablesSet } from "./resources.ts";
 import { checkAgainstWorkflow } from "./tests.ts";
 import { checkCalls } from "./calls.ts";
+import { checkCanEmbed } from "./knowledge.ts";
 import { checkFiles } from "./files.ts";
 
 type Fault = Pick<Finding, "code" | "message" | "replacement">;
@@ -102,7 +103,10 @@ export function projectFindings(document: Document, project: Project): Finding[]
         key,
         checkReference(reference, document, project) ?? checkPrice(reference, document, project),
       );
-    const fault = faults.get(key) ?? checkConnectionType(reference, document, project);
+    const fault =
+      faults.get(key) ??
+      checkConnectionType(reference, document, project) ??
+      checkCanEmbed(reference, document, project);
     return fault ? { ...fault, path: reference.path } : [];
   });
   return [

@@ -97,6 +97,7 @@ export function formsFor(written: { type?: unknown }): [string, ...string[]][] {
 
 /** The type that a reference needs is the key above it, as in `mcp: { connection: x }`, or its own, as in `mcp: x`. */
 export function connectionTypeAt(path: Path): ConnectionType | undefined {
+  if (path[1] === "sources") return "storage";
   const key = path.at(path.at(-1) === "connection" ? -2 : -1);
   return key === "file" ? "storage" : CONNECTION_TYPES.find((type) => type === key);
 }

@@ -1,5 +1,6 @@
 import { agentModelSchema } from "./agent-model.ts";
 import { connectionSchema } from "./connection.ts";
+import { knowledgeSchema } from "./knowledge.ts";
 import { projectSchema } from "./project.ts";
 import { testsSchema } from "./tests.ts";
 import { workflowSchema } from "./workflow.ts";
@@ -7,6 +8,7 @@ import { workflowSchema } from "./workflow.ts";
 export const DOCUMENT_SCHEMAS = {
   Workflow: workflowSchema,
   AgentModel: agentModelSchema,
+  Knowledge: knowledgeSchema,
   Connection: connectionSchema,
   Tests: testsSchema,
   Project: projectSchema,

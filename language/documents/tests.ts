@@ -3,6 +3,7 @@ import { ERROR_CODES } from "../error-codes.ts";
 import {
   anyValue,
   condition,
+  file,
   oneOrMore,
   reference,
   regex,
@@ -60,6 +61,7 @@ export const caseSchema = z.strictObject({
   id: z.string().min(1).describe("The case's name."),
   description: z.string().optional().describe("What the case shows."),
   input: anyValue().optional().describe("The run's input."),
+  attachments: z.array(file).optional().describe("Files of the project to attach to the run."),
   tags: z.array(z.string()).optional().describe("Labels for choosing cases."),
   mocks: z
     .record(stepReference, oneOrMore(mock))

@@ -9,10 +9,7 @@ import { type Use, usesIn } from "../schema/walk.ts";
 import type { YamlDocument } from "../yaml/parse.ts";
 import type { Position } from "../yaml/lines.ts";
 import { locate, type Path } from "../yaml/tree.ts";
-import type { Role } from "../schema/roles.ts";
-
-const RESOURCE_KINDS = ["AgentModel", "Connection", "Workflow"] as const;
-export type ResourceKind = (typeof RESOURCE_KINDS)[number];
+import { RESOURCE_KINDS, type ResourceKind, type Role } from "../schema/roles.ts";
 
 export interface Reference {
   kind: ResourceKind;

@@ -1,11 +1,13 @@
 import { inlineModel, type ModelSpec } from "../documents/agent-model.ts";
 import type { ConnectionSpec } from "../documents/connection.ts";
+import type { KnowledgeSpec } from "../documents/knowledge.ts";
 import type { ProjectSpec } from "../documents/project.ts";
 import { type JsonObject, valueAt } from "../json.ts";
 import { UserError } from "../problems.ts";
 import { quoteAll } from "../suggest.ts";
 import { checkDocument, checkFile, refuseErrors } from "./check.ts";
-import type { Document, ResourceKind } from "./document.ts";
+import type { Document } from "./document.ts";
+import type { ResourceKind } from "../schema/roles.ts";
 import type { Project } from "./project.ts";
 import type { SourceFile } from "./source-file.ts";
 import { join } from "node:path";
@@ -25,17 +27,27 @@ export interface Resource<Spec> {
   spec: Spec;
   /** Absent for a model that no document defines. */
   origin?: Origin;
+  description?: string;
 }
 
+/** The documents that something names, by kind and name. */
+export interface NamedResources {
+  models: Record<string, Resource<ModelSpec>>;
+  connections: Record<string, Resource<ConnectionSpec>>;
+  /** Absent in a run that an earlier version stored. */
+  knowledge?: Record<string, Resource<KnowledgeSpec>>;
+}
+
+/** What it takes to reach models and outside systems, in a run or without one. */
+export type Declared = NamedResources & Pick<Snapshot, "spec" | "settings" | "callees">;
+
 /** All that a run needs of the project's files, with `${…}` unexpanded. It is stored with the run. */
-export interface Snapshot {
+export interface Snapshot extends NamedResources {
   name: string;
   spec: JsonObject;
   file: string;
   /** The line of each step, by id. */
   stepLines: Record<string, number>;
-  models: Record<string, Resource<ModelSpec>>;
-  connections: Record<string, Resource<ConnectionSpec>>;
   /** The text of the files that it names, by the path as written. */
   files: Record<string, string>;
   /** The workflows that it names, as places in the root snapshot's `callees`. */
@@ -69,8 +81,60 @@ interface Used {
   found?: Document;
 }
 
+function descriptionOf({ value }: Document): string | undefined {
+  const description = valueAt(value, ["metadata", "description"]);
+  return typeof description === "string" ? description : undefined;
+}
+
 function refusal(document: Document, path: Path, message: string): UserError {
   return new UserError(`${document.file.path}:${document.positionOf(path).line + 1}: ${message}`);
+}
+
+function refuseErrorsIn(document: Document | undefined, project: Project): void {
+  if (document) refuseErrors(document.file, checkDocument(document, project));
+}
+
+function resourcesAmong(used: Used[], project: Project): NamedResources {
+  const resources = <Spec>(
+    wanted: ResourceKind,
+    otherwise?: (named: string) => Spec,
+  ): Record<string, Resource<Spec>> =>
+    Object.fromEntries(
+      used
+        .filter(({ kind }) => kind === wanted)
+        .map(({ name: named, found }) => [
+          named,
+          {
+            spec: (found?.validSpec ?? otherwise?.(named)) as Spec,
+            origin: found && originOf(found, project),
+            description: found && descriptionOf(found),
+          },
+        ]),
+    );
+  return {
+    models: resources<ModelSpec>("AgentModel", (named) => inlineModel(named) ?? { provider: "mock" }),
+    connections: resources<ConnectionSpec>("Connection"),
+    knowledge: resources<KnowledgeSpec>("Knowledge"),
+  };
+}
+
+/** Each document that it names, and those that its resources name in turn, such as a model's fallback. */
+function usedBy(document: Document, project: Project): Used[] {
+  const used = new Map<string, Used>();
+  const users = [document];
+  for (const user of users) {
+    for (const { kind, name } of user.references) {
+      if (used.has(`${kind} ${name}`)) continue;
+      const [found] = project.find(kind, name, user.file);
+      used.set(`${kind} ${name}`, { kind, name, found });
+      if (found && kind !== "Workflow") users.push(found);
+    }
+  }
+  return [...used.values()];
+}
+
+function originOf(resource: Document, project: Project): Origin {
+  return { file: project.relative(resource.file.path), line: resource.positionOf(["spec"]).line + 1 };
 }
 
 class SnapshotTaker {
@@ -84,70 +148,33 @@ class SnapshotTaker {
     this.fs = fs;
   }
 
-  refuseErrorsIn(document: Document | undefined): void {
-    if (document) refuseErrors(document.file, checkDocument(document, this.project));
-  }
-
   async take(document: Document): Promise<Snapshot> {
     const { project } = this;
     const { workflow, name, file } = document;
-    const used = this.usedBy(document);
+    const used = usedBy(document, project);
     // A resource's own errors say more than the workflow's complaint about it.
-    for (const { found, kind } of used) if (kind !== "Workflow") this.refuseErrorsIn(found);
-    this.refuseErrorsIn(document);
+    for (const { found, kind } of used) if (kind !== "Workflow") refuseErrorsIn(found, project);
+    refuseErrorsIn(document, project);
     if (!document.enabled || !workflow)
       throw refusal(document, ["enabled"], `"${name}" has "enabled: false", so it cannot run.`);
 
     const workflows = new Map<string, number>();
     for (const { kind, name: callee, found } of used)
       if (kind === "Workflow") workflows.set(callee, await this.placeOf(found as Document));
-    const resources = <Spec>(
-      wanted: ResourceKind,
-      otherwise?: (named: string) => Spec,
-    ): Record<string, Resource<Spec>> =>
-      Object.fromEntries(
-        used
-          .filter(({ kind }) => kind === wanted)
-          .map(({ name: named, found }) => [
-            named,
-            { spec: (found?.validSpec ?? otherwise?.(named)) as Spec, origin: found && this.originOf(found) },
-          ]),
-      );
-    const description = valueAt(document.value, ["metadata", "description"]);
     return {
       name,
-      description: typeof description === "string" ? description : undefined,
+      description: descriptionOf(document),
       spec: workflow.spec,
       file: project.relative(file.path),
       stepLines: Object.fromEntries(
         stepsOf(workflow).map((node) => [node.id, document.positionOf(node.path).line + 1]),
       ),
-      models: resources<ModelSpec>("AgentModel", (named) => inlineModel(named) ?? { provider: "mock" }),
-      connections: resources<ConnectionSpec>("Connection"),
+      ...resourcesAmong(used, project),
       files: await this.filesOf(document),
       workflows: Object.fromEntries(workflows),
       callees: [],
       settings: project.settings,
     };
-  }
-
-  /** Each document that it names, and those that its resources name in turn, such as a model's fallback. */
-  private usedBy(document: Document): Used[] {
-    const used = new Map<string, Used>();
-    const users = [document];
-    for (const user of users) {
-      for (const { kind, name } of user.references) {
-        if (used.has(`${kind} ${name}`)) continue;
-        const [found] = this.project.find(kind, name, user.file);
-        used.set(`${kind} ${name}`, { kind, name, found });
-        if (found && kind !== "Workflow") users.push(found);
-      }
-    }
-    return [...used.values()];
-  }
-
-  private originOf(resource: Document): Origin {
-    return { file: this.project.relative(resource.file.path), line: resource.positionOf(["spec"]).line + 1 };
   }
 
   /** The checker has ruled out that a workflow calls itself. */
@@ -174,8 +201,18 @@ class SnapshotTaker {
 /** Refuses a workflow that has errors, or that uses a document that has. */
 export async function takeSnapshot(document: Document, project: Project, fs: FileSystem): Promise<Snapshot> {
   const taker = new SnapshotTaker(project, fs);
-  taker.refuseErrorsIn(project.settingsDocument);
+  refuseErrorsIn(project.settingsDocument, project);
   return { ...(await taker.take(document)), callees: taker.callees };
+}
+
+/** A resource and all that it names, for use outside a run. Refuses one that has errors. */
+export function declaredFor(resource: Document, project: Project): Declared {
+  const used = [
+    ...usedBy(resource, project),
+    { kind: resource.kind as ResourceKind, name: resource.name, found: resource },
+  ];
+  for (const { found } of used) refuseErrorsIn(found, project);
+  return { ...resourcesAmong(used, project), spec: {}, callees: [], settings: project.settings };
 }
 
 /** Every step that a run of the snapshot can come to. */

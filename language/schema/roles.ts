@@ -1,6 +1,10 @@
 import * as z from "zod";
 import type { Json } from "../json.ts";
 
+/** The kinds of document that others name. */
+export const RESOURCE_KINDS = ["AgentModel", "Connection", "Knowledge", "Workflow"] as const;
+export type ResourceKind = (typeof RESOURCE_KINDS)[number];
+
 /** What a field's text means. Checks, completion, rename and snapshots all find their fields by this. */
 export type Role =
   | "template"
@@ -24,9 +28,7 @@ export type Role =
   | "file"
   /** A name that the step writes. */
   | "written-name"
-  | "AgentModel"
-  | "Connection"
-  | "Workflow";
+  | ResourceKind;
 
 const roles = new WeakMap<z.core.$ZodTypeDef, Role>();
 
@@ -64,7 +66,7 @@ export const writtenName = withRole("written-name", name());
 export const scalar = z.union([z.string(), z.number(), z.boolean()]);
 export const signal = withRole("signal", z.union([z.string(), z.number(), z.boolean()]));
 
-export function reference(kind: "AgentModel" | "Connection" | "Workflow"): z.ZodString {
+export function reference(kind: ResourceKind): z.ZodString {
   return withRole(kind, z.string().min(1));
 }
 

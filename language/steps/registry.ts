@@ -15,6 +15,11 @@ import { map } from "./map.ts";
 import { loop } from "./loop.ts";
 import { validator } from "./validator.ts";
 import { guardrails } from "./guardrails.ts";
+import { search } from "./search.ts";
+import { ingest } from "./ingest.ts";
+import { split } from "./split.ts";
+import { embedding } from "./embedding.ts";
+import { readAttachment } from "./read-attachment.ts";
 import { note } from "./note.ts";
 
 /** The runner's table of executors is typed by this one, so a kind without an executor does not compile. */
@@ -30,6 +35,11 @@ export const STEP_DEFINITIONS = {
   Loop: loop,
   Validator: validator,
   Guardrails: guardrails,
+  Search: search,
+  Ingest: ingest,
+  Split: split,
+  Embedding: embedding,
+  ReadAttachment: readAttachment,
   Note: note,
   APICall: apiCall,
   MCP: mcp,

@@ -4,6 +4,7 @@ import { checkSchemaReferences } from "../schema/check-references.ts";
 import { jsonSchema } from "../schema/json-schema.ts";
 import { condition, reference, seconds, withRole } from "../schema/roles.ts";
 import type { Path } from "../yaml/tree.ts";
+import { DEFAULT_PASSAGES, passageLimit } from "./search.ts";
 
 export const BUILT_IN_TOOLS = [
   "fetch_url",
@@ -12,6 +13,7 @@ export const BUILT_IN_TOOLS = [
   "wait",
   "ask_person",
   "run_workflow",
+  "read_attachment",
 ] as const;
 
 export const deciderFields = {
@@ -29,6 +31,9 @@ export const toolSchema = z.strictObject({
   mcp: reference("Connection").optional().describe("An MCP connection, whose tools the agent gets."),
   workflow: reference("Workflow").optional().describe("A workflow, run as a subagent."),
   a2a: reference("Connection").optional().describe("An A2A connection: a remote agent."),
+  knowledge: reference("Knowledge")
+    .optional()
+    .describe("A `Knowledge` document, which the agent can search."),
   builtin: z.enum(BUILT_IN_TOOLS).optional().describe("A tool that comes with Agent Graph."),
   description: z
     .string()
@@ -50,10 +55,15 @@ export const toolSchema = z.strictObject({
     .min(1)
     .optional()
     .describe("For `run_workflow`: those that it may run."),
+  limit: passageLimit
+    .optional()
+    .describe(
+      `For \`knowledge\`: the most passages that a search gives. The default is ${DEFAULT_PASSAGES}.`,
+    ),
   timeout: seconds
     .optional()
     .describe(
-      "For `mcp`, `a2a` and `fetch_url`, seconds for each call. For `wait` and `ask_person`, the longest wait.",
+      "For `mcp`, `a2a`, `knowledge` and `fetch_url`, seconds for each call. For `wait` and `ask_person`, the longest wait.",
     ),
   effect: z
     .enum(["read", "write"])
@@ -74,16 +84,17 @@ export const toolSchema = z.strictObject({
 
 export type ToolEntry = z.infer<typeof toolSchema>;
 
-const SOURCES = ["ref", "mcp", "workflow", "a2a", "builtin"] as const;
+const SOURCES = ["ref", "mcp", "workflow", "a2a", "knowledge", "builtin"] as const;
 
 /** The keys that only some tools take, and those tools. */
 const TAKERS: Partial<Record<keyof ToolEntry, string[]>> = {
-  description: ["ref", "workflow", "a2a", ...BUILT_IN_TOOLS],
+  description: ["ref", "workflow", "a2a", "knowledge", ...BUILT_IN_TOOLS],
   parameters: ["ref"],
   writes_context: ["ref"],
   allow: ["mcp", "fetch_url"],
   workflows: ["run_workflow"],
-  timeout: ["mcp", "a2a", "fetch_url", "wait", "ask_person"],
+  limit: ["knowledge"],
+  timeout: ["mcp", "a2a", "knowledge", "fetch_url", "wait", "ask_person"],
   effect: ["mcp", "a2a"],
   idempotent: ["mcp", "a2a"],
 };

@@ -8,6 +8,8 @@ import type { StepContext } from "../steps/executor.ts";
 import { a2aTool } from "../tools/a2a.ts";
 import { askPersonTool, currentDatetime, userInfo, waitTool } from "../tools/built-ins.ts";
 import { fetchUrlTool } from "../tools/fetch-url.ts";
+import { knowledgeTool } from "../tools/knowledge.ts";
+import { readAttachmentTool } from "../tools/read-attachment.ts";
 import { mcpTools } from "../tools/mcp.ts";
 import type { Tool } from "../tools/tool.ts";
 import { runWorkflowTool, workflowTool } from "../tools/workflow.ts";
@@ -46,6 +48,8 @@ function builtInTool({ builtin, allow, timeout, workflows = [] }: ToolEntry, con
       return askPersonTool(timeout);
     case "run_workflow":
       return runWorkflowTool(workflows.map((name) => context.callee(name)));
+    case "read_attachment":
+      return readAttachmentTool(context.attachments);
     case "current_datetime":
     case undefined:
       return currentDatetime;
@@ -53,10 +57,12 @@ function builtInTool({ builtin, allow, timeout, workflows = [] }: ToolEntry, con
 }
 
 async function toolsFor(entry: ToolEntry, context: StepContext): Promise<Omit<AgentTool, "entry">[]> {
-  const { ref, mcp, a2a, workflow, allow, timeout, description } = entry;
+  const { ref, mcp, a2a, knowledge, workflow, allow, timeout, description } = entry;
   if (ref !== undefined) return [stepTool(ref, entry, context)];
   if (mcp !== undefined) return mcpTools({ connection: mcp, allow, timeout }, context);
   if (a2a !== undefined) return [await a2aTool({ connection: a2a, description, timeout }, context)];
+  if (knowledge !== undefined)
+    return [knowledgeTool(knowledge, context.resources.knowledge(knowledge).description, entry)];
   return [workflow === undefined ? builtInTool(entry, context) : workflowTool(context.callee(workflow))];
 }
 

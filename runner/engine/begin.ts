@@ -6,6 +6,7 @@ import { didYouMean } from "../../language/suggest.ts";
 import { completeInput } from "./input.ts";
 import type { Journal } from "./journal.ts";
 import type { Turn } from "../../protocol/events.ts";
+import type { Attachment } from "../attachments/attachment.ts";
 
 export interface RunOptions {
   input?: Json;
@@ -13,6 +14,7 @@ export interface RunOptions {
   /** Runs only this step and what leads to it. */
   until?: string;
   session?: string;
+  attachments?: Attachment[];
 }
 
 /** Writes a run's first entry, which holds all that it was started with. */
@@ -39,5 +41,8 @@ export function recordStart(
     memory,
     allow_side_effects: allowSideEffects,
     until,
+    attachments: options.attachments?.length
+      ? options.attachments.map(({ name, bytes }) => ({ name, size: bytes.length }))
+      : undefined,
   });
 }

@@ -10,7 +10,12 @@ export function startingNames({ id, started }: Pick<Run, "id" | "started">, inpu
   const builtIn: Record<string, () => Json> = {
     input: () => input,
     user: () => ({ id: started.user }),
-    run: () => ({ id, session: started.session, started_at: new Date(started.at).toISOString() }),
+    run: () => ({
+      id,
+      session: started.session,
+      started_at: new Date(started.at).toISOString(),
+      attachments: started.attachments ?? [],
+    }),
     history: () =>
       (started.memory[""] ?? []).flatMap((turn) => [
         { role: "user", content: turn.input },

@@ -10,6 +10,7 @@ import type { Controls } from "./controls.ts";
 import type { Journal } from "./journal.ts";
 import type { RunLimits } from "./limits.ts";
 import type { Shared } from "./shared.ts";
+import type { Attachment } from "../attachments/attachment.ts";
 
 /** What all the visits of one run share, however deeply they are nested. */
 export interface Run {
@@ -17,6 +18,7 @@ export interface Run {
   started: EventOf<"run.started">;
   /** The root's, which holds those of the workflows that it can call. */
   snapshot: Snapshot;
+  attachments: Attachment[];
   journal: Journal;
   approvals: Approvals;
   controls: Controls;

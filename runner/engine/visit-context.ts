@@ -17,6 +17,7 @@ import { startingNames, withArguments, withNames } from "./names.ts";
 import { perform } from "./perform.ts";
 import type { Frame, Run } from "./run.ts";
 import { cancelVisits, failureFrom, type OwnContext, runTask, type Task } from "./task.ts";
+import type { Attachment } from "../attachments/attachment.ts";
 
 /** The run as one visit sees it. */
 export class VisitContext implements OwnContext {
@@ -57,6 +58,14 @@ export class VisitContext implements OwnContext {
 
   get workflow(): Workflow {
     return this.frame.workflow;
+  }
+
+  get attachments(): Attachment[] {
+    return this.run.attachments;
+  }
+
+  get isTest(): boolean {
+    return this.run.mockFor !== undefined;
   }
 
   get mock(): Mock | undefined {

@@ -6,6 +6,7 @@ import { workflowIn } from "../../language/project/snapshot.ts";
 import { testConnection as connectionTest } from "../../protocol/connections.ts";
 import type { RunEvent } from "../../protocol/events.ts";
 import * as protocol from "../../protocol/runner.ts";
+import { readAttachments } from "../attachments/attachment.ts";
 import { editorModelsOver } from "../models/editor/bridge.ts";
 import { type Host, localHost, openFile, snapshotOf } from "../host.ts";
 import { Runs } from "../runs.ts";
@@ -69,6 +70,7 @@ connection.onRequest(protocol.startRun, (params) =>
     const snapshot = await snapshotOf(workflowIn(file, project, params.workflow), project);
     return (await runsOf(project.root)).start(snapshot, {
       input: params.input,
+      attachments: await readAttachments(params.attachments),
       allowSideEffects: params.allowSideEffects,
     });
   }),

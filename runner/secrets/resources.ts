@@ -1,6 +1,7 @@
 import { own, valueAt } from "../../language/json.ts";
 import type { Project } from "../../language/project/project.ts";
-import type { Origin, Snapshot } from "../../language/project/snapshot.ts";
+import type { KnowledgeSpec } from "../../language/documents/knowledge.ts";
+import type { Declared, Origin, Resource, Snapshot } from "../../language/project/snapshot.ts";
 import { expandVariables, variablesIn } from "../../language/variables.ts";
 import type { Host } from "../host.ts";
 import { Failure } from "../failure.ts";
@@ -10,8 +11,6 @@ import { CredentialFinder } from "./credentials.ts";
 import { type DatabaseAddress, databaseOf, type StorageAddress, storageOf } from "./data-connections.ts";
 import { Masker } from "./mask.ts";
 import type { ModelSpec } from "../../language/documents/agent-model.ts";
-
-type Declared = Pick<Snapshot, "spec" | "models" | "connections" | "settings" | "callees">;
 
 /** A snapshot's models and connections with `${…}` expanded. One that lacks a value fails only when it is used. */
 export class Resources implements Variables {
@@ -94,6 +93,14 @@ export class Resources implements Variables {
     return endpoint;
   }
 
+  knowledge(name: string): Resource<KnowledgeSpec> {
+    return this.resource(this.snapshot.knowledge ?? {}, name);
+  }
+
+  get projectRoot(): string {
+    return this.project.root;
+  }
+
   connection(name: string): Connection {
     const { spec, origin } = this.resource(this.snapshot.connections, name);
     return blaming(origin, () => connectionOf(name, spec, this));
@@ -117,7 +124,7 @@ export class Resources implements Variables {
     return blaming(origin, () => storageOf(name, spec, this, root));
   }
 
-  private resource<Resource>(resources: Record<string, Resource>, name: string): Resource {
+  private resource<Spec>(resources: Record<string, Resource<Spec>>, name: string): Resource<Spec> {
     const resource = own(resources, name);
     if (!resource) throw new Failure("invalid_graph", `The run's snapshot has nothing named "${name}".`);
     return resource;

@@ -10,6 +10,7 @@ import type { Node } from "../../language/graph/graph.ts";
 import type { Workflow } from "../../language/graph/workflow.ts";
 import type { Snapshot } from "../../language/project/snapshot.ts";
 import type { Control } from "../engine/controls.ts";
+import type { Attachment } from "../attachments/attachment.ts";
 
 export interface StepOutput {
   /** Absent only where the step did not run. */
@@ -94,6 +95,9 @@ export interface StepContext {
   readonly resources: Resources;
   /** The list of steps that this one is in. */
   readonly workflow: Workflow;
+  readonly attachments: Attachment[];
+  /** The run is a test case, so nothing that it keeps may outlast it. */
+  readonly isTest: boolean;
   /** A test's mock for this visit. */
   readonly mock: Mock | undefined;
   mockOf(step: string, visit: number): Mock | undefined;

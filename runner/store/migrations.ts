@@ -42,6 +42,15 @@ const MIGRATIONS: ((database: Database) => string[])[] = [
     `CREATE TABLE turns (number ${serial}, conversation TEXT NOT NULL, body TEXT NOT NULL)`,
     "CREATE INDEX turns_by_conversation ON turns (conversation, number)",
   ],
+  ({ serial }) => [
+    `CREATE TABLE attachments (
+      number ${serial},
+      run_id TEXT NOT NULL REFERENCES runs (id) ON DELETE CASCADE,
+      name TEXT NOT NULL,
+      base64 TEXT NOT NULL
+    )`,
+    "CREATE INDEX attachments_by_run ON attachments (run_id)",
+  ],
 ];
 
 export async function migrate(database: Database): Promise<void> {

@@ -1,13 +1,14 @@
 import { appendFileSync, existsSync, mkdirSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import type { DatabaseSync, StatementSync } from "node:sqlite";
 import { UserError } from "../../language/problems.ts";
 import type { Database, Parameter, Queries } from "./database.ts";
 
 export const STORE_FOLDER = ".agentgraph";
+const STORE_FILE = "runs.db";
 
 export function storePath(root: string): string {
-  return join(root, STORE_FOLDER, "runs.db");
+  return join(root, STORE_FOLDER, STORE_FILE);
 }
 
 /** Loads the module without the warning that Node 22 prints for it. */
@@ -93,22 +94,42 @@ async function useWriteAheadLog(connection: DatabaseSync): Promise<void> {
   }
 }
 
-/** The journal holds real values, so only its owner may read it, and git is told to pass it over. */
-export async function openSqlite(root: string): Promise<Database> {
+/** A file of the store's folder holds real values, so only its owner may read it, and git is told to pass it over. */
+export async function connectSqlite(root: string, name: string): Promise<DatabaseSync> {
   const { DatabaseSync } = loadSqlite();
-  const path = storePath(root);
+  const path = join(root, STORE_FOLDER, name);
+  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+  if (!existsSync(path)) {
+    writeFileSync(join(root, STORE_FOLDER, ".gitignore"), "*\n");
+    appendFileSync(path, "", { mode: 0o600 });
+  }
+  const connection = new DatabaseSync(path);
+  await useWriteAheadLog(connection);
+  return connection;
+}
+
+export function memorySqlite(): DatabaseSync {
+  return new (loadSqlite().DatabaseSync)(":memory:");
+}
+
+/** For work that never waits, on a connection that is used directly. */
+export function inTransaction(connection: DatabaseSync, work: () => void): void {
+  connection.exec("BEGIN IMMEDIATE");
   try {
-    mkdirSync(join(root, STORE_FOLDER), { recursive: true, mode: 0o700 });
-    if (!existsSync(path)) {
-      writeFileSync(join(root, STORE_FOLDER, ".gitignore"), "*\n");
-      appendFileSync(path, "", { mode: 0o600 });
-    }
-    const connection = new DatabaseSync(path);
-    await useWriteAheadLog(connection);
-    return new SqliteDatabase(connection);
+    work();
+    connection.exec("COMMIT");
+  } finally {
+    if (connection.isTransaction) connection.exec("ROLLBACK");
+  }
+}
+
+export async function openSqlite(root: string): Promise<Database> {
+  try {
+    return new SqliteDatabase(await connectSqlite(root, STORE_FILE));
   } catch (error) {
+    if (error instanceof UserError) throw error;
     throw new UserError(
-      `The run store ${path} cannot be opened: ${(error as Error).message}. Make it writable or, if it is damaged, move it away.`,
+      `The run store ${storePath(root)} cannot be opened: ${(error as Error).message}. Make it writable or, if it is damaged, move it away.`,
     );
   }
 }

@@ -8,6 +8,7 @@ import type { Requests } from "../engine/execution.ts";
 import type { Database, Queries } from "./database.ts";
 import { isHeld, LEASE_MILLISECONDS, type Lease, LeaseLost, THIS_PROCESS } from "./lease.ts";
 import { migrate } from "./migrations.ts";
+import type { Attachment } from "../attachments/attachment.ts";
 
 const UNFINISHED = "status IN ('running', 'waiting')";
 
@@ -74,7 +75,13 @@ export class Store {
   }
 
   /** Stores a run with its first batch, and drops the finished runs past the newest `keep`. */
-  create(runId: string, snapshot: Snapshot, first: Batch, keep: number): Promise<Lease> {
+  create(
+    runId: string,
+    snapshot: Snapshot,
+    first: Batch,
+    keep: number,
+    attachments: Attachment[] = [],
+  ): Promise<Lease> {
     const body = JSON.stringify(snapshot);
     const digest = hash("sha256", body);
     return this.database.transaction(async (queries) => {
@@ -91,6 +98,10 @@ export class Store {
         digest,
         Date.now(),
       );
+      for (const { name, bytes } of attachments) {
+        const sql = "INSERT INTO attachments (run_id, name, base64) VALUES (?, ?, ?)";
+        await queries.query(sql, runId, name, bytes.toString("base64"));
+      }
       const lease = { runId, fence: 1 };
       await this.write(queries, lease, first);
       const dropped = await queries.query<{ snapshot: string }>(
@@ -271,6 +282,14 @@ export class Store {
       runId,
     );
     return JSON.parse(row?.body ?? "null") as Snapshot;
+  }
+
+  async attachments(runId: string): Promise<Attachment[]> {
+    const rows = await this.database.query<{ name: string; base64: string }>(
+      "SELECT name, base64 FROM attachments WHERE run_id = ? ORDER BY number",
+      runId,
+    );
+    return rows.map(({ name, base64 }) => ({ name, bytes: Buffer.from(base64, "base64") }));
   }
 
   /** Empty for an unknown run. Only resuming needs the `exact` values; the others have no credentials in them. */

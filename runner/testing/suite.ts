@@ -7,6 +7,8 @@ import type { Snapshot } from "../../language/project/snapshot.ts";
 import { locate } from "../../language/yaml/tree.ts";
 import type { RunEvent } from "../../protocol/events.ts";
 import type { AssertionFailure, CaseResult } from "../../protocol/results.ts";
+import { readAttachments } from "../attachments/attachment.ts";
+import { projectPath } from "../storage/project-path.ts";
 import { recordStart } from "../engine/begin.ts";
 import { Execution } from "../engine/execution.ts";
 import { Journal } from "../engine/journal.ts";
@@ -46,14 +48,23 @@ export class Suite {
     index: number,
     { allowSideEffects, signal, listener }: CaseOptions,
   ): Promise<CaseResult | undefined> {
-    const { id, input, mocks, expected = {} } = this.spec.cases[index] as TestCase;
+    const { id, input, attachments: paths, mocks, expected = {} } = this.spec.cases[index] as TestCase;
     const { snapshot, resources } = this;
+    const attachments = await readAttachments(paths, (path) => projectPath(resources.projectRoot, "", path));
     const runId = crypto.randomUUID().slice(-12);
     const journal = new Journal({ past: [], masker: resources.masker, listener });
     const began = performance.now();
-    recordStart(journal, snapshot, { input, allowSideEffects, session: runId, user: "test", memory: {} });
+    recordStart(journal, snapshot, {
+      input,
+      attachments,
+      allowSideEffects,
+      session: runId,
+      user: "test",
+      memory: {},
+    });
     const execution = new Execution({
       runId,
+      attachments,
       snapshot,
       resources,
       journal,

@@ -87,25 +87,38 @@ function adviceFor(status: number, said: string, endpoint: Endpoint): string | u
   return undefined;
 }
 
+function failureOf(
+  { status, message: said, headers }: Refused,
+  endpoint: Endpoint,
+  advice: string | undefined,
+): Failure {
+  return statusFailure({ who: titleOf(endpoint), status, said, headers, advice });
+}
+
 /** Puts a refusal into words, and points at the file that has to change. */
 export function explain(refused: Refused, endpoint: Endpoint, request: ChatRequest): Failure {
-  const { status, message: said, headers } = refused;
-  const failure = (advice: string | undefined): Failure =>
-    statusFailure({ who: titleOf(endpoint), status, said, headers, advice });
+  const { status, message: said } = refused;
   const mayBeOverflow = [400, 413, 422, 500].includes(status);
   const overflow = mayBeOverflow && overflowAdvice(endpoint, request, said);
-  if (overflow) return failure(overflow);
+  if (overflow) return failureOf(refused, endpoint, overflow);
   const [setting] =
     SETTING_WORDS.find(([name, words]) => request.sampling[name] !== undefined && words.test(said)) ?? [];
   if (status === 400 && setting) {
-    const refusal = failure(`Remove or change "${setting}".`);
+    const refusal = failureOf(refused, endpoint, `Remove or change "${setting}".`);
     return request.overridden.includes(setting) ? refusal : refusal.at(endpoint.origin);
   }
+  return explainStatus(refused, endpoint);
+}
+
+/** For a refusal that no part of the request accounts for. */
+export function explainStatus(refused: Refused, endpoint: Endpoint): Failure {
+  const { status, message: said } = refused;
   // Google answers a wrong key with 400.
   if (status === 400 && /API key (?:not valid|expired)/i.test(said))
-    return Failure.from({ ...failure(adviceFor(401, said, endpoint)).detail, code: "resource_denied" }).at(
-      endpoint.origin,
-    );
-  const refusal = failure(adviceFor(status, said, endpoint));
+    return Failure.from({
+      ...failureOf(refused, endpoint, adviceFor(401, said, endpoint)).detail,
+      code: "resource_denied",
+    }).at(endpoint.origin);
+  const refusal = failureOf(refused, endpoint, adviceFor(status, said, endpoint));
   return refusal.detail.code === "resource_denied" ? refusal.at(endpoint.origin) : refusal;
 }

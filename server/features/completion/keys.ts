@@ -26,6 +26,7 @@ const DOCUMENT_BODIES: Record<DocumentKind, string[]> = {
     '        prompt: "${3:Answer briefly: {{ input \\}\\}}"',
   ],
   AgentModel: ["  provider: ${2:openai}", "  model: $3"],
+  Knowledge: ["  sources:", "    - path: ${2:docs}"],
   Connection: ["  type: http", "  url: ${2:https://}"],
   Tests: [
     "  workflow: $2",

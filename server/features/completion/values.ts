@@ -5,7 +5,8 @@ import { DOCUMENT_KINDS, DOCUMENT_SCHEMAS } from "../../../language/documents/re
 import { nameTypesOf } from "../../../language/graph/name-types.ts";
 import { stepsById, type Workflow } from "../../../language/graph/workflow.ts";
 import { isObject, toText, valueAt } from "../../../language/json.ts";
-import { isResourceKind, type ResourceKind } from "../../../language/project/document.ts";
+import { isResourceKind } from "../../../language/project/document.ts";
+import type { ResourceKind } from "../../../language/schema/roles.ts";
 import type { Project } from "../../../language/project/project.ts";
 import { describeType, fieldsOf, typeAt, type ValueType } from "../../../language/schema/types.ts";
 import { choicesOf, roleIn } from "../../../language/schema/walk.ts";

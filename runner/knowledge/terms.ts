@@ -1,0 +1,51 @@
+/** SQLite's own tokenizers take a whole sentence of Chinese or Thai for one word, so the index is given terms. */
+
+const UNSPACED = ["Han", "Hiragana", "Katakana", "Hangul", "Thai", "Lao", "Khmer", "Myanmar"]
+  .map((script) => `\\p{scx=${script}}`)
+  .join("");
+/** Korean has spaces, but joins particles to its words. */
+const RUNS = new RegExp(
+  `([[\\p{L}\\p{M}]&&[${UNSPACED}]--[\\u02b0-\\u036f]]+)|[[\\p{L}\\p{M}\\p{N}]--[[\\p{L}\\p{M}]&&[${UNSPACED}]]]+`,
+  "gv",
+);
+/** Accents, Hebrew and Arabic vowel points, and soft hyphens: people search without them. */
+const OPTIONAL_MARKS = /[\u0300-\u036f]|[\u0591-\u05bd]|[\u05c1\u05c2]|[\u064b-\u065f]|[\u00ad\u0640]/gu;
+const PLAIN_LETTERS: Record<string, string> = {
+  ß: "ss",
+  ø: "o",
+  ł: "l",
+  đ: "d",
+  ı: "i",
+  æ: "ae",
+  œ: "oe",
+  ς: "σ",
+};
+const IDEOGRAPH = /\p{sc=Han}|\p{sc=Hangul}/u;
+
+function folded(text: string): string {
+  return text
+    .normalize("NFKD")
+    .toLowerCase()
+    .replaceAll(OPTIONAL_MARKS, "")
+    .replaceAll(/[ßøłđıæœς]/g, (letter) => PLAIN_LETTERS[letter] ?? letter)
+    .normalize("NFC");
+}
+
+/** Words, and where a script marks none, each pair of characters. A term holds only letters, marks and digits. */
+export function termsOf(text: string): string[] {
+  const terms: string[] = [];
+  for (const [word, unspaced] of folded(text).matchAll(RUNS)) {
+    if (unspaced === undefined) {
+      terms.push(word);
+      continue;
+    }
+    let before = "";
+    for (const character of unspaced) {
+      if (before) terms.push(before + character);
+      // One of these can be a word by itself.
+      if (IDEOGRAPH.test(character)) terms.push(character);
+      before = character;
+    }
+  }
+  return terms;
+}
