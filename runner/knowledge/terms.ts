@@ -1,13 +1,9 @@
 /** SQLite's own tokenizers take a whole sentence of Chinese or Thai for one word, so the index is given terms. */
 
-const UNSPACED = ["Han", "Hiragana", "Katakana", "Hangul", "Thai", "Lao", "Khmer", "Myanmar"]
-  .map((script) => `\\p{scx=${script}}`)
-  .join("");
-/** Korean has spaces, but joins particles to its words. */
-const RUNS = new RegExp(
-  `([[\\p{L}\\p{M}]&&[${UNSPACED}]--[\\u02b0-\\u036f]]+)|[[\\p{L}\\p{M}\\p{N}]--[[\\p{L}\\p{M}]&&[${UNSPACED}]]]+`,
-  "gv",
-);
+/** Korean has spaces, but joins particles to its words. Japanese's long-vowel mark belongs to no script. */
+const SCRIPTS = ["Han", "Hiragana", "Katakana", "Hangul", "Thai", "Lao", "Khmer", "Myanmar"];
+const UNSPACED = `[[${SCRIPTS.map((script) => `\\p{sc=${script}}`).join("")}ー]&&[\\p{L}\\p{M}]]`;
+const RUNS = new RegExp(`(${UNSPACED}+)|[[\\p{L}\\p{M}\\p{N}]--${UNSPACED}]+`, "gv");
 /** Accents, Hebrew and Arabic vowel points, and soft hyphens: people search without them. */
 const OPTIONAL_MARKS = /[\u0300-\u036f]|[\u0591-\u05bd]|[\u05c1\u05c2]|[\u064b-\u065f]|[\u00ad\u0640]/gu;
 const PLAIN_LETTERS: Record<string, string> = {
