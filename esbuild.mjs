@@ -25,7 +25,12 @@ await Promise.all([
   // Split, so that each `import()` (an SDK, a command) is read only when it is needed.
   build({
     ...node,
-    entryPoints: { cli: "cli/main.ts", runner: "runner/process/main.ts", server: "server/main.ts" },
+    entryPoints: {
+      cli: "cli/main.ts",
+      runner: "runner/process/main.ts",
+      server: "server/main.ts",
+      "chunks/sqlite-process": "runner/sql/sqlite-process.ts",
+    },
     format: "esm",
     splitting: true,
     chunkNames: "chunks/[name]-[hash]",

@@ -7,6 +7,7 @@ const KINDS: Record<DocumentKind, true> = {
   AgentModel: true,
   Knowledge: true,
   Connection: true,
+  ModelDefinition: true,
   Tests: true,
   Project: true,
 };

@@ -33,6 +33,10 @@ export const CHECKS = {
   "template-syntax": ["error", "A template or condition is malformed, or would not mean what it seems to."],
   "invalid-regex": ["error", "A regular expression is not valid RE2."],
   "invalid-url": ["error", "A URL is malformed, or lets a value choose its host."],
+  "unbound-value": [
+    "error",
+    "A `{{ … }}` in SQL stands where no parameter can: in quotes, in a comment or as a name.",
+  ],
   "unknown-name": ["error", "A template reads a name that nothing writes."],
   "misspelt-name": ["warning", "A name is taken for an input field, but is close to a known name."],
   "name-not-visible": ["error", "The name is written only later, on another branch or by a parallel step."],

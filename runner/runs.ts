@@ -227,7 +227,16 @@ export class Runs {
         return store.renew(lease as Lease);
       };
       begin(journal);
-      const execution = new Execution({ runId, snapshot, attachments, resources, journal, readRequests });
+      const data = store.dataFor(runId);
+      const execution = new Execution({
+        runId,
+        data,
+        snapshot,
+        attachments,
+        resources,
+        journal,
+        readRequests,
+      });
       this.live.set(runId, { execution, journal, done });
       await execution.listen();
 

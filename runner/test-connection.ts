@@ -15,6 +15,7 @@ import type { Host } from "./host.ts";
 import { fetchFor } from "./http/sdk-fetch.ts";
 import { DEFAULT_TIMEOUT_SECONDS } from "./mcp/calls.ts";
 import { McpSession } from "./mcp/session.ts";
+import { probeDatabase } from "./sql/probe.ts";
 import { probeStorage } from "./storage/probe.ts";
 import { Resources } from "./secrets/resources.ts";
 
@@ -54,7 +55,10 @@ const PROBES: Record<ConnectionType, Probe> = {
     const summary = await (await openAgent(name, resources.connection(name))).summary(signal);
     return offering(summary.name, summary.skills, "skill");
   },
-  sql: () => Promise.reject(new Error("A database cannot be tested yet.")),
+  sql: async (name, resources, signal) => ({
+    message: await probeDatabase(resources.database(name), signal),
+    abilities: [],
+  }),
   storage: async (name, resources, signal) => ({
     message: await probeStorage(resources.storage(name), signal),
     abilities: [],

@@ -3,7 +3,7 @@ import { nameTypesOf } from "../graph/name-types.ts";
 import { stepsOf } from "../graph/workflow.ts";
 import { isObject, valueAt } from "../json.ts";
 import type { Finding } from "../problems.ts";
-import { calleeNamed, calleesOf, linkedTypesOf, reachedFrom } from "../project/calls.ts";
+import { calleeNamed, hasLinks, linkedTypesOf, reachedFrom } from "../project/calls.ts";
 import type { Document } from "../project/document.ts";
 import type { Project } from "../project/project.ts";
 import { fieldsOf, fieldType } from "../schema/types.ts";
@@ -61,10 +61,10 @@ function checkInput(node: Node, document: Document, project: Project): Finding[]
   ];
 }
 
-/** What a workflow says of those that it calls. */
+/** What a workflow says of those that it calls, and reads from their results and from records. */
 export function checkCalls(document: Document, project: Project): Finding[] {
   const { workflow } = document;
-  if (!workflow || calleesOf(document, project).length === 0) return [];
+  if (!workflow || !hasLinks(document)) return [];
   return [
     ...checkRecursion(document, project),
     ...stepsOf(workflow).flatMap((node) => checkInput(node, document, project)),

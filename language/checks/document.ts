@@ -1,6 +1,7 @@
 import type { ModelSpec } from "../documents/agent-model.ts";
 import type { ConnectionSpec } from "../documents/connection.ts";
 import type { KnowledgeSpec } from "../documents/knowledge.ts";
+import type { TableSpec } from "../documents/model-definition.ts";
 import { PROJECT_FILE } from "../documents/project.ts";
 import { DOCUMENT_KINDS } from "../documents/registry.ts";
 import type { TestsSpec } from "../documents/tests.ts";
@@ -14,6 +15,7 @@ import { didYouMean } from "../suggest.ts";
 import { checkConnection } from "./connection.ts";
 import { checkKnowledge } from "./knowledge.ts";
 import { checkModel, checkVariableSyntax } from "./resources.ts";
+import { checkTable } from "./tables.ts";
 import { checkCases } from "./tests.ts";
 import { checkWorkflow } from "./workflow.ts";
 
@@ -51,6 +53,7 @@ function checkKind(document: Document): Finding[] {
     ];
   }
   if (!validSpec) return [];
+  if (kind === "ModelDefinition") return checkTable(validSpec as TableSpec);
   if (kind === "Knowledge") return checkKnowledge(validSpec as KnowledgeSpec);
   if (kind === "AgentModel") return checkModel(validSpec as ModelSpec);
   if (kind === "Connection") return checkConnection(validSpec as ConnectionSpec, document.name);

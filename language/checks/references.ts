@@ -9,6 +9,7 @@ import { checkConnectionType } from "./connection.ts";
 import { ownFindings } from "./document.ts";
 import { checkVariablesSet } from "./resources.ts";
 import { checkAgainstWorkflow } from "./tests.ts";
+import { checkRecordSteps } from "./tables.ts";
 import { checkCalls } from "./calls.ts";
 import { checkCanEmbed } from "./knowledge.ts";
 import { checkFiles } from "./files.ts";
@@ -113,6 +114,7 @@ export function projectFindings(document: Document, project: Project): Finding[]
     ...findings,
     ...checkFiles(document, project),
     ...checkCalls(document, project),
+    ...checkRecordSteps(document, project),
     ...checkUniqueName(document),
     ...checkTestedWorkflow(document, project),
     ...checkVariablesSet(document.uses, project),

@@ -1,6 +1,7 @@
 import { agentModelSchema } from "./agent-model.ts";
 import { connectionSchema } from "./connection.ts";
 import { knowledgeSchema } from "./knowledge.ts";
+import { modelDefinitionSchema } from "./model-definition.ts";
 import { projectSchema } from "./project.ts";
 import { testsSchema } from "./tests.ts";
 import { workflowSchema } from "./workflow.ts";
@@ -10,6 +11,7 @@ export const DOCUMENT_SCHEMAS = {
   AgentModel: agentModelSchema,
   Knowledge: knowledgeSchema,
   Connection: connectionSchema,
+  ModelDefinition: modelDefinitionSchema,
   Tests: testsSchema,
   Project: projectSchema,
 };

@@ -1,3 +1,4 @@
+import type { TableSpec } from "../documents/model-definition.ts";
 import { isObject, type Json, own, valueAt } from "../json.ts";
 import { BUILT_IN_NAMES, isReservedName } from "../names.ts";
 import { derived } from "../remembered.ts";
@@ -15,19 +16,25 @@ export interface Writer {
   at: Path;
 }
 
+/** What other documents add to a workflow's types. */
+export interface Links {
+  calleeOutput(name: string): ValueType;
+  table(model: string): TableSpec | undefined;
+}
+
 /** Who writes each name, and what is known of each value, without any annotation by the author. */
 export class NameTypes {
   readonly input: ValueType;
   readonly writers = new Map<string, Writer[]>();
   private readonly workflow: Workflow;
-  private readonly calleeOutput: ((name: string) => ValueType) | undefined;
+  private readonly links: Links | undefined;
   private readonly results = new Map<Node, ValueType>();
   private readonly arrivals = new Map<Node, ValueType>();
 
-  /** Without `calleeOutput`, nothing is known of what other workflows give. */
-  constructor(workflow: Workflow, calleeOutput?: (name: string) => ValueType) {
+  /** Without `links`, nothing is known of what other workflows and tables give. */
+  constructor(workflow: Workflow, links?: Links) {
     this.workflow = workflow;
-    this.calleeOutput = calleeOutput;
+    this.links = links;
     const input = jsonSchema.safeParse(workflow.spec.input, { jitless: true }).data;
     this.input = input && { ...dereferenced(input, input), $defs: input.$defs };
     for (const node of stepsOf(workflow)) {
@@ -53,7 +60,9 @@ export class NameTypes {
       const context: TypeContext = {
         ofTemplate: (template) => this.templateType(template, node),
         branches: () => this.branchTypes(node),
-        ofOutput: (name) => (name === undefined ? body && this.ofOutput(body) : this.calleeOutput?.(name)),
+        ofOutput: (name) =>
+          name === undefined ? body && this.ofOutput(body) : this.links?.calleeOutput(name),
+        table: (model) => this.links?.table(model),
       };
       this.results.set(node, typed?.definition.resultType(typed.data, context));
     }

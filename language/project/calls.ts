@@ -3,6 +3,7 @@ import { NameTypes, nameTypesOf } from "../graph/name-types.ts";
 import type { Workflow } from "../graph/workflow.ts";
 import type { Document } from "./document.ts";
 import type { Project } from "./project.ts";
+import { tableNamed } from "./tables.ts";
 
 export function calleeNamed(name: string, from: Document, project: Project): Document | undefined {
   const [found, other] = project.find("Workflow", name, from.file);
@@ -24,7 +25,12 @@ export function reachedFrom(document: Document, project: Project): Map<Document,
   return reached;
 }
 
-/** A workflow's types, with those of its subflows' outputs. */
+/** Whether some of its types come from other documents. */
+export function hasLinks({ references }: Document): boolean {
+  return references.some(({ kind }) => kind === "Workflow" || kind === "ModelDefinition");
+}
+
+/** A workflow's types, with those of its subflows' outputs and its tables' records. */
 export function linkedTypesOf(
   document: Document,
   project: Project,
@@ -32,14 +38,17 @@ export function linkedTypesOf(
 ): NameTypes {
   const workflow = document.workflow as Workflow;
   const linked = known.get(document);
-  if (linked || calleesOf(document, project).length === 0) return linked ?? nameTypesOf(workflow);
+  if (linked || !hasLinks(document)) return linked ?? nameTypesOf(workflow);
   // Stands in while the callees are worked out, in case one leads back here.
   known.set(document, nameTypesOf(workflow));
-  const types = new NameTypes(workflow, (name) => {
-    const callee = calleeNamed(name, document, project);
-    return callee?.workflow && known.size < 1000
-      ? linkedTypesOf(callee, project, known).ofOutput(callee.workflow)
-      : undefined;
+  const types = new NameTypes(workflow, {
+    table: (model) => tableNamed(model, document, project),
+    calleeOutput(name) {
+      const callee = calleeNamed(name, document, project);
+      return callee?.workflow && known.size < 1000
+        ? linkedTypesOf(callee, project, known).ofOutput(callee.workflow)
+        : undefined;
+    },
   });
   known.set(document, types);
   return types;

@@ -1,6 +1,7 @@
 import { inlineModel, type ModelSpec } from "../documents/agent-model.ts";
 import type { ConnectionSpec } from "../documents/connection.ts";
 import type { KnowledgeSpec } from "../documents/knowledge.ts";
+import type { TableSpec } from "../documents/model-definition.ts";
 import type { ProjectSpec } from "../documents/project.ts";
 import { type JsonObject, valueAt } from "../json.ts";
 import { UserError } from "../problems.ts";
@@ -36,6 +37,7 @@ export interface NamedResources {
   connections: Record<string, Resource<ConnectionSpec>>;
   /** Absent in a run that an earlier version stored. */
   knowledge?: Record<string, Resource<KnowledgeSpec>>;
+  tables?: Record<string, Resource<TableSpec>>;
 }
 
 /** What it takes to reach models and outside systems, in a run or without one. */
@@ -115,6 +117,7 @@ function resourcesAmong(used: Used[], project: Project): NamedResources {
     models: resources<ModelSpec>("AgentModel", (named) => inlineModel(named) ?? { provider: "mock" }),
     connections: resources<ConnectionSpec>("Connection"),
     knowledge: resources<KnowledgeSpec>("Knowledge"),
+    tables: resources<TableSpec>("ModelDefinition"),
   };
 }
 

@@ -2,7 +2,13 @@ import * as z from "zod";
 import type { Json } from "../json.ts";
 
 /** The kinds of document that others name. */
-export const RESOURCE_KINDS = ["AgentModel", "Connection", "Knowledge", "Workflow"] as const;
+export const RESOURCE_KINDS = [
+  "AgentModel",
+  "Connection",
+  "Knowledge",
+  "ModelDefinition",
+  "Workflow",
+] as const;
 export type ResourceKind = (typeof RESOURCE_KINDS)[number];
 
 /** What a field's text means. Checks, completion, rename and snapshots all find their fields by this. */

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import type { TableSpec } from "../documents/model-definition.ts";
 import type { Json } from "../json.ts";
 import type { Finding } from "../problems.ts";
 import { oneOrMore, seconds, stepId, withRole, writtenName } from "../schema/roles.ts";
@@ -97,6 +98,8 @@ export interface TypeContext {
   branches(): Record<string, ValueType>;
   /** The output of the workflow of that name, or of the step's own inline steps. */
   ofOutput(workflow: string | undefined): ValueType;
+  /** The `ModelDefinition` of that name. */
+  table(model: string): TableSpec | undefined;
 }
 
 /** A step that an agent may call. */
@@ -142,6 +145,8 @@ export interface StepDefinition<Step extends CommonStep = CommonStep> {
   signals?(step: Step): Signals;
   /** Whether it may change an outside system. The editor then asks before a run. */
   writesOutside?(step: Step): boolean;
+  /** Whether it changes the project's own data. That is no side effect, but its order among tool calls matters. */
+  changesStore?(step: Step): boolean;
   names?(step: Step): WrittenName[];
   resultType(step: Step, context: TypeContext): ValueType;
   summary(step: Step): string;

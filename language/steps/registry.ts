@@ -5,6 +5,11 @@ import { apiCall } from "./api-call.ts";
 import type { StepDefinition } from "./definition.ts";
 import { humanInTheLoop } from "./human-in-the-loop.ts";
 import { join } from "./join.ts";
+import { sql } from "./sql.ts";
+import { modelOp } from "./model-op.ts";
+import { kv } from "./kv.ts";
+import { fileRead } from "./file-read.ts";
+import { fileWrite } from "./file-write.ts";
 import { mcp } from "./mcp.ts";
 import { response } from "./response.ts";
 import { router } from "./router.ts";
@@ -44,6 +49,11 @@ export const STEP_DEFINITIONS = {
   APICall: apiCall,
   MCP: mcp,
   A2A: a2a,
+  SQL: sql,
+  ModelOp: modelOp,
+  KV: kv,
+  FileRead: fileRead,
+  FileWrite: fileWrite,
   HumanInTheLoop: humanInTheLoop,
 };
 

@@ -22,9 +22,10 @@ export interface AgentTool extends Omit<Tool, "run">, Partial<Pick<Tool, "run">>
 
 function stepTool(ref: string, { parameters }: ToolEntry, context: StepContext): Omit<AgentTool, "entry"> {
   const node = findOutward(context.workflow, ref) as Node;
-  const { kind = "", value, body, uses } = node.step;
+  const { kind = "", value, body, uses, typed } = node.step;
+  const changes = isWrite(node.step) || typed?.definition.changesStore?.(typed.data) === true;
   // What a nested workflow does is not known here.
-  const isRead = !isWrite(node.step) && !body && !uses.some(({ role }) => role === "Workflow");
+  const isRead = !changes && !body && !uses.some(({ role }) => role === "Workflow");
   const description = toText(value.description ?? value.title);
   return {
     name: ref,

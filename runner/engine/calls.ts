@@ -150,6 +150,8 @@ export class Attempts<Response extends Json, Result> {
         signal: AbortSignal.any([signal, deadline.signal]),
         onText: (piece) => stream?.write(piece),
         idempotencyKey: isWrite ? this.caller.idempotencyKey() : undefined,
+        callId: () => this.caller.idempotencyKey(),
+        data: run.data,
         shared: (name, open) => run.shared.get(name, open),
       })
       .catch((thrown: unknown): { error: CallError } => {

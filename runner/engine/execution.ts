@@ -24,7 +24,7 @@ export interface Requests {
   controls: ControlRequest[];
 }
 
-export interface ExecutionOptions extends Pick<Run, "attachments" | "mockFor"> {
+export interface ExecutionOptions extends Pick<Run, "attachments" | "data" | "mockFor"> {
   runId: string;
   snapshot: Snapshot;
   resources: Resources;
@@ -56,6 +56,7 @@ export class Execution {
     this.context = {
       id: runId,
       started: journal.state.started as EventOf<"run.started">,
+      data: options.data,
       attachments: options.attachments,
       snapshot,
       journal,

@@ -4,6 +4,7 @@ import type { Snapshot } from "../../language/project/snapshot.ts";
 import type { Names } from "../../language/templates/render.ts";
 import type { EventOf } from "../../protocol/events.ts";
 import type { Resources } from "../secrets/resources.ts";
+import type { RunData } from "../store/data.ts";
 import type { Activity } from "./activity.ts";
 import type { Approvals } from "./approvals.ts";
 import type { Controls } from "./controls.ts";
@@ -19,6 +20,7 @@ export interface Run {
   /** The root's, which holds those of the workflows that it can call. */
   snapshot: Snapshot;
   attachments: Attachment[];
+  data?: RunData;
   journal: Journal;
   approvals: Approvals;
   controls: Controls;

@@ -22,7 +22,9 @@ export function connectionFailure(error: unknown, address: string | URL, advice:
   const root = rootCause(error);
   if (root instanceof Failure) return root;
   const { code = "", message } = root;
-  const { origin } = new URL(address);
+  // A database's URL has no `origin` of its own.
+  const { protocol, host } = new URL(address);
+  const origin = `${protocol}//${host}`;
   if (NEVER_SENT.test(code) || message === "bad port") {
     return new Failure(
       "resource_unavailable",

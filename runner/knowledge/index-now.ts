@@ -48,6 +48,7 @@ export async function indexNow(
   const channelFor = (signal: AbortSignal): CallChannel => ({
     signal,
     onText: () => undefined,
+    callId: () => crypto.randomUUID(),
     shared: (key, open) => shared.get(key, open),
   });
   const call: Caller["call"] = async (request) => {

@@ -1,3 +1,4 @@
+import type { TableSpec } from "../../language/documents/model-definition.ts";
 import { own, valueAt } from "../../language/json.ts";
 import type { Project } from "../../language/project/project.ts";
 import type { KnowledgeSpec } from "../../language/documents/knowledge.ts";
@@ -109,6 +110,10 @@ export class Resources implements Variables {
   mcpServer(name: string): McpServer {
     const { spec, origin } = this.resource(this.snapshot.connections, name);
     return blaming(origin, () => mcpServerOf(name, spec, this, this.project.root));
+  }
+
+  table(name: string): TableSpec {
+    return this.resource(this.snapshot.tables ?? {}, name).spec;
   }
 
   database(name: string): DatabaseAddress {

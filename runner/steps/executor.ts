@@ -5,6 +5,7 @@ import type { Names } from "../../language/templates/render.ts";
 import type { Question, Remembered, Turn, Usage, Verdict } from "../../protocol/events.ts";
 import type { Channel } from "../models/chat.ts";
 import type { Resources } from "../secrets/resources.ts";
+import type { RunData } from "../store/data.ts";
 import type { Closable } from "../engine/shared.ts";
 import type { Node } from "../../language/graph/graph.ts";
 import type { Workflow } from "../../language/graph/workflow.ts";
@@ -27,6 +28,10 @@ export interface StepOutput {
 export interface CallChannel extends Channel {
   /** Set for a write. It is the same for each attempt, and after a resume. */
   idempotencyKey?: string;
+  /** Like that key, but for any call. */
+  callId(): string;
+  /** The project's KV values and records. A run that is not stored, such as a test case, has none. */
+  data?: RunData;
   /** Opens something once for the whole run. It is closed, and `open`'s signal aborted, when the run stops. */
   shared<Thing extends Closable>(key: string, open: (signal: AbortSignal) => Promise<Thing>): Promise<Thing>;
 }

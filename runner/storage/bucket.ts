@@ -5,6 +5,7 @@ import { Failure } from "../failure.ts";
 import { connectionFailure, statusFailure } from "../http/failures.ts";
 import { inTurn } from "./in-turn.ts";
 import {
+  type Addition,
   alreadyThere,
   confined,
   noSuchFile,
@@ -65,10 +66,12 @@ export class BucketStorage implements Storage {
   }
 
   async write(path: string, bytes: Uint8Array, mode: WriteMode, signal: AbortSignal): Promise<void> {
-    if (mode === "append")
-      return inTurn(`${this.bucket.name} ${this.keyOf(path)}`, () => this.append(path, bytes, signal));
     if (!(await this.put(path, bytes, mode === "fail" ? "absent" : undefined, signal)))
       throw alreadyThere(path);
+  }
+
+  append(path: string, addition: Addition, signal: AbortSignal): Promise<void> {
+    return inTurn(`${this.bucket.name} ${this.prefix}${path}`, () => this.rewrite(path, addition, signal));
   }
 
   close(): Promise<void> {
@@ -76,10 +79,11 @@ export class BucketStorage implements Storage {
   }
 
   /** An object cannot grow, so it is written again, unless another writer came between. */
-  private async append(path: string, bytes: Uint8Array, signal: AbortSignal): Promise<void> {
+  private async rewrite(path: string, addition: Addition, signal: AbortSignal): Promise<void> {
     for (let attempt = 0; attempt < APPEND_ATTEMPTS; attempt++) {
       const before = await this.download(path, LIMITS.dataFileBytes, signal);
-      const whole = before ? Buffer.concat([before.bytes, bytes]) : bytes;
+      const bytes = before?.bytes ?? new Uint8Array();
+      const whole = Buffer.concat([bytes, addition(bytes)]);
       if (await this.put(path, whole, before ?? "absent", signal)) return;
     }
     const message = `Others kept changing "${path}", so nothing was appended. Add "retry" to the step.`;

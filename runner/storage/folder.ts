@@ -1,12 +1,13 @@
 import { randomUUID } from "node:crypto";
-import { constants } from "node:fs";
 import * as fs from "node:fs/promises";
 import { dirname, join, posix } from "node:path";
+import { LIMITS } from "../../language/limits.ts";
 import { pathFault } from "../../language/project/files.ts";
 import { Failure } from "../failure.ts";
 import { inTurn } from "./in-turn.ts";
 import { isMissing, projectPath } from "./project-path.ts";
 import {
+  type Addition,
   alreadyThere,
   confined,
   noSuchFile,
@@ -29,6 +30,30 @@ function diskFailure(path: string, error: unknown): Failure {
   const isDenied = code === "EACCES" || code === "EPERM";
   // What follows the comma is the system call and the machine's own path.
   return new Failure(isDenied ? "resource_denied" : "node_error", `"${path}": ${message.split(",")[0]}.`);
+}
+
+/** The file gets its name only once it is whole and on the disk. */
+async function replace(
+  path: string,
+  real: string,
+  bytes: Uint8Array,
+  mode: WriteMode,
+  signal: AbortSignal,
+): Promise<void> {
+  const before = await fs.stat(real).catch(unlessMissing);
+  if (before && !before.isFile()) throw new Failure("node_error", `"${path}" is not a file.`);
+  await fs.mkdir(dirname(real), { recursive: true });
+  const draft = join(dirname(real), `.${randomUUID()}${DRAFT_SUFFIX}`);
+  try {
+    await fs.writeFile(draft, bytes, { flush: true, mode: before?.mode });
+    signal.throwIfAborted();
+    // Unlike a rename, a link never replaces what another process has just made.
+    await (mode === "fail" ? fs.link(draft, real) : fs.rename(draft, real));
+  } catch (error) {
+    throw (error as NodeJS.ErrnoException).code === "EEXIST" ? alreadyThere(path) : error;
+  } finally {
+    await fs.rm(draft, { force: true });
+  }
 }
 
 /** A folder of the project, or with "" the whole project. */
@@ -76,23 +101,16 @@ export class FolderStorage implements Storage {
   }
 
   write(path: string, bytes: Uint8Array, mode: WriteMode, signal: AbortSignal): Promise<void> {
+    return this.at(path, (real) => inTurn(real, () => replace(path, real, bytes, mode, signal)));
+  }
+
+  append(path: string, addition: Addition, signal: AbortSignal): Promise<void> {
     return this.at(path, (real) =>
       inTurn(real, async () => {
-        const before = await fs.stat(real).catch(unlessMissing);
-        if (before && !before.isFile()) throw new Failure("node_error", `"${path}" is not a file.`);
-        await fs.mkdir(dirname(real), { recursive: true });
-        const draft = join(dirname(real), `.${randomUUID()}${DRAFT_SUFFIX}`);
-        try {
-          if (before && mode === "append") await fs.copyFile(real, draft, constants.COPYFILE_FICLONE);
-          await fs.appendFile(draft, bytes, { flush: true, mode: before?.mode });
-          signal.throwIfAborted();
-          // Unlike a rename, a link never replaces what another process has just made.
-          await (mode === "fail" ? fs.link(draft, real) : fs.rename(draft, real));
-        } catch (error) {
-          throw (error as NodeJS.ErrnoException).code === "EEXIST" ? alreadyThere(path) : error;
-        } finally {
-          await fs.rm(draft, { force: true });
-        }
+        const before = (await this.stat(path))
+          ? await this.read(path, LIMITS.dataFileBytes, signal)
+          : new Uint8Array();
+        await replace(path, real, Buffer.concat([before, addition(before)]), "overwrite", signal);
       }),
     );
   }

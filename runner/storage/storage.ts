@@ -1,7 +1,10 @@
 import { normalPath } from "../../language/project/files.ts";
 import { Failure } from "../failure.ts";
 
-export type WriteMode = "overwrite" | "append" | "fail";
+export type WriteMode = "overwrite" | "fail";
+
+/** Gives what to add to a file, from what it holds. */
+export type Addition = (before: Uint8Array) => Uint8Array;
 
 export type StoredFile = {
   /** From the storage's root, with forward slashes. */
@@ -23,6 +26,7 @@ export interface Storage {
   read(path: string, maxBytes: number, signal: AbortSignal): Promise<Uint8Array>;
   /** A reader sees the old content or the new, never a part. Missing folders are made. */
   write(path: string, bytes: Uint8Array, mode: WriteMode, signal: AbortSignal): Promise<void>;
+  append(path: string, addition: Addition, signal: AbortSignal): Promise<void>;
   close(): Promise<void>;
 }
 

@@ -51,6 +51,24 @@ const MIGRATIONS: ((database: Database) => string[])[] = [
     )`,
     "CREATE INDEX attachments_by_run ON attachments (run_id)",
   ],
+  ({ serial }) => [
+    "CREATE TABLE key_values (collection TEXT NOT NULL, key TEXT NOT NULL, value TEXT NOT NULL, PRIMARY KEY (collection, key))",
+    `CREATE TABLE records (number ${serial}, model TEXT NOT NULL, body TEXT NOT NULL)`,
+    "CREATE INDEX records_by_model ON records (model, number)",
+    `CREATE TABLE record_values (
+      record BIGINT NOT NULL REFERENCES records (number) ON DELETE CASCADE,
+      field TEXT NOT NULL,
+      digest TEXT NOT NULL,
+      PRIMARY KEY (record, field)
+    )`,
+    "CREATE INDEX record_values_by_digest ON record_values (digest, record)",
+    `CREATE TABLE changes (
+      run_id TEXT NOT NULL REFERENCES runs (id) ON DELETE CASCADE,
+      call_id TEXT NOT NULL,
+      result TEXT NOT NULL,
+      PRIMARY KEY (run_id, call_id)
+    )`,
+  ],
 ];
 
 export async function migrate(database: Database): Promise<void> {

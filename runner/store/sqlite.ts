@@ -12,7 +12,7 @@ export function storePath(root: string): string {
 }
 
 /** Loads the module without the warning that Node 22 prints for it. */
-function loadSqlite(): typeof import("node:sqlite") {
+export function loadSqlite(): typeof import("node:sqlite") {
   const { emitWarning } = process as { emitWarning: unknown };
   Object.assign(process, { emitWarning: () => undefined });
   const sqlite = process.getBuiltinModule("node:sqlite") as typeof import("node:sqlite") | undefined;
@@ -121,6 +121,10 @@ export function inTransaction(connection: DatabaseSync, work: () => void): void 
   } finally {
     if (connection.isTransaction) connection.exec("ROLLBACK");
   }
+}
+
+export function openSqliteInMemory(): Database {
+  return new SqliteDatabase(memorySqlite());
 }
 
 export async function openSqlite(root: string): Promise<Database> {

@@ -5,6 +5,7 @@ import type { RunSummary } from "../../protocol/results.ts";
 import type { RunStatus } from "../../protocol/run-state.ts";
 import type { Control } from "../engine/controls.ts";
 import type { Requests } from "../engine/execution.ts";
+import { RunData } from "./data.ts";
 import type { Database, Queries } from "./database.ts";
 import { isHeld, LEASE_MILLISECONDS, type Lease, LeaseLost, THIS_PROCESS } from "./lease.ts";
 import { migrate } from "./migrations.ts";
@@ -72,6 +73,10 @@ export class Store {
 
   close(): Promise<void> {
     return this.database.close();
+  }
+
+  dataFor(runId: string | undefined): RunData {
+    return new RunData(this.database, runId);
   }
 
   /** Stores a run with its first batch, and drops the finished runs past the newest `keep`. */

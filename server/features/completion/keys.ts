@@ -15,6 +15,7 @@ import { fitsConnection } from "./connections.ts";
 import { mcpArgumentOffers } from "./mcp-tools.ts";
 import type { Offer } from "./offer.ts";
 import type { Probe } from "./probe.ts";
+import { tableFieldOffers } from "./table-fields.ts";
 import { fieldOffers, type Situation, stepOffers } from "./values.ts";
 
 const DOCUMENT_BODIES: Record<DocumentKind, string[]> = {
@@ -28,6 +29,7 @@ const DOCUMENT_BODIES: Record<DocumentKind, string[]> = {
   AgentModel: ["  provider: ${2:openai}", "  model: $3"],
   Knowledge: ["  sources:", "    - path: ${2:docs}"],
   Connection: ["  type: http", "  url: ${2:https://}"],
+  ModelDefinition: ["  fields:", "    - { name: ${2:title}, type: string }"],
   Tests: [
     "  workflow: $2",
     "  cases:",
@@ -103,7 +105,11 @@ function freeKeyOffers(situation: Situation, schema: z.ZodType, path: Path): Off
   const role = freeKey && roleIn(freeKey);
   if (role === "signal") return signalOffers(valueAt(document.value, path.slice(0, -1)) as JsonObject);
   if (role === "step-reference") return stepOffers(situation);
-  return [...fieldOffers(situation, path), ...mcpArgumentOffers(situation, path)];
+  return [
+    ...fieldOffers(situation, path),
+    ...mcpArgumentOffers(situation, path),
+    ...tableFieldOffers(situation, path),
+  ];
 }
 
 function asKeys(offers: Offer[], { needsColon }: Probe, after: (key: string) => string): Offer[] {

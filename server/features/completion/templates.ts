@@ -7,6 +7,7 @@ import { nameTypesOf } from "../../../language/graph/name-types.ts";
 import { stepsById, withHolders, type Workflow } from "../../../language/graph/workflow.ts";
 import { own, toText } from "../../../language/json.ts";
 import { BUILT_IN_NAMES, isReservedName } from "../../../language/names.ts";
+import { linkedTypesOf } from "../../../language/project/calls.ts";
 import type { Role } from "../../../language/schema/roles.ts";
 import { describeType, fieldsOf, typeAt, type ValueType } from "../../../language/schema/types.ts";
 import { SHORTHANDS } from "../../../language/templates/condition.ts";
@@ -119,7 +120,10 @@ class Names {
   }
 
   typeOf([name, ...fields]: Path): ValueType {
-    const types = nameTypesOf(this.workflow);
+    const { probe, project } = this.situation;
+    const types = probe.document.workflow
+      ? linkedTypesOf(probe.document, project)
+      : nameTypesOf(this.workflow);
     if (!this.locals.has(String(name))) return types.ofPath([name ?? "", ...fields], this.node);
     const source = this.locals.get(String(name));
     return source && typeAt(types.ofPath(source, this.node), fields);
