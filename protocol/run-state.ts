@@ -23,6 +23,8 @@ export interface VisitState {
   attempts: number;
   /** The model's reply so far, while it streams. */
   streamed: string;
+  /** What its calls had to say, such as a script's printed output. */
+  log?: string;
   signal?: string;
   result?: Json;
   error?: RunError;
@@ -135,6 +137,7 @@ export class RunState {
         visit.streamed += event.text;
         return;
       case "call.finished":
+        if (event.note !== undefined) visit.log = visit.log ? `${visit.log}\n${event.note}` : event.note;
         if (!event.usage) return;
         for (let owner: VisitState | undefined = visit; owner; owner = this.visits.get(owner.parent ?? "")) {
           addUsage(owner.usage, event.usage);

@@ -61,7 +61,8 @@ export function traceLines(runId: string, event: RunEvent, state: RunState, with
     case "step.skipped":
       return [`- ${event.step}  skipped`];
     case "call.finished":
-      return event.note === undefined ? [] : [`  ${event.key}: ${event.note}`];
+      // A script's output is among these, and must not pose as lines of the trace.
+      return (event.note?.split(/\r?\n/) ?? []).map((line) => `  ${event.key}: ${line.replaceAll(/\p{Cc}/gu, " ")}`);
     case "call.started":
       return event.attempt > 1 ? [`  ${event.key}: attempt ${event.attempt}`] : [];
     case "approval.requested":

@@ -17,6 +17,7 @@ import { DEFAULT_TIMEOUT_SECONDS } from "./mcp/calls.ts";
 import { McpSession } from "./mcp/session.ts";
 import { probeDatabase } from "./sql/probe.ts";
 import { probeStorage } from "./storage/probe.ts";
+import { searchWeb } from "./search/search.ts";
 import { Resources } from "./secrets/resources.ts";
 
 type Probe = (
@@ -50,6 +51,12 @@ const PROBES: Record<ConnectionType, Probe> = {
     } finally {
       await session.close();
     }
+  },
+  async search(name, resources, signal) {
+    const engine = resources.searchEngine(name);
+    // Only a real search shows that the key is good, and that SearXNG gives JSON.
+    await searchWeb({ query: "test", count: 1 }, engine, signal);
+    return { message: `Searched with ${engine.provider} at ${engine.url.origin}.`, abilities: [] };
   },
   async a2a(name, resources, signal) {
     const summary = await (await openAgent(name, resources.connection(name))).summary(signal);

@@ -6,6 +6,7 @@ import {
   formsFor,
   settingsOf,
 } from "../documents/connection.ts";
+import { checkSearchConnection } from "../documents/search-connection.ts";
 import type { Finding } from "../problems.ts";
 import type { Document, Reference } from "../project/document.ts";
 import { pathFault } from "../project/files.ts";
@@ -79,6 +80,7 @@ export function checkConnection(spec: ConnectionSpec, connection: string): Findi
   return [
     ...checkKeys(spec),
     ...checkCommand(spec),
+    ...checkSearchConnection(spec),
     ...checkUrl(spec),
     ...checkAddress(spec.endpoint, ["spec", "endpoint"]),
     ...checkPaths(spec),

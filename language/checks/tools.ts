@@ -37,6 +37,10 @@ function checkUse(agent: Node, use: ToolUse, isRepeated: boolean): Finding[] {
         message: `The argument "${name}" would hide the workflow's own "${name}" from "${ref}". Rename one of them.`,
       }),
     );
+  if (!parameters && typed?.definition.arguments && !typed.definition.arguments(typed.data)) {
+    const message = `What "${ref}" reads is in a file, so write its "parameters" here. For none, write "parameters: {}".`;
+    findings.push({ code: "missing-key", path, message });
+  }
   if (!(description ?? value.description ?? value.title)) {
     const addition = {
       title: "Add a description",

@@ -1,8 +1,9 @@
 import * as z from "zod";
-import { own } from "../json.ts";
+import { asList, own } from "../json.ts";
 import { expandable } from "../schema/roles.ts";
 import type { Path } from "../yaml/tree.ts";
 import { envelope, metadata } from "./envelope.ts";
+import { searchFields } from "./search-connection.ts";
 
 export const headerName = z
   .string()
@@ -15,7 +16,7 @@ export function isCredentialName(name: string): boolean {
   );
 }
 
-export const CONNECTION_TYPES = ["http", "mcp", "a2a", "sql", "storage"] as const;
+export const CONNECTION_TYPES = ["http", "mcp", "a2a", "search", "sql", "storage"] as const;
 export type ConnectionType = (typeof CONNECTION_TYPES)[number];
 
 const spec = z.strictObject({
@@ -35,6 +36,7 @@ const spec = z.strictObject({
     .record(z.string(), expandable)
     .optional()
     .describe("For `http`: parameters sent with each request."),
+  ...searchFields,
   transport: z
     .enum(["streamable-http", "sse"])
     .optional()
@@ -80,6 +82,7 @@ const FORMS: Record<ConnectionType, [Key, ...Key[]][]> = {
     ["url", "headers", "transport"],
   ],
   a2a: [["url", "headers"]],
+  search: [["provider", "url", "api_key", "headers"]],
   sql: [["url", "password"], ["file"]],
   storage: [
     ["folder"],
@@ -155,7 +158,8 @@ export function settingsOf(connection: ConnectionSpec): Setting[] {
       return value === undefined ? [] : { name, value, path: [name], isCredential: true };
     },
   );
-  return [...sent, ...variables, ...secrets, ...(connection.args ?? []).map(argumentSetting)];
+  const key = asList(connection.api_key).map((value) => ({ name: "api_key", value, path: ["api_key"], isCredential: true }));
+  return [...sent, ...key, ...variables, ...secrets, ...(connection.args ?? []).map(argumentSetting)];
 }
 
 export const connectionSchema = envelope("Connection", "An outside system's address and credentials.", {

@@ -9,6 +9,7 @@ import { quoteAll } from "../suggest.ts";
 import { checkDocument, checkFile, refuseErrors } from "./check.ts";
 import type { Document } from "./document.ts";
 import type { ResourceKind } from "../schema/roles.ts";
+import { Placer } from "./place.ts";
 import type { Project } from "./project.ts";
 import type { SourceFile } from "./source-file.ts";
 import { join } from "node:path";
@@ -50,6 +51,8 @@ export interface Snapshot extends NamedResources {
   file: string;
   /** The line of each step, by id. */
   stepLines: Record<string, number>;
+  /** For a step that holds code, by id: the line that each line of the code is on. */
+  codeLines?: Record<string, number[]>;
   /** The text of the files that it names, by the path as written. */
   files: Record<string, string>;
   /** The workflows that it names, as places in the root snapshot's `callees`. */
@@ -140,6 +143,20 @@ function originOf(resource: Document, project: Project): Origin {
   return { file: project.relative(resource.file.path), line: resource.positionOf(["spec"]).line + 1 };
 }
 
+function codeLinesOf(document: Document, nodes: Node[]): Record<string, number[]> {
+  const placer = new Placer(document);
+  const linesOf = (code: string, path: Path): number[] =>
+    Array.from(code.matchAll(/(?<=^|\n)[ \t]*/g), ({ 0: indent, index }) => {
+      const start = index + indent.length;
+      return document.file.positionAt(placer.textSpan({ path, within: { start, end: start } }).start).line + 1;
+    });
+  return Object.fromEntries(
+    nodes.flatMap(({ id, path, step }) =>
+      step.uses.filter(({ role }) => role === "script").map((use) => [id, linesOf(use.text, [...path, ...use.path])]),
+    ),
+  );
+}
+
 class SnapshotTaker {
   readonly callees: Snapshot[] = [];
   private readonly project: Project;
@@ -173,6 +190,7 @@ class SnapshotTaker {
         stepsOf(workflow).map((node) => [node.id, document.positionOf(node.path).line + 1]),
       ),
       ...resourcesAmong(used, project),
+      codeLines: codeLinesOf(document, stepsOf(workflow)),
       files: await this.filesOf(document),
       workflows: Object.fromEntries(workflows),
       callees: [],

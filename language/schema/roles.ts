@@ -17,6 +17,8 @@ export type Role =
   | "condition"
   | "expression"
   | "regex"
+  /** Code, whose lines the snapshot places. */
+  | "script"
   /** May hold `${NAME}`. */
   | "expandable"
   /** A whole step, whose schema depends on its kind. */

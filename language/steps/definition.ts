@@ -2,6 +2,7 @@ import * as z from "zod";
 import type { TableSpec } from "../documents/model-definition.ts";
 import type { Json } from "../json.ts";
 import type { Finding } from "../problems.ts";
+import type { PlacedRead } from "../schema/check-uses.ts";
 import { oneOrMore, seconds, stepId, withRole, writtenName } from "../schema/roles.ts";
 import type { ValueType } from "../schema/types.ts";
 import type { Path } from "../yaml/tree.ts";
@@ -137,8 +138,10 @@ export interface StepDefinition<Step extends CommonStep = CommonStep> {
   /** Where its inline steps are, and the names that they get besides those around the step. */
   body?: { at: [block: string, key: string]; names: string[] };
   tools?(step: Step): ToolUse[];
-  /** The arguments that it reads as a tool, other than through its templates. */
-  arguments?(step: Step): string[];
+  /** The arguments that it reads as a tool, other than through its templates. Undefined if they cannot be known. */
+  arguments?(step: Step): string[] | undefined;
+  /** The names that it reads, other than through its templates. */
+  reads?(step: Step): PlacedRead[];
   /** The mappings that use the `default` model without naming it. */
   defaultModelAt?(step: Step): Path[];
   /** Just `default` if absent. */

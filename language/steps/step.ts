@@ -147,6 +147,7 @@ const readMapping = derived((value: JsonObject): Step => {
     step.signals = definition.signals?.(data) ?? { declared: ["default"] };
     step.defaultModelAt = definition.defaultModelAt?.(data) ?? [];
     step.tools = definition.tools?.(data) ?? [];
+    step.reads.push(...(definition.reads?.(data) ?? []));
     step.names = definition.names?.(data) ?? [];
     if (data.output_key !== undefined)
       step.names.push({ name: data.output_key, from: [], at: ["output_key"] });

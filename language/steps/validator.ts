@@ -3,9 +3,13 @@ import type { Finding } from "../problems.ts";
 import { checkSchemaReferences } from "../schema/check-references.ts";
 import { jsonSchema } from "../schema/json-schema.ts";
 import { condition, template } from "../schema/roles.ts";
+import { argumentsRead, callsSignal, resultsRead } from "../scripts/mentions.ts";
+import { checkScript, type Script, scriptSchema } from "../scripts/script.ts";
 import { modelField } from "./agent-fields.ts";
 import { callFields, type StepDefinition, stepSchema } from "./definition.ts";
 import { givesVerdict, VERDICT_ROUTES } from "./verdict.ts";
+
+const SCRIPT_AT = ["validate", "script"];
 
 const tests = z.strictObject({
   when: condition.optional().describe("A condition that must hold."),
@@ -13,6 +17,7 @@ const tests = z.strictObject({
   schema: jsonSchema
     .optional()
     .describe("A JSON Schema that `previous` must fit. Text is read as JSON if it has to be."),
+  script: scriptSchema.optional().describe("A script that returns `true`, `false` or `{pass, reason}`."),
   criteria: template.optional().describe("What a model is to judge `previous` by."),
   model: modelField,
   ...callFields,
@@ -29,16 +34,23 @@ export function testsOf({ validate }: ValidatorStep): ValidatorTests {
   return typeof validate === "object" ? validate : { when: validate };
 }
 
+function checkTestScript(script: Script): Finding[] {
+  const findings = checkScript(script, SCRIPT_AT);
+  if (!callsSignal(script)) return findings;
+  const message = 'A Validator signals "pass" or "fail" itself. Return true or false instead of calling "signal".';
+  return [...findings, { code: "impossible-signal", path: [...SCRIPT_AT, "code"], onKey: true, message }];
+}
+
 function check(step: ValidatorStep): Finding[] {
   const written = testsOf(step);
-  const { when, schema: shape, criteria } = written;
-  if (when === undefined && !shape && criteria === undefined) {
+  const { when, schema: shape, script, criteria } = written;
+  if (when === undefined && !shape && !script && criteria === undefined) {
     return [
       {
         code: "missing-key",
         path: ["validate"],
         onKey: true,
-        message: 'Give a test: "when", "schema" or "criteria".',
+        message: 'Give a test: "when", "schema", "script" or "criteria".',
       },
     ];
   }
@@ -53,7 +65,7 @@ function check(step: ValidatorStep): Finding[] {
         message: `"${key}" does nothing without "${needed}".`,
       }),
     );
-  return [...idle, ...(shape ? checkSchemaReferences(shape, ["validate", "schema"]) : [])];
+  return [...idle, ...(script ? checkTestScript(script) : []), ...(shape ? checkSchemaReferences(shape, ["validate", "schema"]) : [])];
 }
 
 export const validator: StepDefinition<ValidatorStep> = {
@@ -65,6 +77,14 @@ export const validator: StepDefinition<ValidatorStep> = {
   ...givesVerdict,
   defaultModelAt: (step) =>
     testsOf(step).criteria !== undefined && testsOf(step).model === undefined ? [["validate"]] : [],
-  summary: (step) => String(testsOf(step).when ?? testsOf(step).criteria ?? "a schema"),
+  arguments(step) {
+    const { script } = testsOf(step);
+    return script ? argumentsRead(script) : [];
+  },
+  reads: (step) => resultsRead(testsOf(step).script, SCRIPT_AT),
+  summary(step) {
+    const { when, criteria, script } = testsOf(step);
+    return String(when ?? criteria ?? (script ? "a script" : "a schema"));
+  },
   check,
 };

@@ -21,3 +21,14 @@ export function regexFault(pattern: string): string | undefined {
 export function regexReplace(pattern: string, text: string, replacement: string): string {
   return compile(pattern).matcher(text).replaceAll(RE2JS.quoteReplacement(replacement));
 }
+
+export function regexGroups(pattern: string): { count: number; names: string[] } {
+  const compiled = compile(pattern);
+  return { count: compiled.groupCount(), names: Object.keys(compiled.namedGroups()) };
+}
+
+/** For each match in turn, a reader of its groups. Group 0 is the whole match. */
+export function* regexMatches(pattern: string, text: string): Generator<(group: string | number) => string | null> {
+  const matcher = compile(pattern).matcher(text);
+  while (matcher.find()) yield (group) => matcher.group(group);
+}

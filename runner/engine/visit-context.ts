@@ -3,7 +3,7 @@ import type { Mock } from "../../language/documents/tests.ts";
 import { compileWorkflow, type Workflow } from "../../language/graph/workflow.ts";
 import { type Json, own } from "../../language/json.ts";
 import { LIMITS } from "../../language/limits.ts";
-import type { Snapshot } from "../../language/project/snapshot.ts";
+import type { Origin, Snapshot } from "../../language/project/snapshot.ts";
 import type { Names } from "../../language/templates/render.ts";
 import type { Question, Turn, Verdict } from "../../protocol/events.ts";
 import { Failure } from "../failure.ts";
@@ -82,6 +82,12 @@ export class VisitContext implements OwnContext {
 
   file(path: string): string {
     return own(this.frame.snapshot.files, path) ?? "";
+  }
+
+  originOfCode(codeLine: number): Origin | undefined {
+    const { file, codeLines } = this.frame.snapshot;
+    const line = own(codeLines, this.task.id)?.[codeLine - 1];
+    return line === undefined ? undefined : { file, line };
   }
 
   callee(name: string): Snapshot {

@@ -7,6 +7,7 @@ import { expandVariables, variablesIn } from "../../language/variables.ts";
 import type { Host } from "../host.ts";
 import { Failure } from "../failure.ts";
 import { type Endpoint, endpointOf, standardVariables, type Variables } from "../models/endpoint.ts";
+import { type SearchEngine, searchEngineOf } from "../search/engine.ts";
 import { type Connection, connectionOf, type McpServer, mcpServerOf } from "./connections.ts";
 import { CredentialFinder } from "./credentials.ts";
 import { type DatabaseAddress, databaseOf, type StorageAddress, storageOf } from "./data-connections.ts";
@@ -53,6 +54,11 @@ export class Resources implements Variables {
       host,
       (unset.length > 0 && (await host.readSecrets?.(project.root, unset))) || {},
     );
+  }
+
+  /** The project's folder. */
+  get folder(): string {
+    return this.project.root;
   }
 
   forCallee(snapshot: Snapshot): Resources {
@@ -105,6 +111,11 @@ export class Resources implements Variables {
   connection(name: string): Connection {
     const { spec, origin } = this.resource(this.snapshot.connections, name);
     return blaming(origin, () => connectionOf(name, spec, this));
+  }
+
+  searchEngine(name: string): SearchEngine {
+    const { spec, origin } = this.resource(this.snapshot.connections, name);
+    return blaming(origin, () => searchEngineOf(name, spec, this));
   }
 
   mcpServer(name: string): McpServer {

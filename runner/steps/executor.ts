@@ -9,7 +9,7 @@ import type { RunData } from "../store/data.ts";
 import type { Closable } from "../engine/shared.ts";
 import type { Node } from "../../language/graph/graph.ts";
 import type { Workflow } from "../../language/graph/workflow.ts";
-import type { Snapshot } from "../../language/project/snapshot.ts";
+import type { Origin, Snapshot } from "../../language/project/snapshot.ts";
 import type { Control } from "../engine/controls.ts";
 import type { Attachment } from "../attachments/attachment.ts";
 
@@ -108,6 +108,8 @@ export interface StepContext {
   mockOf(step: string, visit: number): Mock | undefined;
   /** The text of a file that the step names. */
   file(path: string): string;
+  /** Where a line of the step's own `code` is written. Both count from 1. */
+  originOfCode(line: number): Origin | undefined;
   callee(workflow: string): Snapshot;
   memory(key: string): Turn[];
   branches(): Branch[];

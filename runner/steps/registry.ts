@@ -4,6 +4,10 @@ import { a2a } from "./a2a.ts";
 import { agent } from "./agent.ts";
 import { apiCall } from "./api-call.ts";
 import type { Executor } from "./executor.ts";
+import { extract } from "./extract.ts";
+import { faker } from "./faker.ts";
+import { functional } from "./functional.ts";
+import { webSearch } from "./web-search.ts";
 import { humanInTheLoop } from "./human-in-the-loop.ts";
 import { join } from "./join.ts";
 import { sql } from "./sql.ts";
@@ -54,6 +58,10 @@ const EXECUTORS: { [Kind in StepKind]: Executor<StepOf<Kind>> } = {
   KV: kv,
   FileRead: fileRead,
   FileWrite: fileWrite,
+  Functional: functional,
+  Extract: extract,
+  Faker: faker,
+  WebSearch: webSearch,
   HumanInTheLoop: humanInTheLoop,
 };
 

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { renderValue } from "../../language/templates/render.ts";
 
 const FAMILY = "👨‍👩‍👧";

@@ -56,6 +56,7 @@ export function StepDetails({ row, onClose }: { row: Row; onClose: () => void })
       {visit?.error && <Failure error={visit.error} visit={key} />}
       {visit && <Value title="Input" value={visit.input} />}
       {visit?.request !== undefined && <Request request={visit.request} />}
+      {visit?.log !== undefined && <Value title="Log" value={visit.log} />}
       {visit?.result === undefined ? <Reply row={row} /> : <Value title="Output" value={visit.result} />}
     </div>
   );

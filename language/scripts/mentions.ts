@@ -1,0 +1,72 @@
+/** What a script reads, as far as its text shows. No parser is loaded for it, so it costs an edit nothing. */
+import type { PlacedRead } from "../schema/check-uses.ts";
+import type { Segment } from "../templates/reads.ts";
+import type { Path } from "../yaml/tree.ts";
+import type { Script } from "./script.ts";
+
+const WORD = String.raw`[\p{L}_$][\p{L}\p{N}_$]*`;
+/** Not a field of something else, though it may be spread. */
+const STANDS_ALONE = String.raw`(?<![\p{L}\p{N}_$]|(?<!\.\.)\.)`;
+/** `["key"]`, `.get("key"` or `.key`, where that is no method's call. */
+const FIELD = new RegExp(
+  String.raw`(?:(?:\?\.)?\[|\.get\()(["'])([^"'\\\n]+)\1(?=\s*[\]),])|\??\.(${WORD})(?![\p{L}\p{N}_$(])`,
+  "duy",
+);
+const QUOTED = String.raw`"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'`;
+const PROSE = {
+  python: new RegExp(String.raw`#[^\n]*|(?:\b(?:r?f|fr))?(?:""".*?"""|'''.*?'''|${QUOTED})`, "gis"),
+  javascript: new RegExp(String.raw`//[^\n]*|/\*.*?\*/|${QUOTED}|\x60(?:\\.|[^\x60\\])*\x60`, "gs"),
+};
+
+/** One use of a name, with the field after it if that is written out. */
+export interface Mention {
+  name: Segment;
+  field?: Segment;
+}
+
+/** The code with its comments and texts blanked, but for the values that a text inserts. */
+function withoutProse({ language, code = "" }: Script): string {
+  return code.replaceAll(PROSE[language === "python" ? "python" : "javascript"], (prose) => {
+    if (!/^[`rf]/i.test(prose)) return " ".repeat(prose.length);
+    const parts = prose.startsWith("`") ? /(?<=\$)(\{[^}]*)|./gs : /(\{[^}]*)|./gs;
+    return prose.replaceAll(parts, (_part, inserted?: string) => inserted ?? " ");
+  });
+}
+
+/** Each word that could be a name. `searched` is the code, or a copy of it with parts blanked. */
+export function mentionsIn(code: string, searched = code): Mention[] {
+  return Array.from(searched.matchAll(new RegExp(STANDS_ALONE + WORD, "gu")), ({ 0: key, index: start }) => {
+    const name = { key, start, end: start + key.length };
+    FIELD.lastIndex = name.end;
+    const { indices } = FIELD.exec(code) ?? {};
+    const span = indices?.[2] ?? indices?.[3];
+    return { name, field: span && { key: code.slice(...span), start: span[0], end: span[1] } };
+  });
+}
+
+function mentionsOf(name: string, script: Script): Mention[] {
+  return mentionsIn(script.code ?? "", withoutProse(script)).filter((mention) => mention.name.key === name);
+}
+
+export function callsSignal(script: Script): boolean {
+  return new RegExp(String.raw`${STANDS_ALONE}signal\s*\(`, "u").test(withoutProse(script));
+}
+
+/** Undefined for a file, whose text the checker does not read. */
+export function argumentsRead(script: Script): string[] | undefined {
+  if (script.code === undefined) return undefined;
+  const unpacked = Array.from(withoutProse(script).matchAll(/\{([^{}]*)\}\s*=\s*args\b(?![.[?])/g)).flatMap(
+    ([, list = ""]) => list.match(new RegExp(String.raw`(?<=(?:^|,)\s*)${WORD}`, "gu")) ?? [],
+  );
+  return [...mentionsOf("args", script).flatMap(({ field }) => (field ? String(field.key) : [])), ...unpacked];
+}
+
+/** The results that `code` reads, for the checker and for renaming. A script has its own ways to guard them. */
+export function resultsRead(script: Script | undefined, path: Path): PlacedRead[] {
+  const mentions = script ? mentionsOf("steps", script) : [];
+  const reads = mentions.flatMap(({ name, field }): PlacedRead | [] =>
+    field ? { segments: [name, field], guarded: true, path: [...path, "code"], text: script?.code ?? "" } : [],
+  );
+  // Where `steps` also stands alone, it may be a variable of the script's own.
+  return reads.length === mentions.length ? reads : [];
+}

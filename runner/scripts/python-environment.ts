@@ -1,0 +1,62 @@
+import { hash } from "node:crypto";
+import { existsSync } from "node:fs";
+import { mkdir, mkdtemp, rename, rm, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { Failure } from "../failure.ts";
+import type { Resources } from "../secrets/resources.ts";
+import { callPython } from "./python-process.ts";
+
+const INSTALL_SECONDS = 600;
+const IS_WINDOWS = process.platform === "win32";
+/** pip gets these, and the script does not. */
+const PIP_VARIABLES = [
+  ["PIP_INDEX_URL", "PIP_EXTRA_INDEX_URL", "PIP_FIND_LINKS", "PIP_NO_INDEX", "PIP_TRUSTED_HOST"],
+  ["PIP_CERT", "PIP_CONFIG_FILE", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "http_proxy", "https_proxy", "no_proxy"],
+].flat();
+
+type Surroundings = Pick<Resources, "folder" | "get">;
+
+export function basePython(resources: Surroundings): string {
+  return resources.get("AGENTGRAPH_PYTHON") ?? (IS_WINDOWS ? "python" : "python3");
+}
+
+function pythonIn(environment: string): string {
+  return IS_WINDOWS ? join(environment, "Scripts", "python.exe") : join(environment, "bin", "python");
+}
+
+/** The interpreter of a virtual environment that has these packages. It is built when first asked for. */
+export async function pythonWith(requirements: string[], resources: Surroundings, signal: AbortSignal): Promise<string> {
+  const env = Object.fromEntries(
+    PIP_VARIABLES.map((name) => [name, resources.get(name)]).filter(([, value]) => value !== undefined),
+  ) as Record<string, string>;
+  const call = async (python: string, ...args: string[]): Promise<string> => {
+    const { output, log, failure, isLate } = await callPython(
+      { python, args, env, cwd: resources.folder, timeoutSeconds: INSTALL_SECONDS },
+      signal,
+    );
+    if (!failure) return output;
+    const cause = isLate ? `It took more than ${INSTALL_SECONDS} s.` : log || output.trim() || failure;
+    throw new Failure("resource_unavailable", `The script's "requirements" could not be installed. ${cause}`);
+  };
+
+  const base = basePython(resources);
+  const identity = await call(base, "-c", "import sys; print(sys.executable, sys.version)");
+  const cache = join(resources.folder, ".agentgraph", "python");
+  const environment = join(cache, hash("sha256", JSON.stringify([identity, requirements.toSorted()])).slice(0, 16));
+  if (existsSync(environment)) return pythonIn(environment);
+
+  await mkdir(cache, { recursive: true, mode: 0o700 });
+  await writeFile(join(cache, ".gitignore"), "*\n");
+  // Built aside and renamed, so that one which has its name is whole, however many build it or fail to.
+  const draft = await mkdtemp(join(cache, "draft-"));
+  try {
+    await call(base, "-m", "venv", draft);
+    await call(pythonIn(draft), "-m", "pip", "install", "--quiet", "--no-input", "--disable-pip-version-check", ...requirements);
+    await rename(draft, environment).catch((error: unknown) => {
+      if (!existsSync(environment)) throw error;
+    });
+  } finally {
+    await rm(draft, { recursive: true, force: true });
+  }
+  return pythonIn(environment);
+}
