@@ -62,7 +62,9 @@ export function traceLines(runId: string, event: RunEvent, state: RunState, with
       return [`- ${event.step}  skipped`];
     case "call.finished":
       // A script's output is among these, and must not pose as lines of the trace.
-      return (event.note?.split(/\r?\n/) ?? []).map((line) => `  ${event.key}: ${line.replaceAll(/\p{Cc}/gu, " ")}`);
+      return (event.note?.split(/\r?\n/) ?? []).map(
+        (line) => `  ${event.key}: ${line.replaceAll(/\p{Cc}/gu, " ")}`,
+      );
     case "call.started":
       return event.attempt > 1 ? [`  ${event.key}: attempt ${event.attempt}`] : [];
     case "approval.requested":

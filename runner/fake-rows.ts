@@ -40,7 +40,9 @@ function valueFor(field: FakeField, row: number): Json {
   if (typeof field === "string") return MAKERS[field](row);
   if (Array.isArray(field)) return field[faker.number.int(field.length - 1)] ?? null;
   const { min, max, decimals } = field;
-  return decimals ? faker.number.float({ min, max, fractionDigits: decimals }) : faker.number.int({ min, max });
+  return decimals
+    ? faker.number.float({ min, max, fractionDigits: decimals })
+    : faker.number.int({ min, max });
 }
 
 /** Synchronous, so that no other step draws from the one generator in between. */

@@ -22,7 +22,9 @@ export type ConnectionType = (typeof CONNECTION_TYPES)[number];
 const spec = z.strictObject({
   type: z
     .enum(CONNECTION_TYPES)
-    .describe("What it connects to: a web API, an MCP server, an A2A agent, a database or a store of files."),
+    .describe(
+      "What it connects to: a web API, an MCP server, an A2A agent, a search engine, a database or a store of files.",
+    ),
   url: expandable
     .optional()
     .describe(
@@ -158,7 +160,12 @@ export function settingsOf(connection: ConnectionSpec): Setting[] {
       return value === undefined ? [] : { name, value, path: [name], isCredential: true };
     },
   );
-  const key = asList(connection.api_key).map((value) => ({ name: "api_key", value, path: ["api_key"], isCredential: true }));
+  const key = asList(connection.api_key).map((value) => ({
+    name: "api_key",
+    value,
+    path: ["api_key"],
+    isCredential: true,
+  }));
   return [...sent, ...key, ...variables, ...secrets, ...(connection.args ?? []).map(argumentSetting)];
 }
 

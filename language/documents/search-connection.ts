@@ -6,11 +6,17 @@ const provider = z.enum(["searxng", "tavily", "brave"]);
 export type SearchProvider = z.infer<typeof provider>;
 
 export const searchFields = {
-  provider: provider.optional().describe("For `search`: who answers. SearXNG needs a `url`, and the others an `api_key`."),
+  provider: provider
+    .optional()
+    .describe("For `search`: who answers. SearXNG needs a `url`, and the others an `api_key`."),
   api_key: expandable.optional().describe("For `search`: the provider's key, such as `${TAVILY_API_KEY}`."),
 };
 
-export function checkSearchConnection(spec: { type: string; provider?: string; api_key?: string }): Finding[] {
+export function checkSearchConnection(spec: {
+  type: string;
+  provider?: string;
+  api_key?: string;
+}): Finding[] {
   if (spec.type !== "search" || spec.provider === undefined) return [];
   const needed = spec.provider === "searxng" ? "url" : "api_key";
   if (!(needed in spec)) {

@@ -148,11 +148,15 @@ function codeLinesOf(document: Document, nodes: Node[]): Record<string, number[]
   const linesOf = (code: string, path: Path): number[] =>
     Array.from(code.matchAll(/(?<=^|\n)[ \t]*/g), ({ 0: indent, index }) => {
       const start = index + indent.length;
-      return document.file.positionAt(placer.textSpan({ path, within: { start, end: start } }).start).line + 1;
+      return (
+        document.file.positionAt(placer.textSpan({ path, within: { start, end: start } }).start).line + 1
+      );
     });
   return Object.fromEntries(
     nodes.flatMap(({ id, path, step }) =>
-      step.uses.filter(({ role }) => role === "script").map((use) => [id, linesOf(use.text, [...path, ...use.path])]),
+      step.uses
+        .filter(({ role }) => role === "script")
+        .map((use) => [id, linesOf(use.text, [...path, ...use.path])]),
     ),
   );
 }

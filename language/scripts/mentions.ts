@@ -1,4 +1,5 @@
 /** What a script reads, as far as its text shows. No parser is loaded for it, so it costs an edit nothing. */
+import { resultName } from "../names.ts";
 import type { PlacedRead } from "../schema/check-uses.ts";
 import type { Segment } from "../templates/reads.ts";
 import type { Path } from "../yaml/tree.ts";
@@ -58,14 +59,25 @@ export function argumentsRead(script: Script): string[] | undefined {
   const unpacked = Array.from(withoutProse(script).matchAll(/\{([^{}]*)\}\s*=\s*args\b(?![.[?])/g)).flatMap(
     ([, list = ""]) => list.match(new RegExp(String.raw`(?<=(?:^|,)\s*)${WORD}`, "gu")) ?? [],
   );
-  return [...mentionsOf("args", script).flatMap(({ field }) => (field ? String(field.key) : [])), ...unpacked];
+  return [
+    ...mentionsOf("args", script).flatMap(({ field }) => (field ? String(field.key) : [])),
+    ...unpacked,
+  ];
 }
 
 /** The results that `code` reads, for the checker and for renaming. A script has its own ways to guard them. */
 export function resultsRead(script: Script | undefined, path: Path): PlacedRead[] {
   const mentions = script ? mentionsOf("steps", script) : [];
   const reads = mentions.flatMap(({ name, field }): PlacedRead | [] =>
-    field ? { segments: [name, field], guarded: true, path: [...path, "code"], text: script?.code ?? "" } : [],
+    field
+      ? {
+          segments: [name, field],
+          guarded: true,
+          path: [...path, "code"],
+          text: script?.code ?? "",
+          name: resultName(String(field.key)),
+        }
+      : [],
   );
   // Where `steps` also stands alone, it may be a variable of the script's own.
   return reads.length === mentions.length ? reads : [];

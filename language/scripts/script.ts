@@ -22,12 +22,16 @@ export const scriptSchema = z.strictObject({
     .min(32)
     .max(2048)
     .optional()
-    .describe(`Megabytes that JavaScript or TypeScript may use. The default is ${SCRIPT_DEFAULTS.memoryMegabytes}.`),
+    .describe(
+      `Megabytes that JavaScript or TypeScript may use. The default is ${SCRIPT_DEFAULTS.memoryMegabytes}.`,
+    ),
   requirements: z
     .array(z.string().regex(/^[^\s-]/, 'Write a package, such as "pyyaml==6.0.2", and not an option of pip.'))
     .min(1)
     .optional()
-    .describe("Packages for Python, as pip takes them. They are installed once, in an environment of their own."),
+    .describe(
+      "Packages for Python, as pip takes them. They are installed once, in an environment of their own.",
+    ),
 });
 
 export type Script = z.infer<typeof scriptSchema>;

@@ -18,9 +18,13 @@ const schema = stepSchema(z.literal("Extract"), {
         .describe("A field of JSON, or of JSON text: `orders[0].total`, `orders[-1]`, `orders[*].id`."),
       pattern: regex
         .optional()
-        .describe("Or an RE2 pattern. It gives the match, its one group, a list of its groups, or an object of its named groups."),
+        .describe(
+          "Or an RE2 pattern. It gives the match, its one group, a list of its groups, or an object of its named groups.",
+        ),
       all: z.boolean().optional().describe("Gives a list of all the pattern's matches, which may be empty."),
-      default: templates.optional().describe("The result when nothing is found. Without one, the step fails."),
+      default: templates
+        .optional()
+        .describe("The result when nothing is found. Without one, the step fails."),
     })
     .describe("What to take, and from where."),
 });
@@ -62,9 +66,12 @@ export const extract: StepDefinition<ExtractStep> = {
   resultType({ extract: { from = "{{ previous }}", path = "", pattern, all, default: fallback } }, context) {
     if (pattern !== undefined && regexFault(pattern)) return undefined;
     const one =
-      pattern === undefined ? typeAlong(context.ofTemplate(from), parseFieldPath(path) ?? []) : matchType(pattern);
+      pattern === undefined
+        ? typeAlong(context.ofTemplate(from), parseFieldPath(path) ?? [])
+        : matchType(pattern);
     const found: ValueType = all ? { type: "array", items: one } : one;
-    const fits = fallback === undefined || fallback === null || context.ofTemplate(fallback)?.type === found?.type;
+    const fits =
+      fallback === undefined || fallback === null || context.ofTemplate(fallback)?.type === found?.type;
     // A default that is an object may have other fields.
     return fits && !(found?.properties && fallback) ? found : undefined;
   },

@@ -40,7 +40,9 @@ const schema = stepSchema(z.literal("Faker"), {
       seed: z
         .union([z.int(), template])
         .optional()
-        .describe("The same seed gives the same rows. The default is 1; `{{ run.id }}` differs for each run."),
+        .describe(
+          "The same seed gives the same rows. The default is 1; `{{ run.id }}` differs for each run.",
+        ),
     })
     .describe("The rows to make up."),
 });
@@ -62,7 +64,11 @@ function typeOf(written: FakeField): JsonSchema {
 function check({ faker: { fields, count } }: FakerStep): Finding[] {
   const findings = Object.entries(fields).flatMap(([name, written]): Finding | [] =>
     typeof written === "object" && "min" in written && written.min > written.max
-      ? { code: "invalid-value", path: ["faker", "fields", name, "max"], message: '"max" is less than "min".' }
+      ? {
+          code: "invalid-value",
+          path: ["faker", "fields", name, "max"],
+          message: '"max" is less than "min".',
+        }
       : [],
   );
   if (typeof count !== "string" || hasTemplate(count)) return findings;
@@ -77,7 +83,9 @@ export const faker: StepDefinition<FakerStep> = {
   blocks: ["faker"],
   snippet: ["faker:", "  count: ${2:10}", "  fields:", "    ${3:customer}: ${4:name}"],
   resultType({ faker: { fields, count } }) {
-    const row = objectType(Object.fromEntries(Object.entries(fields).map(([name, one]) => [name, typeOf(one)])));
+    const row = objectType(
+      Object.fromEntries(Object.entries(fields).map(([name, one]) => [name, typeOf(one)])),
+    );
     return count === undefined ? row : { type: "array", items: row };
   },
   summary: ({ faker: { fields, count = 1 } }) => `${count} × ${Object.keys(fields).join(", ")}`,

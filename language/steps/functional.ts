@@ -14,7 +14,12 @@ export const functional: StepDefinition<FunctionalStep> = {
   help: "Runs JavaScript, TypeScript or Python. The result is what the script returns.",
   icon: "code",
   blocks: ["script"],
-  snippet: ["script:", "  language: ${2|javascript,typescript,python|}", "  code: |", "    ${3:return previous}"],
+  snippet: [
+    "script:",
+    "  language: ${2|javascript,typescript,python|}",
+    "  code: |",
+    "    ${3:return previous}",
+  ],
   failures: ["timeout"],
   signals(step) {
     // The checker does not read a file, so there the routes say whether it signals.

@@ -37,7 +37,8 @@ export function testsOf({ validate }: ValidatorStep): ValidatorTests {
 function checkTestScript(script: Script): Finding[] {
   const findings = checkScript(script, SCRIPT_AT);
   if (!callsSignal(script)) return findings;
-  const message = 'A Validator signals "pass" or "fail" itself. Return true or false instead of calling "signal".';
+  const message =
+    'A Validator signals "pass" or "fail" itself. Return true or false instead of calling "signal".';
   return [...findings, { code: "impossible-signal", path: [...SCRIPT_AT, "code"], onKey: true, message }];
 }
 
@@ -65,7 +66,11 @@ function check(step: ValidatorStep): Finding[] {
         message: `"${key}" does nothing without "${needed}".`,
       }),
     );
-  return [...idle, ...(script ? checkTestScript(script) : []), ...(shape ? checkSchemaReferences(shape, ["validate", "schema"]) : [])];
+  return [
+    ...idle,
+    ...(script ? checkTestScript(script) : []),
+    ...(shape ? checkSchemaReferences(shape, ["validate", "schema"]) : []),
+  ];
 }
 
 export const validator: StepDefinition<ValidatorStep> = {

@@ -9,7 +9,10 @@ const schema = stepSchema(z.literal("WebSearch"), {
       connection: reference("Connection").describe("A `Connection` of type `search`."),
       query: template.describe("What to search for."),
       max_results: z.int().min(1).max(20).optional().describe("The default is 5."),
-      within: z.enum(["day", "month", "year"]).optional().describe("Only pages from the last day, month or year."),
+      within: z
+        .enum(["day", "month", "year"])
+        .optional()
+        .describe("Only pages from the last day, month or year."),
       ...callFields,
     })
     .describe("The search."),

@@ -28,7 +28,10 @@ export function regexGroups(pattern: string): { count: number; names: string[] }
 }
 
 /** For each match in turn, a reader of its groups. Group 0 is the whole match. */
-export function* regexMatches(pattern: string, text: string): Generator<(group: string | number) => string | null> {
+export function* regexMatches(
+  pattern: string,
+  text: string,
+): Generator<(group: string | number) => string | null> {
   const matcher = compile(pattern).matcher(text);
   while (matcher.find()) yield (group) => matcher.group(group);
 }

@@ -1,10 +1,17 @@
-import { toText, valueAt } from "../../language/json.ts";
+import { compileWorkflow, stepsOf } from "../../language/graph/workflow.ts";
+import { own, toText, valueAt } from "../../language/json.ts";
 import { type Snapshot, stepsIn } from "../../language/project/snapshot.ts";
 import { type AgentSettings, DEFAULT_MEMORY_TURNS } from "../../language/steps/agent-fields.ts";
 import type { Remembered, Turn } from "../../protocol/events.ts";
 import type { RunState } from "../../protocol/run-state.ts";
 
 const HISTORY_TURNS = 1000;
+
+function hasScriptOnHistory({ spec, files }: Snapshot): boolean {
+  return stepsOf(compileWorkflow(spec))
+    .flatMap(({ step }) => step.uses.filter(({ path }) => path.at(-2) === "script"))
+    .some(({ role, text }) => /\bhistory\b/.test(role === "file" ? (own(files, text) ?? "") : text));
+}
 
 /** How many turns of each conversation the run can use, by memory key. */
 export function turnsWanted(snapshot: Snapshot): Map<string, number> {
@@ -16,6 +23,7 @@ export function turnsWanted(snapshot: Snapshot): Map<string, number> {
     if (memory) want(memory.key ?? "", memory.turns ?? DEFAULT_MEMORY_TURNS);
     if (node.step.reads.some(({ segments }) => segments[0].key === "history")) want("", HISTORY_TURNS);
   }
+  if ([snapshot, ...snapshot.callees].some(hasScriptOnHistory)) want("", HISTORY_TURNS);
   return wanted;
 }
 

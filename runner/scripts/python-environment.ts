@@ -11,7 +11,16 @@ const IS_WINDOWS = process.platform === "win32";
 /** pip gets these, and the script does not. */
 const PIP_VARIABLES = [
   ["PIP_INDEX_URL", "PIP_EXTRA_INDEX_URL", "PIP_FIND_LINKS", "PIP_NO_INDEX", "PIP_TRUSTED_HOST"],
-  ["PIP_CERT", "PIP_CONFIG_FILE", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "http_proxy", "https_proxy", "no_proxy"],
+  [
+    "PIP_CERT",
+    "PIP_CONFIG_FILE",
+    "HTTP_PROXY",
+    "HTTPS_PROXY",
+    "NO_PROXY",
+    "http_proxy",
+    "https_proxy",
+    "no_proxy",
+  ],
 ].flat();
 
 type Surroundings = Pick<Resources, "folder" | "get">;
@@ -25,7 +34,11 @@ function pythonIn(environment: string): string {
 }
 
 /** The interpreter of a virtual environment that has these packages. It is built when first asked for. */
-export async function pythonWith(requirements: string[], resources: Surroundings, signal: AbortSignal): Promise<string> {
+export async function pythonWith(
+  requirements: string[],
+  resources: Surroundings,
+  signal: AbortSignal,
+): Promise<string> {
   const env = Object.fromEntries(
     PIP_VARIABLES.map((name) => [name, resources.get(name)]).filter(([, value]) => value !== undefined),
   ) as Record<string, string>;
@@ -42,7 +55,10 @@ export async function pythonWith(requirements: string[], resources: Surroundings
   const base = basePython(resources);
   const identity = await call(base, "-c", "import sys; print(sys.executable, sys.version)");
   const cache = join(resources.folder, ".agentgraph", "python");
-  const environment = join(cache, hash("sha256", JSON.stringify([identity, requirements.toSorted()])).slice(0, 16));
+  const environment = join(
+    cache,
+    hash("sha256", JSON.stringify([identity, requirements.toSorted()])).slice(0, 16),
+  );
   if (existsSync(environment)) return pythonIn(environment);
 
   await mkdir(cache, { recursive: true, mode: 0o700 });
@@ -51,7 +67,16 @@ export async function pythonWith(requirements: string[], resources: Surroundings
   const draft = await mkdtemp(join(cache, "draft-"));
   try {
     await call(base, "-m", "venv", draft);
-    await call(pythonIn(draft), "-m", "pip", "install", "--quiet", "--no-input", "--disable-pip-version-check", ...requirements);
+    await call(
+      pythonIn(draft),
+      "-m",
+      "pip",
+      "install",
+      "--quiet",
+      "--no-input",
+      "--disable-pip-version-check",
+      ...requirements,
+    );
     await rename(draft, environment).catch((error: unknown) => {
       if (!existsSync(environment)) throw error;
     });

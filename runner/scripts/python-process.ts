@@ -31,7 +31,9 @@ export async function callPython(call: PythonCall, signal: AbortSignal): Promise
     void child.close();
   }, timeoutSeconds * 1000);
   child.stdin.end(input);
-  const [output, exit] = await Promise.all([text(child.stdout), child.ended]).finally(() => clearTimeout(timer));
+  const [output, exit] = await Promise.all([text(child.stdout), child.ended]).finally(() =>
+    clearTimeout(timer),
+  );
   signal.throwIfAborted();
   const failure = exit.code === 0 ? undefined : describeExit(exit);
   return { output, log: child.lastErrorOutput(), failure, isLate: deadline.signal.aborted };

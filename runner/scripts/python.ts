@@ -7,7 +7,11 @@ import { basePython, pythonWith } from "./python-environment.ts";
 import { callPython } from "./python-process.ts";
 
 /** The steps of a run that need the same packages wait for one install. */
-async function sharedPython(requirements: string[], resources: Resources, channel: CallChannel): Promise<string> {
+async function sharedPython(
+  requirements: string[],
+  resources: Resources,
+  channel: CallChannel,
+): Promise<string> {
   const opening = channel.shared(`python ${JSON.stringify(requirements)}`, async (signal) => ({
     python: await pythonWith(requirements, resources, signal),
     close: () => Promise.resolve(),

@@ -12,7 +12,12 @@ const ENGINE_TIMEOUT_SECONDS = 2 * 86_400;
 
 type Returned = { result: Json; signal?: string };
 
-async function execute(script: Script, code: string, context: StepContext, channel: CallChannel): Promise<Report> {
+async function execute(
+  script: Script,
+  code: string,
+  context: StepContext,
+  channel: CallChannel,
+): Promise<Report> {
   const job = {
     code,
     names: JSON.stringify(namesFor(code, context.names)),
@@ -22,7 +27,10 @@ async function execute(script: Script, code: string, context: StepContext, chann
     return (await import("./python.ts")).runPython(job, script.requirements, context.resources, channel);
   const isTypeScript = script.language === "typescript";
   const memoryMegabytes = script.memory_mb ?? SCRIPT_DEFAULTS.memoryMegabytes;
-  return (await import("./threads.ts")).runInThread({ ...job, isTypeScript, memoryMegabytes }, channel.signal);
+  return (await import("./threads.ts")).runInThread(
+    { ...job, isTypeScript, memoryMegabytes },
+    channel.signal,
+  );
 }
 
 function responseOf(ending: Ending): Returned | { fault: Fault } {
@@ -47,7 +55,9 @@ export function runScript(script: Script, context: StepContext): Promise<Returne
     if (line === undefined) return failure;
     // A bracket that is left open is noticed only past the end.
     const written = Math.min(line, code.trimEnd().split("\n").length);
-    return failure.at(file === undefined ? context.originOfCode(written) : { file: normalPath(file), line: written });
+    return failure.at(
+      file === undefined ? context.originOfCode(written) : { file: normalPath(file), line: written },
+    );
   };
   return context.call({
     request: { language, ...(file && { file }) },

@@ -42,7 +42,11 @@ async function functionOf({ code, isTypeScript }: SandboxJob): Promise<string | 
   if (!isTypeScript) return source;
   const { transform } = await import("sucrase");
   try {
-    return transform(source, { transforms: ["typescript"], disableESTransforms: true, keepUnusedImports: true }).code;
+    return transform(source, {
+      transforms: ["typescript"],
+      disableESTransforms: true,
+      keepUnusedImports: true,
+    }).code;
   } catch (error) {
     const { message, loc } = error as Error & { loc?: { line: number } };
     return { message: `SyntaxError: ${message.replace(/ \(\d+:\d+\)$/, "")}`, line: loc?.line };
@@ -60,7 +64,8 @@ function faultOf(thrown: unknown, job: SandboxJob, isLate: boolean, isFull: bool
   if (isLate) return timeoutFault(job, line);
   // With no room left for an error, QuickJS throws null.
   if (message === "out of memory" || (isFull && !message)) return memoryFault(job, line);
-  if (name === undefined || message === undefined) return { message: `The script threw ${JSON.stringify(thrown)}.` };
+  if (name === undefined || message === undefined)
+    return { message: `The script threw ${JSON.stringify(thrown)}.` };
   return { message: `${toText(name)}: ${toText(message)}`, line };
 }
 
@@ -71,7 +76,9 @@ function evaluate(
   print: (line: string) => void,
 ): Ending | { thrown: unknown } {
   return Scope.withScope((scope) => {
-    const failed = (error: QuickJSHandle): { thrown: unknown } => ({ thrown: context.dump(scope.manage(error)) });
+    const failed = (error: QuickJSHandle): { thrown: unknown } => ({
+      thrown: context.dump(scope.manage(error)),
+    });
     const script = context.evalCode(source, FILE_NAME, { type: "global" });
     if (script.error) return failed(script.error);
     const parameters = [
@@ -89,10 +96,14 @@ function evaluate(
     if (jobs.error) return failed(jobs.error);
     const state = context.getPromiseState(promise);
     if (state.type === "rejected") return failed(state.error);
-    if (state.type === "pending") return { fault: { message: "The script awaits a promise that never settles." } };
+    if (state.type === "pending")
+      return { fault: { message: "The script awaits a promise that never settles." } };
     const returned = scope.manage(state.value);
     const [json, signal] = [0, 1].map((index) => scope.manage(context.getProp(returned, index)));
-    return { json: context.getString(json as QuickJSHandle), signal: context.dump(signal as QuickJSHandle) as string | undefined };
+    return {
+      json: context.getString(json as QuickJSHandle),
+      signal: context.dump(signal as QuickJSHandle) as string | undefined,
+    };
   });
 }
 

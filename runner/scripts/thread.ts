@@ -7,6 +7,9 @@ export const ROLE = "sandbox";
 
 if (workerData === ROLE) {
   const { runInSandbox } = await import("./sandbox.ts");
-  parentPort?.on("message", (job: SandboxJob) => void runInSandbox(job).then((report) => parentPort?.postMessage(report)));
+  parentPort?.on(
+    "message",
+    (job: SandboxJob) => void runInSandbox(job).then((report) => parentPort?.postMessage(report)),
+  );
   parentPort?.postMessage("ready");
 }

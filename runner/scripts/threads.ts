@@ -18,7 +18,10 @@ let busy = 0;
 
 async function startThread(): Promise<Worker> {
   const { ENTRY, ROLE } = await import("./thread.ts");
-  const thread = new Worker(new URL(ENTRY), { workerData: ROLE, resourceLimits: { stackSizeMb: STACK_MEGABYTES } });
+  const thread = new Worker(new URL(ENTRY), {
+    workerData: ROLE,
+    resourceLimits: { stackSizeMb: STACK_MEGABYTES },
+  });
   await once(thread, "message");
   return thread;
 }
@@ -42,7 +45,9 @@ async function runOn(thread: Worker, job: SandboxJob, signal: AbortSignal): Prom
   const timer = setTimeout(() => stuck.abort(), job.timeoutSeconds * 1000 + GRACE_MILLISECONDS);
   try {
     thread.postMessage(job);
-    const [report] = (await once(thread, "message", { signal: AbortSignal.any([signal, stuck.signal]) })) as [Report];
+    const [report] = (await once(thread, "message", { signal: AbortSignal.any([signal, stuck.signal]) })) as [
+      Report,
+    ];
     keepIdle(thread);
     return report;
   } catch (error) {

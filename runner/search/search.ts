@@ -41,13 +41,19 @@ function jsonOrNull(text: string): Json {
   }
 }
 
-export async function searchWeb(question: Question, engine: SearchEngine, signal: AbortSignal): Promise<Page[]> {
+export async function searchWeb(
+  question: Question,
+  engine: SearchEngine,
+  signal: AbortSignal,
+): Promise<Page[]> {
   const { resultsAt, snippetField, markedBy } = WIRES[engine.provider];
   const { origin } = engine.url;
   const answer = jsonOrNull(await answerTo(question, engine, signal));
   const results = valueAt(answer, resultsAt) ?? (markedBy && valueAt(answer, [markedBy]) && []);
   if (!Array.isArray(results))
-    throw parseFailure(`${origin} did not answer as ${engine.provider} does. Check the connection's "url" and "provider".`);
+    throw parseFailure(
+      `${origin} did not answer as ${engine.provider} does. Check the connection's "url" and "provider".`,
+    );
   // SearXNG answers 200 when the engines behind it fail, which must not read as "nothing was found".
   const failed = valueAt(answer, ["unresponsive_engines"]);
   if (results.length === 0 && Array.isArray(failed) && failed.length > 0) {
@@ -58,5 +64,9 @@ export async function searchWeb(question: Question, engine: SearchEngine, signal
     .filter(isObject)
     .filter(({ url }) => typeof url === "string")
     .slice(0, question.count)
-    .map((page) => ({ title: toText(page.title), url: toText(page.url), snippet: toText(page[snippetField]) }));
+    .map((page) => ({
+      title: toText(page.title),
+      url: toText(page.url),
+      snippet: toText(page[snippetField]),
+    }));
 }

@@ -25,14 +25,20 @@ function* matchesIn(text: string, pattern: string): Generator<Json, undefined> {
 }
 
 /** `lack` says why, where nothing is found. */
-function look(source: Json, { path = "", pattern, all }: ExtractStep["extract"]): { found?: Json; lack: string } {
+function look(
+  source: Json,
+  { path = "", pattern, all }: ExtractStep["extract"],
+): { found?: Json; lack: string } {
   if (pattern === undefined) {
     const value = typeof source === "string" ? jsonIn(source) : source;
     if (value === undefined) return { lack: `The text holds no JSON to take "${path}" from.` };
     return { found: valueAlong(value, parseFieldPath(path) ?? []), lack: `The value has no "${path}".` };
   }
   const matches = matchesIn(toText(source), pattern);
-  return { found: all ? [...matches] : matches.next().value, lack: `Nothing in the text matches /${pattern}/.` };
+  return {
+    found: all ? [...matches] : matches.next().value,
+    lack: `Nothing in the text matches /${pattern}/.`,
+  };
 }
 
 export const extract: Executor<ExtractStep> = {

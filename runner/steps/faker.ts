@@ -12,11 +12,16 @@ export const faker: Executor<FakerStep> = {
     const wanted = renderValue(settings.count ?? 1, context.names);
     const count = asNumber(wanted) ?? -1;
     if (!Number.isInteger(count) || count < 0 || count > MOST_FAKE_ROWS)
-      throw new Failure("invalid_input", `"count" must be a whole number up to 10,000, but is ${describeValue(wanted)}.`);
+      throw new Failure(
+        "invalid_input",
+        `"count" must be a whole number up to 10,000, but is ${describeValue(wanted)}.`,
+      );
     const rows = await context.call({
       request: { count, seed },
       timeoutSeconds: LOADING_SECONDS,
-      send: async () => ({ response: (await import("../fake-rows.ts")).fakeRows(settings.fields, count, seed) }),
+      send: async () => ({
+        response: (await import("../fake-rows.ts")).fakeRows(settings.fields, count, seed),
+      }),
       accept: (response) => response,
     });
     return { result: settings.count === undefined ? (rows[0] ?? null) : rows };

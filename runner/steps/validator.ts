@@ -36,7 +36,8 @@ export const validator: Executor<ValidatorStep> = {
     if (when !== undefined && !conditionHolds(when, names))
       reasons.push(reason === undefined ? `This does not hold: ${when}` : renderText(reason, names));
     // A script may count on the shape that the tests above have checked.
-    if (script && reasons.length === 0) reasons.push(...scriptReasons((await runScript(script, context)).result));
+    if (script && reasons.length === 0)
+      reasons.push(...scriptReasons((await runScript(script, context)).result));
     // A model is not paid to judge what has failed already.
     if (criteria !== undefined && reasons.length === 0)
       reasons.push(...(await judgedReasons(context, tests, renderText(criteria, names), subject)));

@@ -11,7 +11,8 @@ export const webSearch: Executor<WebSearchStep> = {
   async run({ search }, context) {
     const { connection, max_results: count = DEFAULT_RESULTS, within } = search;
     const query = renderText(search.query, context.names).trim();
-    if (query === "") throw new Failure("invalid_input", 'The "query" is empty, so there is nothing to search for.');
+    if (query === "")
+      throw new Failure("invalid_input", 'The "query" is empty, so there is nothing to search for.');
     const engine = context.resources.searchEngine(connection);
     const question = { query, count, ...(within && { within }) };
     const result = await context.call({

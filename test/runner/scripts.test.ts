@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import JSZip from "jszip";
 import { namesFor } from "../../runner/scripts/names.ts";
@@ -31,14 +31,33 @@ describe("a JavaScript step", () => {
       "javascript",
       'const total = await Promise.resolve(input.total + 1);\nreturn [total, `${city}!`, steps["first-one"].n, kept, previous, user.id, { ...steps }];',
     )}`;
-    const { output } = await project(workflow(steps)).run({ total: 1, city: "Tromsø 😀\0", JSON: 0, Promise: 0 });
+    const { output } = await project(workflow(steps)).run({
+      total: 1,
+      city: "Tromsø 😀\0",
+      JSON: 0,
+      Promise: 0,
+    });
     assert.deepEqual(output, [2, "Tromsø 😀\0!", 2, { n: 2 }, { n: 2 }, "tester", { "first-one": { n: 2 } }]);
+  });
+
+  it("sees the session's history, from a file too", async () => {
+    const folder = project({
+      "main.agent.yaml": workflow(
+        "- { id: it, kind: Functional, script: { language: javascript, file: it.js } }",
+      ),
+      "it.js": "return history.map(({ content }) => content)",
+    });
+    await folder.run("first", { session: "chat" });
+    assert.deepEqual((await folder.run("second", { session: "chat" })).output, ["first", "[]"]);
   });
 
   it("is given only what it mentions", () => {
     const names = { get: (name) => ({ steps: "all", previous: 1, other: 2 })[name], step: (id) => id };
     const given = (code) => JSON.parse(JSON.stringify(namesFor(code, names)));
-    assert.deepEqual(given('return steps.a.other + steps?.["b-c"] + previous'), { steps: { a: "a", "b-c": "b-c" }, previous: 1 });
+    assert.deepEqual(given('return steps.a.other + steps?.["b-c"] + previous'), {
+      steps: { a: "a", "b-c": "b-c" },
+      previous: 1,
+    });
     for (const code of ["steps[key]", "Object.keys(steps)", "steps.items()", 'steps["a" + key]'])
       assert.deepEqual(given(code), { steps: "all" });
   });
@@ -46,20 +65,29 @@ describe("a JavaScript step", () => {
   it("has no host, and nothing that another script left", async () => {
     const steps =
       step("a", "javascript", "globalThis.left = 1; Array.prototype.left = 1") +
-      step("b", "javascript", "return [typeof left, typeof [].left, typeof process, typeof require, typeof fetch]");
+      step(
+        "b",
+        "javascript",
+        "return [typeof left, typeof [].left, typeof process, typeof require, typeof fetch]",
+      );
     assert.deepEqual((await project(workflow(steps)).run("")).output, Array(5).fill("undefined"));
     assert.match((await failureOf("javascript", 'await import("node:fs")')).message, /could not load module/);
   });
 
   it("draws other random numbers for each item", async () => {
-    const inner = '{ id: draw, kind: Functional, script: { language: javascript, code: "return Math.random()" } }';
-    const { output } = await project(workflow(`- { id: each, kind: Map, map: { concurrency: 50, steps: [${inner}] } }`)).run(Array(50).fill(0));
+    const inner =
+      '{ id: draw, kind: Functional, script: { language: javascript, code: "return Math.random()" } }';
+    const { output } = await project(
+      workflow(`- { id: each, kind: Map, map: { concurrency: 50, steps: [${inner}] } }`),
+    ).run(Array(50).fill(0));
     assert.equal(new Set(output).size, 50);
   });
 
   it("routes by its signal, else by default", async () => {
     const folder = project(
-      workflow(step("it", "javascript", "if (input) signal(input)", { routes: "{ big: END, default: END }" })),
+      workflow(
+        step("it", "javascript", "if (input) signal(input)", { routes: "{ big: END, default: END }" }),
+      ),
     );
     const paths = [];
     for (const input of ["big", "other", ""]) paths.push(pathOf(await folder.run(input)));
@@ -69,7 +97,9 @@ describe("a JavaScript step", () => {
   it("runs on with only an error route, if it never signals", async () => {
     const code = '// No signal() here.\nif (input === "signal(x)") throw new Error("no");\nreturn 1';
     const folder = project(
-      workflow(`${step("it", "javascript", code, { routes: "{ error: END }" })}- { id: next, kind: Template, template: x }`),
+      workflow(
+        `${step("it", "javascript", code, { routes: "{ error: END }" })}- { id: next, kind: Template, template: x }`,
+      ),
     );
     assert.equal(pathOf(await folder.run("")), "it next");
     assert.equal(pathOf(await folder.run("signal(x)")), "it!:error");
@@ -85,7 +115,10 @@ describe("a JavaScript step", () => {
   ]) {
     it(`points to the line of ${line}`, async () => {
       const types = language === "typescript" ? "interface A {\n  b: 1;\n}\n" : "";
-      const failure = await failureOf(language, `${types}const a = {};\n\nconsole.log("before", a);\n${line}\nreturn 1;`);
+      const failure = await failureOf(
+        language,
+        `${types}const a = {};\n\nconsole.log("before", a);\n${line}\nreturn 1;`,
+      );
       assert.match(failure.message, message);
       assert.equal(failure.text, line);
       assert.equal(failure.log, /a b|= ;/.test(line) ? "" : "before {}");
@@ -94,8 +127,11 @@ describe("a JavaScript step", () => {
 
   it("runs TypeScript from a file, and points into that file", async () => {
     const folder = project({
-      "main.agent.yaml": workflow("- { id: it, kind: Functional, script: { language: typescript, file: ./code/it.ts } }"),
-      "code/it.ts": "enum Size { Small = 3 }\r\nconst n: number = input.n.valueOf();\r\nreturn n * Size.Small;\r\n",
+      "main.agent.yaml": workflow(
+        "- { id: it, kind: Functional, script: { language: typescript, file: ./code/it.ts } }",
+      ),
+      "code/it.ts":
+        "enum Size { Small = 3 }\r\nconst n: number = input.n.valueOf();\r\nreturn n * Size.Small;\r\n",
     });
     assert.equal((await folder.run({ n: 2 })).output, 6);
     const { error } = await folder.run({});
@@ -114,27 +150,46 @@ describe("a JavaScript step", () => {
     it(`fails on ${code}`, async () => assert.match((await failureOf("javascript", code)).message, message));
 
   it("gives dates as text, and nothing as null", async () => {
-    assert.deepEqual((await run("javascript", "return { at: new Date(0), no: undefined }")).output, { at: "1970-01-01T00:00:00.000Z" });
-    assert.deepEqual(await run("javascript", "return").then(({ status, output }) => [status, output]), ["completed", null]);
+    assert.deepEqual((await run("javascript", "return { at: new Date(0), no: undefined }")).output, {
+      at: "1970-01-01T00:00:00.000Z",
+    });
+    assert.deepEqual(await run("javascript", "return").then(({ status, output }) => [status, output]), [
+      "completed",
+      null,
+    ]);
   });
 
   it("is stopped at its time limit, which it cannot catch", async () => {
     const loop = "try { for (;;) {} } catch { return 1; }";
-    const { code, text, log } = await failureOf("javascript", `console.log("begun");\n${loop}`, "timeout: 0.3");
+    const { code, text, log } = await failureOf(
+      "javascript",
+      `console.log("begun");\n${loop}`,
+      "timeout: 0.3",
+    );
     assert.deepEqual([code, log], ["timeout", "begun"]);
     assert.ok([loop, 'console.log("begun");'].includes(text));
   });
 
   for (const item of ["{ n: 1 }", "new Uint8Array(1e6)"]) {
     it(`is stopped at its memory limit when it keeps ${item}, and the next one runs`, async () => {
-      const { message } = await failureOf("javascript", `const all = [];\nfor (;;) all.push(${item});`, "memory_mb: 32");
+      const { message } = await failureOf(
+        "javascript",
+        `const all = [];\nfor (;;) all.push(${item});`,
+        "memory_mb: 32",
+      );
       assert.match(message, /more than 32 MB/);
       assert.equal((await run("javascript", "return new Uint8Array(5e7).length")).output, 5e7);
     });
   }
 
   it("gives up its thread when it is cancelled", async () => {
-    const job = (code) => ({ code, names: "{}", timeoutSeconds: 600, isTypeScript: false, memoryMegabytes: 32 });
+    const job = (code) => ({
+      code,
+      names: "{}",
+      timeoutSeconds: 600,
+      isTypeScript: false,
+      memoryMegabytes: 32,
+    });
     const cancel = new AbortController();
     const quick = runInThread(job("return 1"), cancel.signal);
     const endless = Array.from({ length: 10 }, () => runInThread(job("for (;;) {}"), cancel.signal));
@@ -152,22 +207,31 @@ describe("a JavaScript step", () => {
   });
 
   it("is a tool, whose parameters are the arguments that it reads", async () => {
-    const agent = "- { id: agent, kind: AutonomousAgent, agent: { goal: Add, tools: [{ ref: add, description: Adds, writes_context: true }] } }\n";
+    const agent =
+      "- { id: agent, kind: AutonomousAgent, agent: { steering: Add, tools: [{ ref: add, description: Adds, writes_context: true }] } }\n";
     const tests = document(
       "Tests",
       "main",
       "workflow: main\ncases:\n  - id: adds\n    input: x\n    mocks: { agent: { turns: [{ call: add, args: { a: 1, b: 2, c: 3 } }, { result: done }] } }\n    expected: { when: steps.add.sum == 3 and steps.add.count == 2 }",
     );
     const code = "const { b } = args;\nreturn { sum: args.a + b, count: Object.keys(args).length }";
-    const { json } = await project(workflow(agent + step("add", "javascript", code)) + tests).cli("test", "--json");
-    assert.deepEqual(json.cases.map(({ status, failures }) => [status, failures]), [["passed", []]]);
+    const { json } = await project(workflow(agent + step("add", "javascript", code)) + tests).cli(
+      "test",
+      "--json",
+    );
+    assert.deepEqual(
+      json.cases.map(({ status, failures }) => [status, failures]),
+      [["passed", []]],
+    );
   });
 });
 
 describe("a Validator's script", () => {
   const validate = (code, input, more = "") =>
     project(
-      workflow(`- { id: it, kind: Validator, validate: { ${more} script: { language: javascript, code: '${code}' } }, routes: { pass: END, fail: why } }\n- { id: why, kind: Response, response: "{{ steps.it.reasons }}" }`),
+      workflow(
+        `- { id: it, kind: Validator, validate: { ${more} script: { language: javascript, code: '${code}' } }, routes: { pass: END, fail: why } }\n- { id: why, kind: Response, response: "{{ steps.it.reasons }}" }`,
+      ),
     ).run(input);
 
   it("passes the value on, or fails it with a reason", async () => {
@@ -198,7 +262,9 @@ describe("a Python step", () => {
       'text = """a\nb"""',
       'return [total, input.order.id, f"{city}", len(text), 2**70, os.environ.get("SECRET"), sys.flags.isolated]',
     ].join("\n");
-    const folder = project(workflow(step("it", "python", code, { routes: "{ true: END, false: END }" })), { SECRET: "x" });
+    const folder = project(workflow(step("it", "python", code, { routes: "{ true: END, false: END }" })), {
+      SECRET: "x",
+    });
     const result = await folder.run({ total: 1, order: { id: 7 }, city: "Tromsø", len: 0 });
     assert.deepEqual(result.output, [2, 7, "Tromsø", 3, "1180591620717411303424", null, 1]);
     assert.deepEqual([pathOf(result), logOf(folder)], ["it:true", "é 😀\n1"]);
@@ -227,24 +293,32 @@ describe("a Python step", () => {
     assert.equal((await failureOf("python", "while True: pass", "timeout: 0.2")).code, "timeout"));
 
   it("ends when the run is cancelled", async () => {
-    const folder = app("python", 'import os, time\nwith open("draft", "w") as f: f.write(str(os.getpid()))\nos.rename("draft", "pid")\ntime.sleep(600)');
+    const folder = app(
+      "python",
+      'import os, time\nwith open("draft", "w") as f: f.write(str(os.getpid()))\nos.rename("draft", "pid")\ntime.sleep(600)',
+    );
     const { child, done } = folder.start(["run", "main.agent.yaml", "--input", "x", "--json"]);
-    await eventually(() => existsSync(join(folder.root, "pid")));
+    const pid = await eventually(() => Number(readFileSync(join(folder.root, "pid"), "utf8")));
     child.kill("SIGINT");
     assert.equal((await done).json.status, "cancelled");
-    await assertEnds(Number(readFileSync(join(folder.root, "pid"), "utf8")));
+    await assertEnds(pid);
   });
 
   it("says when there is no Python", async () => {
-    const { error } = await project(workflow(step("it", "python", "return 1")), { AGENTGRAPH_PYTHON: "./absent" }).run("");
+    const { error } = await project(workflow(step("it", "python", "return 1")), {
+      AGENTGRAPH_PYTHON: "./absent",
+    }).run("");
     assert.match(error.message, /Could not start "\.\/absent"/);
   });
 
   it("keeps nothing of a failed install, and one environment of two that race", async function () {
     this.timeout(120_000);
-    const main = workflow(step("it", "python", "import tiny\nreturn tiny.ANSWER", { more: "requirements: [tiny==1.0]" }));
+    const main = workflow(
+      step("it", "python", "import tiny\nreturn tiny.ANSWER", { more: "requirements: [tiny==1.0]" }),
+    );
     const folder = project(main, { PIP_NO_INDEX: "1", PIP_FIND_LINKS: "wheels" });
-    const cached = () => readdirSync(join(folder.root, ".agentgraph", "python")).filter((name) => name !== ".gitignore");
+    const cached = () =>
+      readdirSync(join(folder.root, ".agentgraph", "python")).filter((name) => name !== ".gitignore");
     assert.match((await folder.run("")).error.message, /could not be installed.*tiny==1\.0/s);
     assert.deepEqual(cached(), []);
 
@@ -254,7 +328,10 @@ describe("a Python step", () => {
       .file("tiny-1.0.dist-info/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n")
       .file("tiny-1.0.dist-info/RECORD", "");
     folder.write("wheels/tiny-1.0-py3-none-any.whl", await wheel.generateAsync({ type: "nodebuffer" }));
-    const [here, there] = await Promise.all([folder.run(""), folder.cli("run", "main.agent.yaml", "--input", "x", "--json")]);
+    const [here, there] = await Promise.all([
+      folder.run(""),
+      folder.cli("run", "main.agent.yaml", "--input", "x", "--json"),
+    ]);
     assert.deepEqual([here.output, there.json.output, cached().length], [42, 42, 1]);
 
     folder.write("wheels/tiny-1.0-py3-none-any.whl", "no longer a wheel");

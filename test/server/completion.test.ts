@@ -57,6 +57,24 @@ const MODELS = `
       { kind: Connection, metadata: { name: shop }, spec: { type: http, url: "https://shop.example" } }
       `;
 
+describe("completion in a Faker step", () => {
+  it("offers the kinds of field", () =>
+    checkOffers(
+      `
+      kind: Workflow
+      metadata: { name: flow }
+      spec:
+        steps:
+          - id: rows
+            kind: Faker
+            faker:
+              fields:
+                contact: $0
+      `,
+      "email name price …",
+    ));
+});
+
 describe("completing keys", () => {
   const inAgent = (line: string) => `
       - id: ask

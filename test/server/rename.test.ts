@@ -35,6 +35,25 @@ function checkRefusal(source: string, newName: string, reason: RegExp): void {
 }
 
 describe("rename", () => {
+  it("renames a step in a script's code, but not in its comments and texts", () =>
+    checkRename(
+      `
+      kind: Workflow
+      metadata: { name: flow }
+      spec:
+        steps:
+          - { id: <dr$0aft>, kind: Template, template: x }
+          - id: count
+            kind: Functional
+            script:
+              language: python
+              code: |
+                text = "steps.draft"  # steps.draft
+                return [steps.<draft>, steps["<draft>"], f"steps.draft {steps.<draft>}"]
+      `,
+      "outline",
+    ));
+
   it("renames a step in routes, templates, layout and tests", () =>
     checkRename(
       `
