@@ -23,7 +23,7 @@ const PIP_VARIABLES = [
   ],
 ].flat();
 
-type Surroundings = Pick<Resources, "folder" | "get">;
+type Surroundings = Pick<Resources, "projectRoot" | "get">;
 
 export function basePython(resources: Surroundings): string {
   return resources.get("AGENTGRAPH_PYTHON") ?? (IS_WINDOWS ? "python" : "python3");
@@ -44,7 +44,7 @@ export async function pythonWith(
   ) as Record<string, string>;
   const call = async (python: string, ...args: string[]): Promise<string> => {
     const { output, log, failure, isLate } = await callPython(
-      { python, args, env, cwd: resources.folder, timeoutSeconds: INSTALL_SECONDS },
+      { python, args, env, cwd: resources.projectRoot, timeoutSeconds: INSTALL_SECONDS },
       signal,
     );
     if (!failure) return output;
@@ -54,7 +54,7 @@ export async function pythonWith(
 
   const base = basePython(resources);
   const identity = await call(base, "-c", "import sys; print(sys.executable, sys.version)");
-  const cache = join(resources.folder, ".agentgraph", "python");
+  const cache = join(resources.projectRoot, ".agentgraph", "python");
   const environment = join(
     cache,
     hash("sha256", JSON.stringify([identity, requirements.toSorted()])).slice(0, 16),

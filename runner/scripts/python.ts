@@ -29,7 +29,7 @@ export async function runPython(
     {
       python: requirements ? await sharedPython(requirements, resources, channel) : basePython(resources),
       args: ["-c", PYTHON_DRIVER],
-      cwd: resources.folder,
+      cwd: resources.projectRoot,
       input: JSON.stringify(job),
       timeoutSeconds: job.timeoutSeconds,
     },

@@ -66,6 +66,9 @@ function faultOf(thrown: unknown, job: SandboxJob, isLate: boolean, isFull: bool
   if (message === "out of memory" || (isFull && !message)) return memoryFault(job, line);
   if (name === undefined || message === undefined)
     return { message: `The script threw ${JSON.stringify(thrown)}.` };
+  const isModule = /^\s*(?:import|export)\s/.test(job.code.split("\n")[(line ?? 0) - 1] ?? "");
+  if (isModule)
+    return { message: "A script is the body of a function, so it cannot import or export.", line };
   return { message: `${toText(name)}: ${toText(message)}`, line };
 }
 

@@ -56,11 +56,6 @@ export class Resources implements Variables {
     );
   }
 
-  /** The project's folder. */
-  get folder(): string {
-    return this.project.root;
-  }
-
   forCallee(snapshot: Snapshot): Resources {
     const { root, project, host, secrets } = this;
     const resources = root.callees.get(snapshot) ?? new Resources(snapshot, project, host, secrets, root);

@@ -36,7 +36,7 @@ describe("text filters", () => {
 
   it("cut only between whole characters, and lose none", () => {
     const characters = fc.array(fc.constantFrom("a", "😀", FAMILY, "🇳🇴", "e\u0301", "👍🏽"));
-    fc.assert(
+    return fc.assert(
       fc.property(characters, fc.nat(30), (parts, length) => {
         const text = parts.join("");
         const starts = Array.from({ length: parts.length + 1 }, (_, count) => parts.slice(0, count).join(""));

@@ -110,6 +110,7 @@ describe("a JavaScript step", () => {
     ["javascript", "return a b;", /^SyntaxError/],
     ["javascript", 'JSON.parse("{");', /^SyntaxError/],
     ["javascript", "const f = () => 1 + f(); f();", /stack overflow/],
+    ["typescript", 'import fs from "node:fs";', /cannot import or export/],
     ["typescript", "const b: number = ;", /^SyntaxError: Unexpected token$/],
     ["typescript", 'throw new RangeError("far" as string);', /^RangeError: far$/],
   ]) {
@@ -121,7 +122,7 @@ describe("a JavaScript step", () => {
       );
       assert.match(failure.message, message);
       assert.equal(failure.text, line);
-      assert.equal(failure.log, /a b|= ;/.test(line) ? "" : "before {}");
+      assert.equal(failure.log, /a b|= ;|import/.test(line) ? "" : "before {}");
     });
   }
 
@@ -169,6 +170,12 @@ describe("a JavaScript step", () => {
     assert.deepEqual([code, log], ["timeout", "begun"]);
     assert.ok([loop, 'console.log("begun");'].includes(text));
   });
+
+  it("is stopped even inside a built-in that never yields", async () =>
+    assert.equal(
+      (await failureOf("javascript", "return Array(4e9).indexOf(1)", "timeout: 0.1")).code,
+      "timeout",
+    ));
 
   for (const item of ["{ n: 1 }", "new Uint8Array(1e6)"]) {
     it(`is stopped at its memory limit when it keeps ${item}, and the next one runs`, async () => {
