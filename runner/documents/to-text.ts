@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer";
 import { extname } from "node:path";
 import { Failure } from "../failure.ts";
 
@@ -15,13 +16,10 @@ export interface DocumentText {
 type Reader = (bytes: Uint8Array) => Promise<DocumentText>;
 
 function decode(bytes: Uint8Array): string {
-  let text: string;
-  try {
-    text = new TextDecoder("utf-8", { fatal: true }).decode(bytes);
-  } catch {
+  // No text holds a zero byte, though UTF-8 allows it.
+  if (!isUtf8(bytes) || bytes.includes(0))
     throw new Error("It is not UTF-8 text, PDF or DOCX. Save it as one of those.");
-  }
-  return text.replaceAll(/\r\n?/g, "\n");
+  return new TextDecoder().decode(bytes).replaceAll(/\r\n?/g, "\n");
 }
 
 async function fromHtml(html: string): Promise<DocumentText> {

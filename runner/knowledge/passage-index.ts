@@ -58,6 +58,10 @@ export class PassageIndex {
     return this.all("SELECT source, text FROM documents WHERE version <> ?", version);
   }
 
+  has(source: string): boolean {
+    return this.all("SELECT 1 FROM documents WHERE source = ?", source).length > 0;
+  }
+
   get size(): { documents: number; chunks: number } {
     const sql = `SELECT (SELECT count(*) FROM documents WHERE fault IS NULL) AS documents, (SELECT count(*) FROM chunks) AS chunks`;
     return this.database.prepare(sql).get() as { documents: number; chunks: number };
@@ -72,13 +76,12 @@ export class PassageIndex {
       "DELETE FROM chunks WHERE source = ?",
       "DELETE FROM documents WHERE source = ?",
     ].map((sql) => database.prepare(sql));
-    const isKnown = database.prepare("SELECT 1 FROM documents WHERE source = ?");
     const addDocument = database.prepare("INSERT INTO documents VALUES (?, ?, ?, ?)");
     const addChunk = database.prepare("INSERT INTO chunks (source, hash, place, text) VALUES (?, ?, ?, ?)");
     const addWords = database.prepare("INSERT INTO words (rowid, terms) VALUES (?, ?)");
     inTransaction(database, () => {
       for (const source of [...removed, ...documents.map((document) => document.source)])
-        if (isKnown.get(source)) for (const drop of drops) drop.run(source);
+        for (const drop of drops) drop.run(source);
       for (const { source, version, chunks, fault = null, text: whole = null } of documents) {
         addDocument.run(source, version, fault, whole);
         for (const { place, text } of chunks) {

@@ -119,7 +119,7 @@ async function indexFiles(base: Base): Promise<Lacking> {
   }
 }
 
-/** One request a round, with a note for each tenth of the way. */
+/** One request a round. Where it takes several, each tenth of the way has a note. */
 async function embedChunks(base: Base, shelf: Shelf, total: number): Promise<void> {
   const { embedder, name } = base;
   if (!embedder) return;
@@ -142,7 +142,7 @@ async function embedChunks(base: Base, shelf: Shelf, total: number): Promise<voi
           const now = Math.min(done + length, total);
           const note = `[${name}] Embedded ${now.toLocaleString("en-US")} of ${counted(total, "chunk")}.`;
           const response = { done: now, isOver: table.lacking(1).length === 0 };
-          return { response, usage, note: tenthOf(now) > tenthOf(done) ? note : undefined };
+          return { response, usage, note: total > length && tenthOf(now) > tenthOf(done) ? note : undefined };
         }, channel.signal);
       },
       accept: (response) => response,
@@ -163,10 +163,11 @@ export async function ingestText(base: Base, source: string, text: string): Prom
     request: { ingest: base.name, source, characters: text.length },
     idempotent: true,
     async send(channel) {
-      const index = await openIngested(base, channel);
+      const index = await base.open("ingested", channel);
+      const replaces = index.has(source);
       const document = ingestedDocument(base, source, text);
       index.write(document.chunks.length > 0 ? [document] : [], [source]);
-      index.vectors.dropUnused();
+      if (replaces) index.vectors.dropUnused();
       return { response: { chunks: document.chunks.length, lacking: lackingIn(index, base) } };
     },
     accept: (response) => response,

@@ -13,7 +13,6 @@ const LACKING = `FROM chunks WHERE id > (SELECT through FROM embedding)
   AND NOT EXISTS (SELECT 1 FROM vectors WHERE vectors.hash = chunks.hash)`;
 
 export interface Unembedded {
-  id: number;
   hash: string;
   text: string;
 }
@@ -81,23 +80,18 @@ export class VectorTable {
 
   /** The next chunks that need a vector. Those with the same text count once. */
   lacking(limit: number): Unembedded[] {
-    const chunks = new Map<string, Unembedded>();
-    for (const row of this.database.prepare(`SELECT id, hash, text ${LACKING} ORDER BY id`).iterate()) {
-      const chunk = row as unknown as Unembedded;
-      if (!chunks.has(chunk.hash)) chunks.set(chunk.hash, chunk);
-      if (chunks.size === limit) break;
-    }
-    return [...chunks.values()];
+    const rows = this.database.prepare(`SELECT hash, text ${LACKING} ORDER BY id LIMIT ?`).all(limit);
+    return [...new Map(rows.map((row) => [row.hash, row as unknown as Unembedded])).values()];
   }
 
-  /** The chunks are the first of those `lacking`. */
   add(model: string, chunks: Unembedded[], vectors: number[][]): void {
     const { database } = this;
     const add = database.prepare("INSERT OR REPLACE INTO vectors VALUES (?, ?)");
     inTransaction(database, () => {
       this.require(model);
       for (const [at, { hash }] of chunks.entries()) add.run(hash, unit(vectors[at] as number[]));
-      database.prepare("UPDATE embedding SET through = ?").run(chunks.at(-1)?.id ?? 0);
+      database.exec(`UPDATE embedding SET through =
+        coalesce((SELECT id - 1 ${LACKING} ORDER BY id LIMIT 1), (SELECT max(id) FROM chunks), 0)`);
     });
   }
 

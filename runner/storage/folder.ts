@@ -56,6 +56,18 @@ async function replace(
   }
 }
 
+async function fileAt(real: string, path: string): Promise<StoredFile | undefined> {
+  const stats = await fs.stat(real).catch(unlessMissing);
+  if (!stats?.isFile()) return undefined;
+  const { size, mtime, mtimeMs, ctimeMs } = stats;
+  return {
+    path: confined(path),
+    size,
+    modified: mtime.toISOString(),
+    version: `${size}-${mtimeMs}-${ctimeMs}`,
+  };
+}
+
 /** A folder of the project, or with "" the whole project. */
 export class FolderStorage implements Storage {
   private readonly root: string;
@@ -69,28 +81,32 @@ export class FolderStorage implements Storage {
   /** Links to folders are not followed, since they can form a circle. What may not be read is left out. */
   async *list(folder: string, signal: AbortSignal): AsyncIterable<StoredFile> {
     signal.throwIfAborted();
-    const entries = await this.at(folder, (real) =>
+    const real = await this.at(folder, (place) => Promise.resolve(place));
+    const entries = await this.at(folder, () =>
       fs.readdir(real, { withFileTypes: true }).catch(unlessMissing),
     );
-    for (const entry of entries ?? []) {
-      const path = posix.join(confined(folder), entry.name);
-      if (pathFault(path) || entry.name === "node_modules" || path.endsWith(DRAFT_SUFFIX)) continue;
+    const listed = (entries ?? [])
+      .map((entry) => ({ entry, path: posix.join(confined(folder), entry.name) }))
+      .filter(
+        ({ entry, path }) =>
+          !pathFault(path) && entry.name !== "node_modules" && !path.endsWith(DRAFT_SUFFIX),
+      );
+    const files = await Promise.all(
+      // Only a link can lead out of a folder that has been checked, and the check costs far more than the rest.
+      listed.map(({ entry, path }) =>
+        (entry.isSymbolicLink() ? this.stat(path) : fileAt(join(real, entry.name), path)).catch(
+          () => undefined,
+        ),
+      ),
+    );
+    for (const [at, { entry, path }] of listed.entries()) {
       if (entry.isDirectory()) yield* this.list(path, signal);
-      else {
-        const file = await this.stat(path).catch(() => undefined);
-        if (file) yield file;
-      }
+      else if (files[at]) yield files[at];
     }
   }
 
   stat(path: string): Promise<StoredFile | undefined> {
-    return this.at(path, async (real) => {
-      const stats = await fs.stat(real).catch(unlessMissing);
-      if (!stats?.isFile()) return undefined;
-      const { size, mtime, mtimeMs, ctimeMs } = stats;
-      const version = `${size}-${mtimeMs}-${ctimeMs}`;
-      return { path: confined(path), size, modified: mtime.toISOString(), version };
-    });
+    return this.at(path, (real) => fileAt(real, path));
   }
 
   async read(path: string, maxBytes: number, signal: AbortSignal): Promise<Uint8Array> {

@@ -1,4 +1,4 @@
-import { writeFile } from "node:fs/promises";
+import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { execa } from "execa";
 import { type CondaPackage, installFromCondaForge } from "../support/conda.ts";
@@ -9,7 +9,6 @@ import { fetchWeights } from "./weights.ts";
 
 /** Ollama rather than llama.cpp, because it converts safetensors itself and so needs no Python. */
 const release: CondaPackage = { name: "ollama", version: "0.24.0", build: "cpu*" };
-const model = { source: "HuggingFaceTB/SmolLM2-135M-Instruct", name: "smollm2-135m-instruct" };
 
 /** The model was trained on ChatML. */
 const modelfile = `FROM .
@@ -21,7 +20,34 @@ PARAMETER stop <|im_end|>
 PARAMETER stop <|im_start|>
 `;
 
-/** Serves a small chat model on loopback while `use` runs. `use` gets the variables that describe it. */
+interface LiveModel {
+  source: string;
+  name: string;
+  /** Writes what Ollama needs beside the weights. */
+  prepare(weights: string): Promise<void>;
+}
+
+const chatModel: LiveModel = {
+  source: "HuggingFaceTB/SmolLM2-135M-Instruct",
+  name: "smollm2-135m-instruct",
+  prepare: (weights) => writeFile(join(weights, "Modelfile"), modelfile),
+};
+
+const embeddingModel: LiveModel = {
+  source: "sentence-transformers/all-MiniLM-L6-v2",
+  name: "all-minilm-l6-v2",
+  /** Ollama imports no subfolder, which is where the model keeps its pooling, so that goes into its own config. */
+  async prepare(weights) {
+    const path = join(weights, "config.json");
+    const config = JSON.parse(await readFile(path, "utf8")) as object;
+    await writeFile(path, JSON.stringify({ ...config, pooling_mode_mean_tokens: true }));
+    const modules = [{ type: "sentence_transformers.models.Pooling", path: "." }];
+    await writeFile(join(weights, "modules.json"), JSON.stringify(modules));
+    await writeFile(join(weights, "Modelfile"), "FROM .\n");
+  },
+};
+
+/** Serves a small chat model and an embedding model on loopback while `use` runs with their variables. */
 export async function withLiveModel<Result>(
   use: (env: Record<string, string>) => Promise<Result>,
 ): Promise<Result> {
@@ -39,23 +65,25 @@ export async function withLiveModel<Result>(
 
   const server = await startServer(ollama, ["serve"], { ...env, OLLAMA_HOST: "127.0.0.1:0" });
   try {
-    await importModel(ollama, { ...env, OLLAMA_HOST: server.address });
+    for (const model of [chatModel, embeddingModel])
+      await importModel(model, ollama, { ...env, OLLAMA_HOST: server.address });
     return await use({
       LIVE_MODEL_PROVIDER: "ollama",
       LIVE_MODEL_URL: `http://${server.address}/v1`,
-      LIVE_MODEL_NAME: model.name,
+      LIVE_MODEL_NAME: chatModel.name,
+      LIVE_EMBEDDING_NAME: embeddingModel.name,
     });
   } finally {
     await server.stop();
   }
 }
 
-async function importModel(ollama: string, env: NodeJS.ProcessEnv): Promise<void> {
+async function importModel(model: LiveModel, ollama: string, env: NodeJS.ProcessEnv): Promise<void> {
   const client = execa({ env, stdin: "ignore", reject: false });
   if (!(await client(ollama, ["show", model.name])).failed) return;
 
   const weights = await fetchWeights(model.source);
-  await writeFile(join(weights, "Modelfile"), modelfile);
+  await model.prepare(weights);
   const { failed, stderr } = await client(ollama, ["create", model.name], { cwd: weights });
   if (failed) throw new ScriptError(`Ollama could not import ${weights}:\n${stderr.slice(-1000)}`);
   await removeFolder(weights);

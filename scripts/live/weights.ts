@@ -7,7 +7,6 @@ import { messageOf, ScriptError } from "../support/script.ts";
 const hub = process.env.HF_ENDPOINT || "https://huggingface.co";
 const files = [
   "config.json",
-  "generation_config.json",
   "special_tokens_map.json",
   "tokenizer_config.json",
   "tokenizer.json",
