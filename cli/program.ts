@@ -45,7 +45,7 @@ command("run <file>", "run a workflow")
   .option(
     "--attach <file>",
     "a file for the run to read; repeat it for more",
-    (path, others: string[] = []) => [...others, path],
+    (path, others: string[] | undefined) => [...(others ?? []), path],
   )
   .option("--allow-side-effects", "let steps change outside systems")
   .option("--until <step>", "run only this step and what leads to it")

@@ -58,13 +58,13 @@ describe("splitting", () => {
     ]);
   });
 
-  it("keeps every character, whole, in chunks that fit", () => {
+  it("keeps every character, whole, in chunks that fit", async () => {
     const texts = fc.string({
       unit: fc.constantFrom("a", "bc", " ", "\n", "\n\n# ", ". ", "😀", "語"),
       maxLength: 300,
       size: "max",
     });
-    fc.assert(
+    await fc.assert(
       fc.property(texts, fc.integer({ min: 10, max: 60 }), fc.nat(30), (text, size, overlap) => {
         assert.equal(split(text, size).join("").replaceAll(/\s/g, ""), text.replaceAll(/\s/g, ""));
         for (const chunk of split(text, size, Math.min(overlap, size >> 1)))
