@@ -1,9 +1,12 @@
 import * as vscode from "vscode";
+import type { ControlAction } from "../protocol/events.ts";
 import type { RunRef } from "../protocol/runner.ts";
 import { type ConnectionRef, testConnection } from "./connections/test-connection.ts";
 import type { GraphView } from "./graph/graph-view.ts";
 import type { LanguageService } from "./language-service.ts";
 import { showFailure } from "./messages.ts";
+import { chooseRun, controlAgent } from "./runs/control-agent.ts";
+import type { Conversations } from "./runs/conversations.ts";
 import { pickRun } from "./runs/pick-run.ts";
 import type { RunControl } from "./runs/run-control.ts";
 import type { RunHistory } from "./runs/run-history.ts";
@@ -25,6 +28,7 @@ interface Parts {
   control: RunControl;
   graph: GraphView;
   trace: TraceView;
+  conversations: Conversations;
   memory: vscode.Memento;
 }
 
@@ -42,6 +46,14 @@ export function registerCommands(parts: Parts, begin: () => void): vscode.Dispos
     return given?.uri === undefined ? { ...graph.focusedWorkflow, ...given } : given;
   }
 
+  const controlling = (action: ControlAction) => async (): Promise<void> => {
+    const run = await chooseRun(
+      runs.live.filter((live) => live.hasLiveAgent),
+      "No AutonomousAgent is at work.",
+    );
+    if (run) await controlAgent(control, run, action);
+  };
+
   const commands: Record<string, (argument: never) => Promise<unknown>> = {
     async run(argument: WorkflowArgument) {
       if (!requireTrust()) return undefined;
@@ -57,6 +69,20 @@ export function registerCommands(parts: Parts, begin: () => void): vscode.Dispos
       const { uri, name } = requestOf(argument);
       const chosen = runs.live.filter((run) => run.isOf(uri, name));
       await Promise.all(chosen.map((run) => control.stop(run)));
+    },
+    pause: controlling("pause"),
+    steer: controlling("steer"),
+    abort: controlling("abort"),
+    async resume() {
+      const run = await chooseRun(
+        runs.live.filter(({ state }) => state.isPaused),
+        "No agent is paused.",
+      );
+      if (run) await control.resume(run);
+    },
+    async newConversation(argument: WorkflowArgument) {
+      const workflow = await chooseWorkflow(language, requestOf(argument));
+      if (workflow) parts.conversations.end(workflow.ref);
     },
     showTrace: (ref?: RunRef) => trace.reveal({ focus: true, run: ref && runs.find(ref.runId) }),
     async showRun() {

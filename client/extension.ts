@@ -6,6 +6,8 @@ import { GraphView } from "./graph/graph-view.ts";
 import { LanguageService } from "./language-service.ts";
 import { watchProjects } from "./projects.ts";
 import { announceRuns } from "./runs/announcements.ts";
+import { Conversations } from "./runs/conversations.ts";
+import { continueExpiredRuns } from "./runs/expiry.ts";
 import { RunControl } from "./runs/run-control.ts";
 import { RunHistory } from "./runs/run-history.ts";
 import { RunList } from "./runs/run-list.ts";
@@ -25,6 +27,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
   const runs = new RunList();
   const history = new RunHistory(runner, runs);
   const control = new RunControl(runner, runs, history);
+  const conversations = new Conversations();
   const graph = new GraphView({ extensionUri, language, runs });
   const trace = new TraceView({ extensionUri, language, runs, control });
   context.subscriptions.push(language, secrets, runner, runs, history, graph, trace);
@@ -38,11 +41,12 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     void vscode.commands.executeCommand("setContext", "agentGraph.active", true);
     language.start();
     context.subscriptions.push(
-      registerLenses(language, runs),
+      registerLenses(language, runs, conversations),
       registerConnectionLenses(language),
       publishWorkflowFiles(language, runs),
       registerTests(language, runner),
       printTraces(runs),
+      continueExpiredRuns(runs, control),
       announceRuns({ runs, control, trace }),
       watchProjects(language, (root) => Promise.all([secrets.announce(root), history.restore(root)])),
     );
@@ -52,7 +56,10 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
   };
 
   context.subscriptions.push(
-    registerCommands({ language, secrets, runner, runs, history, control, graph, trace, memory }, begin),
+    registerCommands(
+      { language, secrets, runner, runs, history, control, graph, trace, conversations, memory },
+      begin,
+    ),
     vscode.workspace.onDidOpenTextDocument(beginIfOurs),
     vscode.workspace.onDidChangeTextDocument(({ document }) => beginIfOurs(document)),
   );

@@ -20,11 +20,13 @@ export function wholeLines({ start, end }: Range): vscode.Range {
   return new vscode.Range(start.line, 0, last, Number.MAX_SAFE_INTEGER);
 }
 
-/** The item whose lines hold a position, its indentation included; of several on one line, the exact one. */
+/** The item whose lines hold a position, its indentation included; of nested ones, the innermost. */
 export function itemAt<Item extends { range: Range }>(
   items: Item[],
   position: vscode.Position,
 ): Item | undefined {
   const onLine = items.filter(({ range }) => wholeLines(range).contains(position));
-  return onLine.findLast(({ range }) => toRange(range).contains(position)) ?? onLine[0];
+  const latest = Math.max(...onLine.map(({ range }) => range.start.line));
+  const innermost = onLine.filter(({ range }) => range.start.line === latest);
+  return innermost.findLast(({ range }) => toRange(range).contains(position)) ?? innermost[0];
 }

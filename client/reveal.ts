@@ -37,6 +37,7 @@ export async function reveal({ uri, range }: vscode.Location, { focus }: { focus
     preserveFocus: !focus,
   });
   editor.selection = new vscode.Selection(range.start, range.start);
-  editor.revealRange(range, vscode.TextEditorRevealType.InCenterIfOutsideViewport);
+  // From the margin: the end of a long line would scroll the text sideways.
+  editor.revealRange(new vscode.Range(range.start.line, 0, range.end.line, 0), vscode.TextEditorRevealType.InCenterIfOutsideViewport);
   highlightLines(editor, range);
 }

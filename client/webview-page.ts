@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import * as vscode from "vscode";
-import type { FromView, ToView, ViewName } from "../protocol/webview.ts";
+import type { FromView, QuestionsMessage, ToView, ViewName } from "../protocol/webview.ts";
 import { showFailure } from "./messages.ts";
 import type { TrackedRun } from "./runs/tracked-run.ts";
 
@@ -37,6 +37,7 @@ export class WebviewPage {
   private readonly view: ViewName;
   private ready = false;
   private told: { run?: TrackedRun; events: number; interrupted: boolean } | undefined;
+  private asked = "";
 
   constructor(
     webview: vscode.Webview,
@@ -49,7 +50,7 @@ export class WebviewPage {
     const assets = vscode.Uri.joinPath(extensionUri, "dist", "webview");
     webview.options = { enableScripts: true, enableForms: false, localResourceRoots: [assets] };
     webview.onDidReceiveMessage((message: FromView) => {
-      if (message.type === "ready") [this.ready, this.told] = [true, undefined];
+      if (message.type === "ready") [this.ready, this.told, this.asked] = [true, undefined, ""];
       hear(message).catch(showFailure);
     });
     webview.html = html(webview, assets, view);
@@ -62,6 +63,12 @@ export class WebviewPage {
   /** A disposed webview throws when it is sent anything. */
   close(): void {
     this.ready = false;
+  }
+
+  showQuestions(message: QuestionsMessage): void {
+    const asked = JSON.stringify([message.more, message.questions.map(({ id, refusal }) => [id, refusal])]);
+    if (asked !== this.asked) this.send(message);
+    this.asked = asked;
   }
 
   /** Sends only what the page lacks. */

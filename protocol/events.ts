@@ -54,6 +54,12 @@ export type Verdict = { decision: Decision; by: string; comment: string; values?
 
 export type ControlAction = "pause" | "steer" | "abort";
 
+/** Stands for a credential in a masked event. */
+export const MASK = "[masked]";
+
+/** Who controlled an agent, when no person did. */
+export const SUPERVISOR = "the supervisor";
+
 /** One turn of a conversation. `exchanges` are the messages of the tool calls that came between. */
 export type Turn = { input: string; output: string; exchanges?: Json[] };
 
@@ -106,6 +112,8 @@ export type EventBody =
       parent?: string;
       /** The Map item whose `max_steps` it counts against. */
       item?: string;
+      /** For a tool that is not a step: the entry of its agent that offers it, such as `mcp:files`. */
+      tool?: string;
       /** The routes that were taken to get here. */
       from: { step: string; signal: string }[];
       /** The start of `previous`, as text. */

@@ -6,6 +6,13 @@ export interface Range {
   end: { line: number; character: number };
 }
 
+/** The file's `index`th workflow. The index finds it again after a rename. */
+export interface WorkflowRef {
+  uri: string;
+  name: string;
+  index: number;
+}
+
 export interface WorkflowOutline {
   name: string;
   /** The whole document. */
@@ -16,8 +23,10 @@ export interface WorkflowOutline {
   input?: Json;
   /** The input fields that the templates read, when there is no `spec.input`. */
   inputFields: string[];
-  /** The steps that change an outside system. */
+  /** The steps that change an outside system. Those of a called workflow are named `workflow/id`. */
   writes: string[];
+  /** It, or a workflow that it calls, uses the earlier turns of a conversation. */
+  remembers: boolean;
 }
 
 export interface SuiteOutline {
@@ -42,8 +51,16 @@ export interface GraphProblem {
   range: Range;
 }
 
+/** No step can have these ids. */
+export const SUPERVISOR_ID = "#supervisor";
+export function toolId(agent: string, tool: string): string {
+  return `${agent}#${tool}`;
+}
+
 export interface GraphNode {
   id: string;
+  /** Absent for a step. An `entry` is a tool that is not a step, or whose step is drawn elsewhere. */
+  role?: "entry" | "note" | "supervisor";
   /** Empty when the step names no known kind. */
   kind: string;
   /** A codicon's name. */
@@ -55,6 +72,16 @@ export interface GraphNode {
   summary: string;
   /** From `metadata.layout`. */
   position?: { x: number; y: number };
+  /** The step that it is inline in. */
+  holder?: string;
+  /** Where its own inline steps start. */
+  start?: string[];
+  /** `name` is a step's id, or what a visit has as its `tool`. */
+  tool?: { agent: string; name: string; needsApproval: boolean };
+  /** For a note that is no part of the flow: the step next to it in the file. */
+  about?: string;
+  /** The workflow that it runs, which is among the picture's `callees`. */
+  callee?: string;
   range: Range;
 }
 
@@ -72,8 +99,11 @@ export interface GraphPicture {
   description?: string;
   start: string[];
   onError?: string;
+  /** Each comes after the step that holds it, and a tool after its agent. */
   nodes: GraphNode[];
   edges: GraphEdge[];
+  /** Every other workflow that a run can come to. */
+  callees: WorkflowRef[];
 }
 
 export interface GraphReply {

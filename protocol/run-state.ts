@@ -14,6 +14,10 @@ export interface VisitState {
   kind: string;
   /** The key of the visit that this one is nested in. */
   parent?: string;
+  /** For a tool that is not a step: the entry of its agent that offers it. */
+  tool?: string;
+  /** How many visits it is nested in. */
+  depth: number;
   status: "running" | "waiting" | "completed" | "failed";
   from: { step: string; signal: string }[];
   startedAt: number;
@@ -42,6 +46,10 @@ export interface ApprovalState extends Question {
   decision?: Decision;
 }
 
+export function usesTools({ kind }: { kind: string }): boolean {
+  return kind === "AutonomousAgent";
+}
+
 export function noUsage(): Usage {
   return { input_tokens: 0, output_tokens: 0, total_tokens: 0, cost: 0 };
 }
@@ -63,6 +71,8 @@ export class RunState {
   readonly visits = new Map<string, VisitState>();
   readonly skipped = new Set<string>();
   readonly approvals = new Map<string, ApprovalState>();
+  /** The keys of the unfinished visits that can be paused, steered or aborted. */
+  readonly liveAgents = new Set<string>();
   readonly usage: Usage = noUsage();
   mockModel = false;
 
@@ -77,6 +87,10 @@ export class RunState {
     return [...this.approvals.values()].filter(
       ({ key, decision }) => decision === undefined && this.visits.get(key)?.status === "waiting",
     );
+  }
+
+  get isPaused(): boolean {
+    return this.pendingApprovals.some(({ kind }) => kind === "pause");
   }
 
   apply(event: RunEvent): void {
@@ -100,11 +114,14 @@ export class RunState {
         return;
       case "step.started":
         this.skipped.delete(event.step);
+        if (usesTools(event)) this.liveAgents.add(event.key);
         this.visits.set(event.key, {
           key: event.key,
           step: event.step,
           kind: event.kind,
           parent: event.parent,
+          tool: event.tool,
+          depth: (this.visits.get(event.parent ?? "")?.depth ?? -1) + 1,
           status: "running",
           from: event.from,
           startedAt: event.at,
@@ -159,6 +176,7 @@ export class RunState {
         return;
       }
       case "step.finished":
+        this.liveAgents.delete(event.key);
         visit.status = event.status;
         visit.signal = event.signal;
         visit.result = event.result;

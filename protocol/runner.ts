@@ -21,6 +21,8 @@ export interface StartParams extends SourceParams {
   allowSideEffects: boolean;
   /** The paths of files to attach. */
   attachments?: string[];
+  /** Runs that share one form a conversation. */
+  session?: string;
 }
 
 export interface RunRef {
@@ -47,6 +49,7 @@ export interface ControlParams extends RunRef {
 export interface TestParams extends SourceParams {
   /** Every case of the file when absent. */
   cases?: { suite: string; id: string }[];
+  allowSideEffects?: boolean;
 }
 
 export interface CaseRef {
@@ -55,9 +58,11 @@ export interface CaseRef {
   id: string;
 }
 
-// These four answer once the run has gone as far as it can. Meanwhile its events are sent.
+// These five answer once the run has gone as far as it can. Meanwhile its events are sent.
 export const startRun = new RequestType<StartParams, RunResult, void>("run/start");
 export const resumeRun = new RequestType<RunRef, RunResult, void>("run/resume");
+/** Unlike `resumeRun`, it leaves a paused agent paused. */
+export const advanceRun = new RequestType<RunRef, RunResult, void>("run/advance");
 export const cancelRun = new RequestType<RunRef, RunResult, void>("run/cancel");
 export const decideApproval = new RequestType<DecideParams, RunResult, void>("approval/decide");
 

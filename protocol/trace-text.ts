@@ -43,8 +43,7 @@ function visitLines(visit: VisitState, mocked: boolean, withValues: boolean): st
   ];
 }
 
-/** The lines that a masked event adds to a text trace. `state` must have applied the event. */
-export function traceLines(runId: string, event: RunEvent, state: RunState, withValues = true): string[] {
+function eventLines(runId: string, event: RunEvent, state: RunState, withValues: boolean): string[] {
   switch (event.type) {
     case "run.started":
       return [
@@ -87,4 +86,10 @@ export function traceLines(runId: string, event: RunEvent, state: RunState, with
     default:
       return [];
   }
+}
+
+/** The lines that a masked event adds to a text trace. `state` must have applied the event. */
+export function traceLines(runId: string, event: RunEvent, state: RunState, withValues = true): string[] {
+  const depth = "key" in event ? (state.visits.get(event.key)?.depth ?? 0) : 0;
+  return eventLines(runId, event, state, withValues).map((line) => "  ".repeat(depth) + line);
 }

@@ -1,15 +1,11 @@
 /** The extension host and its webviews. A view holds nothing that the host cannot send again. */
-import type { Decision, RunEvent } from "./events.ts";
-import type { GraphPicture, GraphReply } from "./outline.ts";
+import type { ControlAction, Decision, RunEvent } from "./events.ts";
+import type { GraphPicture, GraphReply, WorkflowRef } from "./outline.ts";
+import type { ApprovalState } from "./run-state.ts";
+
+export type { WorkflowRef };
 
 export type ViewName = "graph" | "trace";
-
-/** The file's `index`th workflow. The index finds it again after a rename. */
-export interface WorkflowRef {
-  uri: string;
-  name: string;
-  index: number;
-}
 
 export interface RunMessage {
   type: "run";
@@ -39,17 +35,53 @@ export interface CursorMessage {
   scroll: boolean;
 }
 
-export type ToView = RunMessage | GraphMessage | CursorMessage;
+/** A view deals in a field's text alone. The host turns it into a value. */
+export interface FormField {
+  label: string;
+  description: string;
+  required: boolean;
+  /** What to type, in words. */
+  hint: string;
+  choices?: string[];
+  text: string;
+}
+
+export interface OpenQuestion extends ApprovalState {
+  fields: FormField[];
+  /** Why the last answer was not taken. */
+  refusal?: string;
+}
+
+export interface QuestionsMessage {
+  type: "questions";
+  /** The oldest of the shown run's. */
+  questions: OpenQuestion[];
+  /** How many wait behind them. */
+  more: number;
+}
+
+export interface Reply {
+  approvalId: string;
+  decision: Decision;
+  comment?: string;
+  /** The text of each field that the user changed, by its index. */
+  edits?: Record<number, string>;
+}
+
+export type ToView = RunMessage | GraphMessage | CursorMessage | QuestionsMessage;
 
 export type FromView =
   /** The page has loaded, or loaded again, and needs everything. */
   | { type: "ready" }
   | { type: "revealStep"; step: string; focus: boolean }
+  | { type: "revealVisit"; key: string }
+  | { type: "openWorkflow"; name: string }
   /** An index into the last `GraphMessage`'s problems. */
   | { type: "revealProblem"; index: number }
   /** The error of that visit, or else of the run. */
   | { type: "revealError"; visit?: string }
-  | { type: "decide"; approvalId: string; decision: Decision; comment: string }
+  | ({ type: "decide" } & Reply)
+  | { type: "control"; action: ControlAction }
   | { type: "run" | "stop" | "resume" | "showTrace" };
 
 /** What the editor keeps of the graph over a window reload. */

@@ -29,8 +29,7 @@ function filledForm({ kind, form, values: standing }: Terms, { values, comment }
     valueAt(values, ["answer"]) === undefined && { answer: comment };
   const filled = withDefaults(schema, { ...(isObject(standing) && standing), ...spoken, ...values });
   const fault = foreignMisfit(schema, filled);
-  if (fault)
-    throw new UserError(`The values do not fit. ${fault} On the command line, give them with --values.`);
+  if (fault) throw new UserError(`The values do not fit. ${fault}`);
   return filled;
 }
 

@@ -77,7 +77,7 @@ export class Runs {
   }
 
   /** Waits for a process that is working on the run, and then goes on from where that one left it. */
-  private async advance(runId: string): Promise<RunResult> {
+  async advance(runId: string): Promise<RunResult> {
     let claim = await this.store.claim(runId);
     for (; claim === "held"; claim = await this.store.claim(runId))
       await (this.live.get(runId)?.done ?? sleep(POLL_MILLISECONDS / 4));

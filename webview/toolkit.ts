@@ -11,16 +11,29 @@ provideVSCodeDesignSystem().register(vsCodeButton(), vsCodeTextField());
 
 interface ButtonProps {
   appearance?: "primary" | "secondary" | "icon";
-  /** The name and tooltip of a button that shows only an icon. */
+  /** The name and tooltip. The toolkit calls an `icon` button without one "Icon Button", whatever its text. */
   label?: string;
+  disabled?: boolean;
   onClick: () => void;
   children: ReactNode;
 }
 
-export function Button({ appearance = "primary", label, onClick, children }: ButtonProps): ReactNode {
+export function Button({
+  appearance = "primary",
+  label,
+  disabled = false,
+  onClick,
+  children,
+}: ButtonProps): ReactNode {
   return createElement(
     "vscode-button",
-    { appearance, title: label ?? "", "aria-label": label, onClick },
+    {
+      appearance,
+      title: label ?? "",
+      "aria-label": label,
+      disabled,
+      onClick: disabled ? undefined : onClick,
+    },
     children,
   );
 }

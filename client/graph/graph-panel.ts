@@ -6,6 +6,7 @@ import { itemAt, toLocation, toRange } from "../ranges.ts";
 import { reveal } from "../reveal.ts";
 import type { RunList } from "../runs/run-list.ts";
 import { WebviewPage } from "../webview-page.ts";
+import { calleeIn } from "../workflows/reveal-step.ts";
 import { followCursor } from "./follow-cursor.ts";
 
 export interface GraphParts {
@@ -93,6 +94,14 @@ export class GraphPanel {
     this.page.showRun(this.parts.runs.shownFor(this.workflow));
   }
 
+  private async open(callee: WorkflowRef): Promise<void> {
+    const outline = await this.parts.language.outline(vscode.Uri.parse(callee.uri));
+    const range = outline?.workflows[callee.index]?.range;
+    if (range)
+      await reveal(toLocation(callee.uri, { start: range.start, end: range.start }), { focus: false });
+    this.turnTo(callee);
+  }
+
   private async hear(message: FromView): Promise<void> {
     const { picture, problems, workflow } = this.shown;
     switch (message.type) {
@@ -102,6 +111,8 @@ export class GraphPanel {
         const node = picture?.nodes.find(({ id }) => id === message.step);
         return node && reveal(toLocation(workflow.uri, node.range), message);
       }
+      case "openWorkflow":
+        return this.open(calleeIn(picture, message.name));
       case "revealProblem": {
         const problem = problems[message.index];
         return problem && reveal(toLocation(workflow.uri, problem.range), { focus: true });

@@ -1,4 +1,5 @@
 import * as vscode from "vscode";
+import { QUESTIONS } from "../../protocol/questions.ts";
 import type { ApprovalState } from "../../protocol/run-state.ts";
 import { showFailure, withoutLinks } from "../messages.ts";
 import type { RunControl } from "./run-control.ts";
@@ -19,15 +20,24 @@ function nameOf({ workflow, state }: TrackedRun): string {
   return state.mockModel ? `${workflow} (mock model)` : workflow;
 }
 
+/** Values to fill in or to check, and terms to read first, are only in the panel. */
+function fitsANotification({ form, kind, approvers, message }: ApprovalState): boolean {
+  return form === undefined && kind !== "repeat" && !approvers && message.length <= LONGEST_QUESTION;
+}
+
 async function askAbout(run: TrackedRun, approval: ApprovalState, { control, trace }: Parts): Promise<void> {
+  const { heading, approve, reject } = QUESTIONS[approval.kind];
   const readable = approval.message.length <= LONGEST_QUESTION;
-  const question = `${nameOf(run)} needs your approval${readable ? `: ${approval.message}` : "."}`;
-  const answers = readable ? ["Approve", "Reject"] : [];
+  const question = `${nameOf(run)} ${heading}${readable ? `: ${approval.message}` : "."}`;
+  const answers = fitsANotification(approval) ? [approve, reject] : [];
   const answer = await vscode.window.showInformationMessage(withoutLinks(question), ...answers, "Show Trace");
   if (answer === undefined) return;
   await trace.reveal({ focus: answer === "Show Trace", run });
   if (answer !== "Show Trace")
-    await control.decide(run, approval.id, answer === "Approve" ? "approved" : "rejected");
+    await control.decide(run, {
+      approvalId: approval.id,
+      decision: answer === approve ? "approved" : "rejected",
+    });
 }
 
 function showInStatusBar(item: vscode.StatusBarItem, live: TrackedRun[]): void {
@@ -36,8 +46,11 @@ function showInStatusBar(item: vscode.StatusBarItem, live: TrackedRun[]): void {
   const [first] = named;
   if (!first) return item.hide();
   const subject = named.length === 1 ? nameOf(first) : `${named.length} runs`;
-  item.text =
-    waiting.length > 0 ? `$(person) Approval needed: ${subject}` : `$(loading~spin) Running ${subject}`;
+  const [question] = first.state.pendingApprovals;
+  const wording = question && QUESTIONS[question.kind];
+  item.text = wording
+    ? `$(${wording.icon}) ${wording.status}: ${subject}`
+    : `$(loading~spin) Running ${subject}`;
   item.backgroundColor =
     waiting.length > 0 ? new vscode.ThemeColor("statusBarItem.warningBackground") : undefined;
   item.command =

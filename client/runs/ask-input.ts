@@ -48,11 +48,15 @@ async function askField(
 }
 
 /** Asks field by field, offering the last input again. Undefined when the user backs out. */
-export async function askInput(workflow: WorkflowOutline, last: Json | undefined): Promise<Json | undefined> {
+export async function askInput(
+  workflow: WorkflowOutline,
+  heading: string,
+  last: Json | undefined,
+): Promise<Json | undefined> {
   const fields = inputFields(workflow);
   let input: Json = fields[0]?.path.length === 0 ? "" : {};
   for (const [index, field] of fields.entries()) {
-    const title = `Run ${workflow.name}${fields.length > 1 ? ` (${index + 1}/${fields.length})` : ""}`;
+    const title = `${heading}${fields.length > 1 ? ` (${index + 1}/${fields.length})` : ""}`;
     const suggested =
       valueAt(last, field.path) ?? field.schema.default ?? valueAt(field.schema, ["examples", 0]);
     const answer = await askField(field, title, suggested);

@@ -20,7 +20,7 @@ function typeOf(schema: Json | undefined): string {
   return toText(written ?? (schema.properties ? "object" : "string"));
 }
 
-function fieldsUnder(schema: JsonObject, path: string[], required: boolean): InputField[] {
+export function fieldsUnder(schema: JsonObject, path: string[], required: boolean): InputField[] {
   const properties = isObject(schema.properties) ? Object.entries(schema.properties) : [];
   if (properties.length === 0) return [{ path, schema, required }];
   return properties.flatMap(([name, property]) =>

@@ -1,9 +1,11 @@
 import * as vscode from "vscode";
-import type { Decision } from "../../protocol/events.ts";
+import type { ControlAction } from "../../protocol/events.ts";
 import type { RunResult } from "../../protocol/results.ts";
-import { isLive } from "../../protocol/run-state.ts";
+import { type ApprovalState, isLive } from "../../protocol/run-state.ts";
 import {
+  advanceRun,
   cancelRun,
+  controlRun,
   decideApproval,
   resumeRun,
   type RunRef,
@@ -11,6 +13,9 @@ import {
   type StartParams,
   startRun,
 } from "../../protocol/runner.ts";
+import type { Reply } from "../../protocol/webview.ts";
+import { messageOf } from "../messages.ts";
+import { readForm } from "./forms.ts";
 import type { RunHistory } from "./run-history.ts";
 import type { RunList } from "./run-list.ts";
 import type { RunnerProcess } from "./runner-process.ts";
@@ -44,28 +49,58 @@ export class RunControl {
     if (isLive(state.status)) await this.carryOn(ref, this.runner.request(cancelRun, ref));
   }
 
+  /** Lets a paused agent go on, or an interrupted run. */
   async resume({ ref }: TrackedRun): Promise<void> {
-    const { status } = await this.history.catchUp(ref);
-    if (status === "interrupted") await this.carryOn(ref, this.runner.request(resumeRun, ref));
+    const run = await this.history.catchUp(ref);
+    if (run.status === "interrupted" || !run.state.isPaused) return this.continueFrom(run, "interrupted");
+    await this.carryOn(ref, this.runner.request(resumeRun, ref));
   }
 
-  async decide({ ref }: TrackedRun, approvalId: string, decision: Decision, comment = ""): Promise<void> {
+  /** Continues a run that still has this status, and answers none of its questions. */
+  async continueFrom({ ref }: TrackedRun, expected: "interrupted" | "waiting"): Promise<void> {
+    const { status } = await this.history.catchUp(ref);
+    if (status === expected) await this.carryOn(ref, this.runner.request(advanceRun, ref));
+  }
+
+  /** False when the agent has yet to hear it. */
+  async tell({ ref }: TrackedRun, action: ControlAction, message: string): Promise<boolean> {
+    const result = await this.advance(this.runner.request(controlRun, { ...ref, action, message }));
+    if (result) await this.history.catchUp(ref);
+    return result !== null;
+  }
+
+  async decide({ ref }: TrackedRun, reply: Reply): Promise<void> {
+    const { approvalId } = reply;
     if (this.deciding.has(approvalId)) return;
     this.deciding.add(approvalId);
     try {
-      const { state } = await this.history.catchUp(ref);
-      if (state.pendingApprovals.some(({ id }) => id === approvalId)) {
-        await this.carryOn(
-          ref,
-          this.runner.request(decideApproval, { root: ref.root, approvalId, decision, comment }),
-        );
-        return;
-      }
+      const run = await this.history.catchUp(ref);
+      const { state } = run;
+      const question = state.pendingApprovals.find(({ id }) => id === approvalId);
+      if (question) return await this.answer(run, question, reply);
       const earlier = state.approvals.get(approvalId)?.decision;
       const reason = earlier ? `This request was already ${earlier}` : "This run has already ended";
       void vscode.window.showInformationMessage(`${reason}, so your answer changed nothing.`);
     } finally {
       this.deciding.delete(approvalId);
+    }
+  }
+
+  private async answer(run: TrackedRun, question: ApprovalState, reply: Reply): Promise<void> {
+    const { approvalId, decision, comment, edits = {} } = reply;
+    const refuse = (reason: string): void => {
+      run.refusals.set(approvalId, reason);
+      this.runs.notify();
+    };
+    const form = decision === "approved" ? readForm(question, edits) : {};
+    if ("problem" in form) return refuse(form.problem);
+    run.refusals.delete(approvalId);
+    const params = { root: run.ref.root, approvalId, decision, comment, values: form.values };
+    try {
+      await this.carryOn(run.ref, this.runner.request(decideApproval, params));
+    } catch (error) {
+      if (!this.runner.isRunning || !run.state.pendingApprovals.includes(question)) throw error;
+      refuse(messageOf(error));
     }
   }
 
@@ -75,7 +110,7 @@ export class RunControl {
     await this.history.catchUp(ref);
   }
 
-  private async advance(request: Promise<RunResult>): Promise<RunResult> {
+  private async advance<Result>(request: Promise<Result>): Promise<Result> {
     try {
       return await request;
     } catch (error) {

@@ -20,7 +20,7 @@ export class RunList implements vscode.Disposable {
 
   /** Fires at a bounded rate, however fast the events come. */
   readonly onDidChange = this.changed.event;
-  /** Fires when the live runs, their statuses or their pending approvals change. */
+  /** Fires when the live runs, their statuses, their agents or their open questions change. */
   readonly onDidChangeStatus = this.statusChanged.event;
   readonly onDidTrace = this.traced.event;
 
@@ -77,7 +77,12 @@ export class RunList implements vscode.Disposable {
       this.redraw = undefined;
       this.changed.fire();
       const statuses = JSON.stringify(
-        this.live.map((run) => [run.ref, run.status, run.state.pendingApprovals]),
+        this.live.map((run) => [
+          run.ref,
+          run.status,
+          run.hasLiveAgent,
+          run.state.pendingApprovals.map(({ id }) => id),
+        ]),
       );
       if (statuses !== this.statuses) this.statusChanged.fire();
       this.statuses = statuses;

@@ -6,6 +6,7 @@ import { showProblem } from "../messages.ts";
 import { toLocation } from "../ranges.ts";
 import type { Workflow } from "../workflows/choose-workflow.ts";
 import { askInput } from "./ask-input.ts";
+import type { Conversations } from "./conversations.ts";
 import type { RunControl } from "./run-control.ts";
 import { sourceOf } from "./source.ts";
 import type { TraceView } from "./trace-view.ts";
@@ -14,6 +15,7 @@ interface Parts {
   language: LanguageService;
   control: RunControl;
   trace: TraceView;
+  conversations: Conversations;
   memory: vscode.Memento;
 }
 
@@ -38,7 +40,7 @@ async function askSideEffects({ name, writes }: Workflow): Promise<boolean | und
 }
 
 export async function runWorkflow(
-  { language, control, trace, memory }: Parts,
+  { language, control, trace, conversations, memory }: Parts,
   workflow: Workflow,
   givenInput: Json | undefined,
 ): Promise<RunResult | undefined> {
@@ -48,12 +50,20 @@ export async function runWorkflow(
   if (error) return void showProblem(error.message, toLocation(ref.uri, error.range));
 
   const inputKey = `input:${ref.uri}#${name}`;
-  const input = givenInput === undefined ? await askInput(workflow, memory.get<Json>(inputKey)) : givenInput;
+  const title = `Run ${name}${workflow.remembers && conversations.hasBegun(ref) ? ", continuing the conversation" : ""}`;
+  const input =
+    givenInput === undefined ? await askInput(workflow, title, memory.get<Json>(inputKey)) : givenInput;
   if (input === undefined) return undefined;
   await memory.update(inputKey, input);
   const allowSideEffects = await askSideEffects(workflow);
   if (allowSideEffects === undefined) return undefined;
 
   await trace.reveal({ focus: false });
-  return control.start({ ...sourceOf(vscode.Uri.parse(ref.uri)), workflow: name, input, allowSideEffects });
+  return control.start({
+    ...sourceOf(vscode.Uri.parse(ref.uri)),
+    workflow: name,
+    input,
+    allowSideEffects,
+    session: conversations.sessionOf(ref),
+  });
 }

@@ -2,9 +2,12 @@ import { join } from "node:path";
 import * as vscode from "vscode";
 import type { FromView } from "../../protocol/webview.ts";
 import type { LanguageService } from "../language-service.ts";
-import { fileLocation, toLocation } from "../ranges.ts";
+import { fileLocation } from "../ranges.ts";
 import { reveal } from "../reveal.ts";
 import { WebviewPage } from "../webview-page.ts";
+import { revealStep } from "../workflows/reveal-step.ts";
+import { controlAgent } from "./control-agent.ts";
+import { questionsOf } from "./open-questions.ts";
 import type { RunControl } from "./run-control.ts";
 import type { RunList } from "./run-list.ts";
 import type { TrackedRun } from "./tracked-run.ts";
@@ -30,7 +33,7 @@ export class TraceView implements vscode.WebviewViewProvider, vscode.Disposable 
       vscode.window.registerWebviewViewProvider(VIEW_ID, this, {
         webviewOptions: { retainContextWhenHidden: true },
       }),
-      parts.runs.onDidChange(() => this.open?.page.showRun(parts.runs.shown)),
+      parts.runs.onDidChange(() => this.showRun()),
       parts.runs.onDidChangeStatus(() => this.showBadge()),
     );
   }
@@ -53,16 +56,22 @@ export class TraceView implements vscode.WebviewViewProvider, vscode.Disposable 
     await vscode.commands.executeCommand(`${VIEW_ID}.focus`, { preserveFocus: !focus });
   }
 
+  private showRun(): void {
+    const { shown } = this.parts.runs;
+    this.open?.page.showRun(shown);
+    this.open?.page.showQuestions(questionsOf(shown));
+  }
+
   private showBadge(): void {
     const value = this.parts.runs.live.flatMap((run) => run.state.pendingApprovals).length;
     if (this.open)
-      this.open.view.badge = { value, tooltip: value === 0 ? "" : `${value} waiting for approval` };
+      this.open.view.badge = { value, tooltip: value === 0 ? "" : `${value} waiting for an answer` };
   }
 
   private async hear(message: FromView): Promise<unknown> {
     const { runs, control } = this.parts;
     const run = runs.shown;
-    if (message.type === "ready") return this.open?.page.showRun(run);
+    if (message.type === "ready") return this.showRun();
     if (message.type === "run") {
       return vscode.commands.executeCommand(
         "agentGraph.run",
@@ -75,13 +84,22 @@ export class TraceView implements vscode.WebviewViewProvider, vscode.Disposable 
         return control.stop(run);
       case "resume":
         return control.resume(run);
+      case "control":
+        return controlAgent(control, run, message.action);
       case "decide": {
         // The panel may have turned to a newer run while the click was on its way.
         const asking = runs.all.find(({ state }) => state.approvals.has(message.approvalId));
-        return asking && control.decide(asking, message.approvalId, message.decision, message.comment);
+        return asking && control.decide(asking, message);
       }
       case "revealStep":
         return this.revealStep(run, message.step);
+      case "revealVisit": {
+        const { visits } = run.state;
+        const visit = visits.get(message.key);
+        // A tool that is not a step is written in its agent.
+        const written = visit?.tool === undefined ? visit : visits.get(visit.parent ?? "");
+        return written && this.revealStep(run, written.step);
+      }
       case "revealError": {
         const { error } =
           (message.visit === undefined ? run.state : run.state.visits.get(message.visit)) ?? {};
@@ -94,13 +112,8 @@ export class TraceView implements vscode.WebviewViewProvider, vscode.Disposable 
     }
   }
 
-  private async revealStep({ file, workflow }: TrackedRun, step: string): Promise<void> {
-    const uri = file?.toString() ?? "";
-    const { picture } = await this.parts.language.graph({ uri, name: workflow, index: 0 });
-    const node = picture?.nodes.find(({ id }) => id === step);
-    if (!node)
-      throw new Error(`The step "${step}" is no longer in ${workflow}, or the file has a YAML error.`);
-    await reveal(toLocation(uri, node.range), { focus: true });
+  private revealStep({ file, workflow }: TrackedRun, step: string): Promise<void> {
+    return revealStep(this.parts.language, { uri: file?.toString() ?? "", name: workflow, index: 0 }, step);
   }
 
   dispose(): void {

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import * as vscode from "vscode";
 import type { RunEvent } from "../../protocol/events.ts";
-import { RunState, type RunStatus } from "../../protocol/run-state.ts";
+import { isLive, RunState, type RunStatus } from "../../protocol/run-state.ts";
 import type { RunRef } from "../../protocol/runner.ts";
 import { traceLines } from "../../protocol/trace-text.ts";
 
@@ -15,6 +15,8 @@ export class TrackedRun {
   /** This window's runner is sending its events. Otherwise only the store knows what becomes of it. */
   fed = false;
   interrupted = false;
+  /** Why the last answer to a question was not taken, by the question's id. */
+  readonly refusals = new Map<string, string>();
 
   constructor({ root, runId }: RunRef) {
     this.ref = { root, runId };
@@ -22,6 +24,10 @@ export class TrackedRun {
 
   get status(): RunStatus {
     return this.interrupted && this.state.status === "running" ? "interrupted" : this.state.status;
+  }
+
+  get hasLiveAgent(): boolean {
+    return isLive(this.status) && this.state.liveAgents.size > 0;
   }
 
   get workflow(): string {

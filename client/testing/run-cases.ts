@@ -37,6 +37,7 @@ async function runFile(
   run: vscode.TestRun,
   file: vscode.Uri,
   items: vscode.TestItem[],
+  allowSideEffects: boolean,
 ): Promise<void> {
   const unfinished = new Map(items.map((item) => [keyOf(nameOf(item)), item]));
   const listeners = vscode.Disposable.from(
@@ -52,7 +53,11 @@ async function runFile(
   );
   try {
     if (!run.token.isCancellationRequested) {
-      await runner.request(runTests, { ...sourceOf(file), cases: items.map(nameOf) }, run.token);
+      await runner.request(
+        runTests,
+        { ...sourceOf(file), cases: items.map(nameOf), allowSideEffects },
+        run.token,
+      );
     }
     for (const item of unfinished.values()) run.skipped(item);
   } catch (error) {
@@ -67,8 +72,9 @@ export async function runCases(
   runner: RunnerProcess,
   run: vscode.TestRun,
   cases: vscode.TestItem[],
+  allowSideEffects: boolean,
 ): Promise<void> {
   for (const [uri, items] of Map.groupBy(cases, (item) => String(item.uri))) {
-    await runFile(runner, run, vscode.Uri.parse(uri), items);
+    await runFile(runner, run, vscode.Uri.parse(uri), items, allowSideEffects);
   }
 }

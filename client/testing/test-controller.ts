@@ -23,16 +23,18 @@ export function registerTests(language: LanguageService, runner: RunnerProcess):
 
   // The runner's news of a case does not say which request it is for, so requests take turns.
   let turn: Promise<unknown> = discovered;
-  async function handleRun(request: vscode.TestRunRequest): Promise<void> {
+  async function handleRun(request: vscode.TestRunRequest, allowSideEffects: boolean): Promise<void> {
     if (!requireTrust()) return;
     await discovered;
     const run = controller.createTestRun(request);
     const cases = requestedCases(controller, request);
     for (const item of cases) run.enqueued(item);
-    turn = turn.then(() => runCases(runner, run, cases)).finally(() => run.end());
+    turn = turn.then(() => runCases(runner, run, cases, allowSideEffects)).finally(() => run.end());
     await turn;
   }
-  controller.createRunProfile("Run", vscode.TestRunProfileKind.Run, handleRun, true);
+  const { Run } = vscode.TestRunProfileKind;
+  controller.createRunProfile("Run", Run, (request) => handleRun(request, false), true);
+  controller.createRunProfile("Run with Side Effects", Run, (request) => handleRun(request, true), false);
 
   return vscode.Disposable.from(
     controller,

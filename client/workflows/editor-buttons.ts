@@ -3,10 +3,16 @@ import { isYaml } from "../agent-files.ts";
 import type { LanguageService } from "../language-service.ts";
 import type { RunList } from "../runs/run-list.ts";
 
+function setContext(key: string, value: unknown): void {
+  void vscode.commands.executeCommand("setContext", `agentGraph.${key}`, value);
+}
+
 /** By `resourcePath`, since in a remote window the editor knows a file under another URI than we do. */
 function publish(key: string, files: vscode.Uri[]): void {
-  const paths = files.flatMap(({ path, fsPath }) => [path, fsPath]);
-  void vscode.commands.executeCommand("setContext", `agentGraph.${key}`, paths);
+  setContext(
+    key,
+    files.flatMap(({ path, fsPath }) => [path, fsPath]),
+  );
 }
 
 /** Lists the files whose editors get the Run and Show Graph buttons, and those that get Stop. */
@@ -36,7 +42,15 @@ export function publishWorkflowFiles(language: LanguageService, runs: RunList): 
         "liveFiles",
         runs.live.flatMap((run) => run.file ?? []),
       );
-      void vscode.commands.executeCommand("setContext", "agentGraph.live", runs.live.length > 0);
+      setContext("live", runs.live.length > 0);
+      setContext(
+        "agentLive",
+        runs.live.some((run) => run.hasLiveAgent),
+      );
+      setContext(
+        "agentPaused",
+        runs.live.some((run) => run.state.isPaused),
+      );
     }),
   );
 }

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { isObject } from "../json.ts";
 import type { Finding } from "../problems.ts";
 import { checkSchemaReferences } from "../schema/check-references.ts";
 import { jsonSchema } from "../schema/json-schema.ts";
@@ -140,4 +141,17 @@ export function checkTool(tool: ToolEntry, path: Path): Finding[] {
     ...findings,
     ...(tool.parameters ? checkSchemaReferences(tool.parameters, [...path, "parameters"]) : []),
   ];
+}
+
+const OFFERS = ["mcp", "a2a", "workflow", "knowledge", "builtin"] as const;
+
+/** What an entry offers, unless that is a step. The entry may be half typed. */
+export function offerOf(
+  entry: unknown,
+): { type: (typeof OFFERS)[number]; name: string; id: string } | undefined {
+  for (const type of OFFERS) {
+    const name = isObject(entry) ? entry[type] : undefined;
+    if (typeof name === "string") return { type, name, id: `${type}:${name}` };
+  }
+  return undefined;
 }

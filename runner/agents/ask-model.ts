@@ -57,6 +57,7 @@ function askOne<Result>(
       model: endpoint.name,
       messages: news,
       ...(tools && { tools: tools.map(({ name }) => name) }),
+      ...(isQuiet && { judging: true }),
       ...sampling,
     } as Json,
     timeoutSeconds: settings.timeout ?? endpoint.spec.timeout ?? DEFAULT_TIMEOUT_SECONDS,

@@ -1,13 +1,12 @@
 import type { SupervisorRule, SupervisorSpec } from "../../language/documents/supervisor.ts";
 import type { Json } from "../../language/json.ts";
-import type { ControlAction } from "../../protocol/events.ts";
+import { type ControlAction, SUPERVISOR } from "../../protocol/events.ts";
 import type { Control } from "../engine/controls.ts";
 import { survivable } from "../failure.ts";
 import type { Message } from "../models/chat.ts";
 import type { StepContext } from "../steps/executor.ts";
 import { judge } from "./judge.ts";
 
-const BY = "the supervisor";
 const STRONGEST_FIRST: ControlAction[] = ["abort", "pause", "steer"];
 /** The judge reads the task and this many of the latest messages, each cut to this length. */
 const SHOWN = { messages: 30, length: 2000 };
@@ -54,7 +53,7 @@ export class Supervisor {
       for (const { id } of fresh) this.raised.add(`${index} ${id}`);
       return fresh.map(({ reason }) => ({
         action,
-        by: BY,
+        by: SUPERVISOR,
         message:
           action === "steer" ? (steer_message?.trim() ?? `${reason} Change course, or finish.`) : reason,
       }));
@@ -102,10 +101,14 @@ export class Supervisor {
         "What the agent has done so far",
         transcript(messages),
       );
-      return passed ? undefined : { action: on_violation, by: BY, message: reason };
+      return passed ? undefined : { action: on_violation, by: SUPERVISOR, message: reason };
     } catch (thrown) {
       // An agent that nobody can watch must not go on by itself.
-      return { action: "pause", by: BY, message: `The judge gave no verdict. ${survivable(thrown).message}` };
+      return {
+        action: "pause",
+        by: SUPERVISOR,
+        message: `The judge gave no verdict. ${survivable(thrown).message}`,
+      };
     }
   }
 }

@@ -1,6 +1,7 @@
 import { type Json, type JsonObject, toText, valueAt } from "../../language/json.ts";
 import { resultName } from "../../language/names.ts";
 import type { AutonomousStep } from "../../language/steps/autonomous-agent.ts";
+import { offerOf } from "../../language/steps/tools.ts";
 import { didYouMean, quoteAll } from "../../language/suggest.ts";
 import { conditionHolds } from "../../language/templates/render.ts";
 import { expiryIn } from "../engine/approvals.ts";
@@ -108,6 +109,7 @@ export class ToolCalls {
         slot,
         name: node?.id ?? name,
         kind,
+        tool: node ? undefined : (offerOf(entry)?.id ?? name),
         args,
         number,
         settings: entry,

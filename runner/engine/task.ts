@@ -20,6 +20,7 @@ export interface Task {
   /** The step's id or the tool's name. */
   id: string;
   kind: string;
+  tool?: string;
   /** Absent for a tool that is not a step. */
   node?: Node;
   from: { step: string; signal: string }[];
@@ -92,6 +93,7 @@ export function runTask(
       input,
       parent: frame.parent,
       item: frame.item,
+      tool: task.tool,
     });
   }
 

@@ -72,11 +72,15 @@ connection.onRequest(protocol.startRun, (params) =>
       input: params.input,
       attachments: await readAttachments(params.attachments),
       allowSideEffects: params.allowSideEffects,
+      session: params.session,
     });
   }),
 );
 connection.onRequest(protocol.resumeRun, ({ root, runId }) =>
   answer(async () => (await runsOf(root)).resume(runId)),
+);
+connection.onRequest(protocol.advanceRun, ({ root, runId }) =>
+  answer(async () => (await runsOf(root)).advance(runId)),
 );
 connection.onRequest(protocol.cancelRun, ({ root, runId }) =>
   answer(async () => (await runsOf(root)).cancel(runId)),
@@ -105,6 +109,7 @@ connection.onRequest(protocol.runTests, (params, token) =>
     return runSuites(await Promise.all(documents.map((document) => Suite.of(document, project, host))), {
       signal: cancellation.signal,
       traced: true,
+      allowSideEffects: params.allowSideEffects,
       select: chosen && (({ suite, id }) => chosen.has(`${suite}/${id}`)),
       onStart: (reference) => notify(() => connection.sendNotification(protocol.caseStarted, reference)),
       onFinish: (result, trace) =>

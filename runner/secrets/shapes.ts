@@ -1,4 +1,6 @@
-export const MASK = "[masked]";
+import { MASK } from "../../protocol/events.ts";
+
+export { MASK };
 
 const TOKEN = "[A-Za-z0-9_-]";
 const PREFIXES = [

@@ -76,6 +76,8 @@ export interface ToolVisit {
   slot: string;
   name: string;
   kind: string;
+  /** The agent's entry that offers it, unless it is a step. */
+  tool?: string;
   args: JsonObject;
   /** Which call of this tool it is, from 1. */
   number: number;

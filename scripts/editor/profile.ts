@@ -17,6 +17,12 @@ const quietSettings: Settings = {
   "update.mode": "none",
 };
 
+/** An address that names a file opens it again at each reload, and would otherwise restore no other tab. */
+const reloadSettings: Settings = {
+  "window.restoreWindows": "preserve",
+  "workbench.editor.revealIfOpen": true,
+};
+
 /** An editor's settings, state and extensions, kept apart from the developer's own. */
 export class Profile {
   readonly folder: string;
@@ -35,6 +41,9 @@ export class Profile {
   async writeSettings(settings: Settings = {}): Promise<void> {
     const user = join(this.folder, "data", "User");
     await mkdir(user, { recursive: true });
-    await writeFile(join(user, "settings.json"), JSON.stringify({ ...quietSettings, ...settings }, null, 2));
+    await writeFile(
+      join(user, "settings.json"),
+      JSON.stringify({ ...quietSettings, ...reloadSettings, ...settings }, null, 2),
+    );
   }
 }

@@ -1,12 +1,14 @@
-import { nameTypesOf } from "../../language/graph/name-types.ts";
-import { isArgumentAt } from "../../language/graph/tools.ts";
-import { stepsOf, type Workflow } from "../../language/graph/workflow.ts";
+import type { Node } from "../../language/graph/graph.ts";
+import { argumentsAt, declaredNames } from "../../language/graph/tools.ts";
+import { rootOf, stepsOf, type Workflow, withHolders } from "../../language/graph/workflow.ts";
 import { asList, valueAt } from "../../language/json.ts";
 import { isReservedName } from "../../language/names.ts";
+import { reachedFrom } from "../../language/project/calls.ts";
 import type { Document, DocumentFile } from "../../language/project/document.ts";
-import { isWrite } from "../../language/steps/step.ts";
+import type { Project } from "../../language/project/project.ts";
+import { isWrite, type Step } from "../../language/steps/step.ts";
 import { contentEnd } from "../../language/yaml/edits.ts";
-import { childrenOf, type Located, locate, locateRoot } from "../../language/yaml/tree.ts";
+import { childrenOf, type Located, locate, locateRoot, type Path } from "../../language/yaml/tree.ts";
 import type { FileOutline, Range, SuiteOutline, WorkflowOutline } from "../../protocol/outline.ts";
 import { rangeOf, uriOf } from "../places.ts";
 import type { Opened } from "../workspace.ts";
@@ -24,28 +26,50 @@ export function itemsOf({ yaml }: Document, list: "steps" | "cases"): Located[] 
 
 /** The names that are taken for fields of the input, since nothing else gives them. */
 export function inputFieldsOf(workflow: Workflow): string[] {
-  const { writers } = nameTypesOf(workflow);
-  const fields = stepsOf(workflow).flatMap((node) =>
-    node.step.reads.flatMap(({ segments: [name, field], path }) => {
-      if (isArgumentAt(node, path, String(name.key))) return [];
-      if (name.key === "input")
+  const declared = declaredNames(rootOf(workflow));
+  const fields = stepsOf(rootOf(workflow)).flatMap((node) =>
+    node.step.reads.flatMap(({ segments: [first, field], path }) => {
+      const name = String(first.key);
+      if (name === "input")
         return typeof field?.key === "string" && !/^(?:size|first|last)$/.test(field.key) ? field.key : [];
-      return isReservedName(String(name.key)) || writers.has(String(name.key)) ? [] : String(name.key);
+      return isReservedName(name) || declared.has(name) || isLent(name, node, path) ? [] : name;
     }),
   );
   return [...new Set(fields)];
 }
 
-function workflowOutline(document: Document): WorkflowOutline {
+/** Whether a tool call, or a step around this one, gives the name. */
+function isLent(name: string, node: Node, path: Path): boolean {
+  return (
+    argumentsAt(node, path).some(({ properties }) => !properties || Object.hasOwn(properties, name)) ||
+    withHolders(node).some(({ list }) => list.holder?.step.body?.names.includes(name))
+  );
+}
+
+function isRemembering({ value, reads }: Step): boolean {
+  return (
+    valueAt(value, ["agent", "memory"]) !== undefined ||
+    reads.some(({ segments }) => segments[0].key === "history")
+  );
+}
+
+function workflowOutline(document: Document, project: Project): WorkflowOutline {
   const { workflow, name, file, yaml } = document;
   const input = document.spec?.input;
+  const steps = [...reachedFrom(document, project).keys()].flatMap((reached) =>
+    (reached.workflow ? stepsOf(reached.workflow) : []).map(({ id, step }) => ({
+      step,
+      id: reached === document ? id : `${reached.name}/${id}`,
+    })),
+  );
   return {
     name,
     range: contentRange(file, locateRoot(yaml.root)),
     line: document.positionOf(["kind"]).line,
     input,
     inputFields: workflow && input === undefined ? inputFieldsOf(workflow) : [],
-    writes: document.steps.filter(({ step }) => isWrite(step)).map(({ id }) => id),
+    writes: steps.filter(({ step }) => isWrite(step)).map(({ id }) => id),
+    remembers: steps.some(({ step }) => isRemembering(step)),
   };
 }
 
@@ -64,7 +88,9 @@ export function outlineOf({ file, project }: Opened): FileOutline | null {
   return {
     uri: uriOf(file.path),
     root: project.root,
-    workflows: documents.filter(({ kind }) => kind === "Workflow").map(workflowOutline),
+    workflows: documents
+      .filter(({ kind }) => kind === "Workflow")
+      .map((document) => workflowOutline(document, project)),
     suites: documents.filter(({ kind, enabled }) => kind === "Tests" && enabled).map(suiteOutline),
     connections: documents
       .filter(({ kind, enabled }) => kind === "Connection" && enabled)

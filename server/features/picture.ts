@@ -1,43 +1,21 @@
 import type { Node, Route } from "../../language/graph/graph.ts";
-import type { Workflow } from "../../language/graph/workflow.ts";
-import { type Json, valueAt } from "../../language/json.ts";
+import { stepsById, type Workflow } from "../../language/graph/workflow.ts";
+import { valueAt } from "../../language/json.ts";
 import { severityOf } from "../../language/problems.ts";
+import { reachedFrom } from "../../language/project/calls.ts";
 import { checkDocument } from "../../language/project/check.ts";
-import type { Document } from "../../language/project/document.ts";
+import type { Document, DocumentFile } from "../../language/project/document.ts";
+import type { Project } from "../../language/project/project.ts";
 import { END } from "../../language/steps/definition.ts";
 import { definitionOf } from "../../language/steps/registry.ts";
 import { lineStart } from "../../language/yaml/lines.ts";
 import { type Located, locate } from "../../language/yaml/tree.ts";
-import type { GraphEdge, GraphNode, GraphPicture, GraphReply } from "../../protocol/outline.ts";
-import { rangeOf } from "../places.ts";
+import type { GraphEdge, GraphPicture, GraphReply } from "../../protocol/outline.ts";
+import { rangeOf, uriOf } from "../places.ts";
 import type { Opened } from "../workspace.ts";
-import { contentRange, itemsOf } from "./outline.ts";
-
-const SUMMARY_LENGTH = 120;
-
-function textOf(value: Json | undefined): string | undefined {
-  return typeof value === "string" ? value : undefined;
-}
-
-function nodeOf({ id, step }: Node, located: Located, document: Document): GraphNode {
-  const { kind, typed, value } = step;
-  const [x, y] = ["x", "y"].map((axis) => valueAt(document.value, ["metadata", "layout", id, axis]));
-  return {
-    id,
-    kind: kind ?? "",
-    icon: kind ? definitionOf(kind).icon : "question",
-    title: textOf(value.title),
-    description: textOf(value.description),
-    group: textOf(value.group),
-    summary: (typed?.definition.summary(typed.data) ?? "")
-      .slice(0, SUMMARY_LENGTH)
-      .toWellFormed()
-      .replaceAll(/\s+/g, " ")
-      .trim(),
-    position: typeof x === "number" && typeof y === "number" ? { x, y } : undefined,
-    range: contentRange(document.file, located),
-  };
-}
+import { itemsOf } from "./outline.ts";
+import { DrawnNodes } from "./picture-nodes.ts";
+import { textOf } from "./picture-labels.ts";
 
 function edgesOf(node: Node, { plans }: Workflow): GraphEdge[] {
   const typeOf = (route: Route, target?: Node): GraphEdge["type"] => {
@@ -62,16 +40,30 @@ function edgesOf(node: Node, { plans }: Workflow): GraphEdge[] {
   return responds ? [...edges, { from, to: END, signal: "default", type: "route" }] : edges;
 }
 
-function pictureOf(document: Document, workflow: Workflow, items: Located[]): GraphPicture {
-  const isDrawn = (id: string): boolean => id === END || workflow.byId.has(id);
-  const nodes = [...workflow.byId.values()].filter(({ id }) => id !== END);
+function workflowsIn(file: DocumentFile): Document[] {
+  return file.documents.filter(({ kind }) => kind === "Workflow");
+}
+
+function pictureOf(
+  document: Document,
+  workflow: Workflow,
+  drawn: DrawnNodes,
+  project: Project,
+): GraphPicture {
+  const isDrawn = (id: string): boolean => id === END || stepsById(workflow).has(id);
+  const [, ...callees] = reachedFrom(document, project).keys();
   return {
     workflow: document.name,
     description: textOf(valueAt(document.value, ["metadata", "description"])),
     start: workflow.start.map(({ id }) => id).filter(isDrawn),
     onError: workflow.onError?.id,
-    nodes: nodes.map((node) => nodeOf(node, items[node.index] as Located, document)),
-    edges: nodes.flatMap((node) => edgesOf(node, workflow)).filter(({ to }) => isDrawn(to)),
+    nodes: drawn.nodes,
+    edges: drawn.flow.flatMap((node) => edgesOf(node, node.list)).filter(({ to }) => isDrawn(to)),
+    callees: callees.map((callee) => ({
+      uri: uriOf(callee.file.path),
+      name: callee.name,
+      index: workflowsIn(callee.file).indexOf(callee),
+    })),
   };
 }
 
@@ -88,22 +80,22 @@ function stepFinder(document: Document, items: Located[]): (offset: number) => s
 }
 
 export function graphOf({ file, project }: Opened, name: string, index: number): GraphReply {
-  const workflows = file.documents.filter(({ kind }) => kind === "Workflow");
+  const workflows = workflowsIn(file);
   const document =
     workflows.find((candidate) => candidate.name === name) ??
     workflows[index] ??
     file.documents.find(({ kind }) => !kind);
   if (!document) return { problems: [] };
-  const items = itemsOf(document, "steps");
-  const stepAt = stepFinder(document, items);
-  const { workflow } = document;
+  const stepAt = stepFinder(document, itemsOf(document, "steps"));
+  const workflow = document.isReadable ? document.workflow : undefined;
+  const drawn = workflow && new DrawnNodes(document, workflow);
   return {
-    picture: document.isReadable && workflow ? pictureOf(document, workflow, items) : undefined,
+    picture: drawn && pictureOf(document, workflow, drawn, project),
     problems: checkDocument(document, project).map((problem) => ({
       severity: severityOf(problem),
       message: problem.message,
       range: rangeOf(file, problem),
-      step: stepAt(problem.start),
+      step: drawn?.innerAt(problem.start) ?? stepAt(problem.start),
     })),
   };
 }

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import * as vscode from "vscode";
 import { eventually } from "../support/eventually.ts";
-import { execute, moveCursorTo, openNewFile, rangeOf, replace } from "./helpers.ts";
+import { execute, lenses, moveCursorTo, openNewFile, rangeOf, replace, run } from "./helpers.ts";
 
 const greeter = (name) => `# 👋 A greeter
 kind: Workflow
@@ -19,9 +19,6 @@ spec:
 
 const underlined = (document) =>
   vscode.languages.getDiagnostics(document.uri).map(({ range }) => document.getText(range));
-const lenses = async ({ uri }) =>
-  (await execute("vscode.executeCodeLensProvider", uri)).map(({ command }) => command.title);
-const run = ({ uri }, input) => execute("agentGraph.run", { uri: uri.toString(), input });
 
 const encodings = {
   lf: (text) => text,

@@ -27,3 +27,15 @@ export function moveCursorTo(text: string) {
 export function execute(command: string, ...args: unknown[]) {
   return vscode.commands.executeCommand(command, ...args);
 }
+
+export async function lenses({ uri }: vscode.TextDocument) {
+  const found = await vscode.commands.executeCommand<vscode.CodeLens[]>(
+    "vscode.executeCodeLensProvider",
+    uri,
+  );
+  return found.map(({ command }) => command.title);
+}
+
+export function run({ uri }: vscode.TextDocument, input: unknown) {
+  return execute("agentGraph.run", { uri: uri.toString(), input });
+}

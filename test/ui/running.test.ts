@@ -11,6 +11,7 @@ const KEY = "a-dummy-key-0123456789";
 
 describe("running and testing a workflow", () => {
   let editor, page, graph, trace, model, shop;
+  let isShopStuck = false;
   let nextCall = Promise.withResolvers();
 
   /** The model's next reply, which the test writes piece by piece. */
@@ -30,9 +31,19 @@ describe("running and testing a workflow", () => {
     );
   }
 
+  async function killRunnerAndResume() {
+    const store = new DatabaseSync(join(editor.folder, ".agentgraph", "runs.db"), { readOnly: true });
+    const { owner } = store.prepare("SELECT owner FROM runs WHERE owner IS NOT NULL").get();
+    store.close();
+    process.kill(Number.parseInt(owner), "SIGKILL");
+    await editor.notification("runner ended unexpectedly").waitFor();
+    await editor.command("Notifications: Clear All Notifications");
+    await button(trace, "Resume").click();
+  }
+
   before(async () => {
     model = await startModelServer((_body, stream) => nextCall.resolve(stream));
-    shop = await startServer(() => ({ body: { placed: true } }));
+    shop = await startServer(() => (isShopStuck ? new Promise(() => {}) : { body: { placed: true } }));
     editor = await openWorkbench({
       file: "refunds.agent.yaml",
       settings: { "terminal.integrated.gpuAcceleration": "off" },
@@ -179,14 +190,7 @@ describe("running and testing a workflow", () => {
       await editor.run("chat", "Again");
       await modelStream();
       await runStatus(trace, "Running").waitFor();
-      const store = new DatabaseSync(join(editor.folder, ".agentgraph", "runs.db"), { readOnly: true });
-      const { owner } = store.prepare("SELECT owner FROM runs WHERE owner IS NOT NULL").get();
-      store.close();
-      process.kill(Number.parseInt(owner), "SIGKILL");
-      await editor.notification("runner ended unexpectedly").waitFor();
-      await editor.command("Notifications: Clear All Notifications");
-
-      await button(trace, "Resume").click();
+      await killRunnerAndResume();
       const stream = await modelStream();
       stream.write("Back again");
       stream.end();
@@ -217,6 +221,20 @@ describe("running and testing a workflow", () => {
       await order("Run with side effects");
       await shown("placed").waitFor();
       assert.deepEqual(JSON.parse(shop.requests[0].body), { quantity: 3, size: "large" });
+    });
+
+    it("asks before it repeats a write whose outcome is unknown", async () => {
+      isShopStuck = true;
+      await order("Run with side effects");
+      await eventually(() => assert.equal(shop.requests.length, 2));
+      await runStatus(trace, "Running").waitFor();
+      isShopStuck = false;
+      await killRunnerAndResume();
+      await trace.locator('.approval[data-kind="repeat"]').waitFor();
+      assert.equal(shop.requests.length, 2);
+      await button(trace, "Send Again").click();
+      await shown("placed").waitFor();
+      assert.equal(shop.requests.length, 3);
     });
 
     it("shows an earlier run again", async () => {
@@ -260,6 +278,20 @@ describe("running and testing a workflow", () => {
       await modelStream();
       await editor.command("Test: Cancel Test Run");
       await model.requests.at(-1).closed;
+    });
+
+    it("make real changes only under the profile for that", async () => {
+      const before = shop.requests.length;
+      await treeRow("order-cases").hover();
+      await button(treeRow("order-cases"), "Run Test").click();
+      await treeRow("order-cases").locator(".codicon-testing-failed-icon").waitFor();
+      assert.equal(shop.requests.length, before);
+      await treeRow("order-cases").click({ button: "right" });
+      await page.getByRole("menuitem", { name: "Execute Using Profile" }).hover();
+      await page.keyboard.press("Enter");
+      await editor.quickInput.getByText("Run with Side Effects").click();
+      await treeRow("order-cases").locator(".codicon-testing-passed-icon").waitFor();
+      assert.equal(shop.requests.length, before + 1);
     });
   });
 });

@@ -5,10 +5,10 @@ import { eventually } from "../support/eventually.ts";
 export const fixtures = `${import.meta.dirname}/workspace`;
 
 /** The editor's window, in the words that a user has for its parts. */
-export async function openWorkbench({ file, ...options }: EditorOptions) {
-  const editor = await openEditor({ folder: fixtures, ...options });
-  // A window that is told to open a file restores no other editors when it reloads.
-  await editor.openFile(file);
+export async function openWorkbench({ file, ...options }: EditorOptions, { fileInAddress = false } = {}) {
+  const editor = await openEditor({ folder: fixtures, ...options, ...(fileInAddress && { file }) });
+  // A file in the address comes to the front again at each reload.
+  if (!fileInAddress) await editor.openFile(file);
   const { page } = editor;
   const quickInput = page.locator(".quick-input-widget");
   const text = page.locator(".editor-group-container").first();

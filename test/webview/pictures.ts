@@ -6,6 +6,7 @@ const range = { start: { line: 0, character: 0 }, end: { line: 0, character: 0 }
 export function pictureOf(steps: string[], routes: string[]): GraphPicture {
   return {
     workflow: "sample",
+    callees: [],
     start: steps.slice(0, 1),
     nodes: steps.map((id) => ({ id, kind: "Agent", icon: "sparkle", summary: "default", range })),
     edges: routes.map((route) => {

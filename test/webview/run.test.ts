@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { traceLines } from "../../protocol/trace-text.ts";
 import { toDiagram } from "../../webview/graph/diagram.ts";
 import { runPath, stepToWatch, wasTaken } from "../../webview/graph/run-path.ts";
 import { updateRun } from "../../webview/shown-run.ts";
@@ -59,8 +60,61 @@ describe("a run in the views", () => {
     assert.equal(stepToWatch(run, runPath(run)), "b");
   });
 
+  const nested = (key, parent, step, more) => ({ ...started(key), parent, step, ...more });
+
+  it("lights a tool for its own agent alone, and no step for a server's tool of the same name", () => {
+    const path = runPath(
+      runOf([
+        { ...started("a"), kind: "AutonomousAgent" },
+        nested("a/1.1/find", "a", "find"),
+        nested("a/1.2/reply", "a", "reply", { tool: "mcp:mail" }),
+      ]),
+    );
+    assert.deepEqual([...path.keys()], ["a", "a#find", "a#mcp:mail"]);
+  });
+
+  it("keeps a failed item in sight, in the graph and the trace, when later ones complete", () => {
+    const item = (index, status) => [
+      nested(`each/${index}/x`, "each", "x"),
+      { ...finished(`each/${index}/x`), status },
+    ];
+    const run = runOf([{ ...started("each"), kind: "Map" }, ...item(0, "failed"), ...item(1, "completed")]);
+    assert.partialDeepStrictEqual(runPath(run).get("x"), { status: "failed", count: 2 });
+    const labels = (opened) => rowsOf(run, opened).map(({ label, depth }) => `${depth} ${label}`);
+    assert.deepEqual(labels(new Map()), ["0 each"]);
+    assert.deepEqual(labels(new Map([["each", true]])), ["0 each", "1 item 0", "2 x", "1 item 1"]);
+  });
+
+  it("counts neither a listing of tools nor a judge's verdict as an agent's turn", () => {
+    const call = (request, response) => [
+      { ...visit("a"), type: "call.started", request },
+      { ...visit("a"), type: "call.finished", response },
+    ];
+    const { agents } = runOf([
+      { ...started("a"), kind: "AutonomousAgent" },
+      ...call({ method: "tools/list" }, { text: "no turn" }),
+      ...call({ messages: [] }, { text: "One" }),
+      ...call({ messages: [], judging: true }, { text: "pass" }),
+      ...call({ messages: [] }, { text: "Two" }),
+    ]);
+    assert.deepEqual(
+      agents.of("a").entries.map(({ type, number }) => number ?? type),
+      [1, "verdict", 2],
+    );
+  });
+
+  it("indents nested visits in the text trace", () => {
+    const events = [started("a"), nested("a/b", "a", "w/b"), finished("a/b"), finished("a")];
+    const { state } = runOf(events);
+    const lines = events.flatMap((event) => traceLines("r1", event, state, false));
+    assert.deepEqual(
+      lines.map((line) => line.split(" (")[0]),
+      ["  ✓ a/b", "✓ a"],
+    );
+  });
+
   it("shows every reply that is arriving, else the last", () => {
-    const replies = (events) => repliesOf(rowsOf(runOf(events))).map((row) => row.visit.streamed);
+    const replies = (events) => repliesOf(runOf(events)).map(({ streamed }) => streamed);
     const both = [started("a"), started("b"), said("a", "He"), said("b", "Hi"), said("a", "llo")];
     assert.deepEqual(replies(both), ["Hello", "Hi"]);
     assert.deepEqual(replies([...both, finished("a"), finished("b")]), ["Hi"]);

@@ -5,16 +5,16 @@ import { send } from "../host.ts";
 import { IconButton } from "../icons.tsx";
 import type { ShownRun } from "../shown-run.ts";
 import { shapeId } from "./diagram.ts";
-import { toEdges, toNodes } from "./elements.ts";
+import { toEdges, toFrames, toNodes } from "./elements.ts";
 import type { Scene } from "./layout-queue.ts";
 import { ARROW_KEYS, neighbour } from "./neighbour.ts";
-import { MarkerNode, StepNode } from "./nodes.tsx";
+import { FrameNode, MarkerNode, StepNode } from "./nodes.tsx";
 import { RouteEdge } from "./route-edge.tsx";
 import { runPath, stepToWatch } from "./run-path.ts";
 import { useCamera } from "./use-camera.ts";
 import { MIN_ZOOM } from "./viewport.ts";
 
-const NODE_TYPES = { step: StepNode, marker: MarkerNode };
+const NODE_TYPES = { step: StepNode, marker: MarkerNode, frame: FrameNode };
 const EDGE_TYPES = { route: RouteEdge };
 const KEYBOARD_HELP = "Press Enter to go to this step's lines, or an arrow key to go to another step.";
 const ARIA_LABELS = {
@@ -35,8 +35,8 @@ export function Canvas({ graph, scene, run, cursor }: CanvasProps): ReactNode {
   const path = useMemo(() => runPath(run), [run]);
   const edges = useMemo(() => toEdges(scene, path), [scene, path]);
   const nodes = useMemo(
-    () => toNodes(scene, path, graph.problems, cursor?.step),
-    [scene, path, graph.problems, cursor?.step],
+    () => [...toFrames(scene), ...toNodes(scene, path, graph.problems, cursor?.step, run?.agents.supervised)],
+    [scene, run, path, graph.problems, cursor?.step],
   );
 
   const show = useEffectEvent(camera.show);
@@ -61,6 +61,9 @@ export function Canvas({ graph, scene, run, cursor }: CanvasProps): ReactNode {
     if (focused && (event.key === "Enter" || event.key === " ")) {
       event.preventDefault();
       send({ type: "revealStep", step: focused.data.step.id, focus: event.key === "Enter" });
+    } else if (event.key === "o" && focused?.data.step.callee !== undefined) {
+      event.preventDefault();
+      send({ type: "openWorkflow", name: focused.data.step.callee });
     } else if (direction) {
       event.preventDefault();
       const next = focused
@@ -102,7 +105,7 @@ export function Canvas({ graph, scene, run, cursor }: CanvasProps): ReactNode {
       }}
     >
       <Background gap={20} />
-      <Panel position="top-right" className="zoom-buttons">
+      <Panel position="top-left" className="zoom-buttons">
         <IconButton icon="zoom-in" label="Zoom In (+)" onClick={camera.zoomIn} />
         <IconButton icon="zoom-out" label="Zoom Out (-)" onClick={camera.zoomOut} />
         <IconButton icon="screen-full" label="Fit to View (0)" onClick={camera.fit} />

@@ -3,21 +3,30 @@ import type { Edge, Node } from "@xyflow/react";
 import type { GraphNode, GraphProblem } from "../../protocol/outline.ts";
 import { STATUSES } from "../../protocol/statuses.ts";
 import type { GraphMessage } from "../../protocol/webview.ts";
-import type { Link, MarkerType } from "./diagram.ts";
+import { type Link, type MarkerType, pathId } from "./diagram.ts";
 import type { Scene } from "./layout-queue.ts";
 import { type RunPath, type StepProgress, wasTaken } from "./run-path.ts";
-import type { Line } from "./topology.ts";
+import type { Box, Line } from "./topology.ts";
 
 export type StepElement = Node<
-  { step: GraphNode; problems: GraphProblem[]; progress?: StepProgress },
+  {
+    step: GraphNode;
+    problems: GraphProblem[];
+    progress?: StepProgress;
+    isHolder: boolean;
+    actions?: string[];
+  },
   "step"
 >;
 export type MarkerElement = Node<{ marker: MarkerType; reached: boolean }, "marker">;
+export type FrameElement = Node<Record<string, never>, "frame">;
 export type RouteElement = Edge<{ link: Link; line: Line; taken: boolean }, "route">;
 
 function describe({ step, problems, progress }: StepElement["data"]): string {
   const status = progress ? [STATUSES[progress.status].label] : [];
-  return [step.id, step.kind, ...status, ...problems.map((problem) => problem.message)].join(", ");
+  const tool = step.tool ? [`tool of ${step.tool.agent}`] : [];
+  const name = step.role === "entry" || step.role === "supervisor" ? step.title : step.id;
+  return [name, step.kind, ...tool, ...status, ...problems.map((problem) => problem.message)].join(", ");
 }
 
 export function toEdges({ diagram, layout }: Scene, path: RunPath): RouteElement[] {
@@ -25,7 +34,7 @@ export function toEdges({ diagram, layout }: Scene, path: RunPath): RouteElement
     const line = layout.lines.get(link.id);
     if (!line) return [];
     const { id, source, target, from = "start", to = "END", signals } = link;
-    const ariaLabel = [`${from} to ${to}`, ...signals].join(", ");
+    const ariaLabel = link.type === "tool" ? `tool ${to}` : [`${from} to ${to}`, ...signals].join(", ");
     return {
       id,
       source,
@@ -37,11 +46,27 @@ export function toEdges({ diagram, layout }: Scene, path: RunPath): RouteElement
   });
 }
 
+/** Without `measured`, React Flow measures a changed node again, and its edges blink meanwhile. */
+function placedAt(id: string, { x, y, ...size }: Box): Pick<Node, "id" | "position" | "measured"> {
+  return { id, position: { x, y }, ...size, measured: size };
+}
+
+export function toFrames({ layout }: Scene): FrameElement[] {
+  return Array.from(layout.frames, ([id, box]) => ({
+    ...placedAt(`frame:${id}`, box),
+    type: "frame",
+    data: {},
+    focusable: false,
+    zIndex: -1,
+  }));
+}
+
 export function toNodes(
   { diagram, layout }: Scene,
   path: RunPath,
   problems: GraphMessage["problems"],
   selectedStep: string | undefined,
+  supervisorActions: string[] | undefined,
 ): (StepElement | MarkerElement)[] {
   const problemsOf = Map.groupBy(problems, (problem) => problem.step);
   const taken = diagram.links.filter((link) => wasTaken(link, path));
@@ -49,15 +74,19 @@ export function toNodes(
   return diagram.shapes.flatMap((shape): (StepElement | MarkerElement)[] => {
     const box = layout.boxes.get(shape.id);
     if (!box) return [];
-    const { x, y, ...size } = box;
-    // Without `measured`, React Flow measures a changed node again, and its edges blink meanwhile.
-    const placed = { id: shape.id, position: { x, y }, ...size, measured: size };
+    const placed = placedAt(shape.id, box);
     if (shape.type !== "step") {
       const data = { marker: shape.type, reached: reached.has(shape.id) };
       return [{ ...placed, type: "marker", data, focusable: false }];
     }
     const { step } = shape;
-    const data = { step, problems: problemsOf.get(step.id) ?? [], progress: path.get(step.id) };
+    const data = {
+      step,
+      problems: problemsOf.get(step.id) ?? [],
+      progress: path.get(pathId(step)),
+      isHolder: layout.frames.has(shape.id),
+      actions: step.role === "supervisor" ? supervisorActions : undefined,
+    };
     const selected = step.id === selectedStep;
     return [{ ...placed, type: "step", data, selected, ariaRole: "button", ariaLabel: describe(data) }];
   });

@@ -1,6 +1,7 @@
 import { type EdgeLabel, Graph, type GraphLabel, layout, type NodeLabel } from "@dagrejs/dagre";
-import { lineBetween, loopBeside, Ports } from "./lines.ts";
-import type { Box, Layout, Line, Point, Topology } from "./topology.ts";
+import { type Block, blockOf, placeBlock, roomFor } from "./blocks.ts";
+import { leadIn, lineBetween, lineToTool, loopBeside, Ports } from "./lines.ts";
+import { around, type Box, type Layout, type Line, type Point, type Topology } from "./topology.ts";
 
 type Ranked = Graph<GraphLabel, NodeLabel, EdgeLabel>;
 type Connection = Topology["lines"][number];
@@ -10,10 +11,10 @@ function edgeOf({ id, source, target, back }: Connection): { v: string; w: strin
   return back ? { v: target, w: source, name: id } : { v: source, w: target, name: id };
 }
 
-function rank({ boxes, lines }: Topology): Ranked {
+function rank(blocks: Block[], lines: Connection[]): Ranked {
   const graph: Ranked = new Graph({ multigraph: true });
   graph.setGraph({ nodesep: 28, edgesep: 18, ranksep: 38 });
-  for (const { id, width, height } of boxes) graph.setNode(id, { width, height });
+  for (const block of blocks) graph.setNode(block.id, roomFor(block));
   // dagre sets branches from right to left, and they should read in the file's order.
   for (const line of lines.toReversed()) {
     graph.setEdge(edgeOf(line), { ...line.label, labelpos: "c", weight: line.back ? 1 : 2 });
@@ -21,48 +22,68 @@ function rank({ boxes, lines }: Topology): Ranked {
   return layout(graph);
 }
 
-function around(boxes: Box[]): Box {
-  if (boxes.length === 0) return { x: 0, y: 0, width: 0, height: 0 };
-  const x = Math.min(...boxes.map((box) => box.x));
-  const y = Math.min(...boxes.map((box) => box.y));
-  const right = Math.max(...boxes.map((box) => box.x + box.width));
-  const bottom = Math.max(...boxes.map((box) => box.y + box.height));
-  return { x, y, width: right - x, height: bottom - y };
-}
-
-export function layOut(topology: Topology): Layout {
-  const graph = rank(topology);
+/** One list of steps, whose inline lists are laid out already. */
+function layOutList(blocks: Block[], allLines: Connection[]): Layout {
+  const byId = new Map(blocks.map((block) => [block.id, block]));
+  const routes = allLines.filter(({ source, target }) => byId.has(source) && byId.has(target));
+  const graph = rank(blocks, routes);
   // Measured from the first step, the picture grows around its top instead of sliding sideways.
-  const origin: Partial<Point> = topology.boxes[0] ? graph.node(topology.boxes[0].id) : {};
+  const origin: Partial<Point> = blocks[0] ? graph.node(blocks[0].id) : {};
   const place = ({ x = 0, y = 0 }: Partial<Point>): Point => ({
     x: x - (origin.x ?? 0),
     y: y - (origin.y ?? 0),
   });
 
-  const boxes = new Map<string, Box>();
-  for (const { id, width, height, pinned } of topology.boxes) {
-    const { x, y } = place(graph.node(id));
-    boxes.set(id, { width, height, ...(pinned ?? { x: x - width / 2, y: y - height / 2 }) });
+  const placed: Layout = { boxes: new Map(), frames: new Map(), lines: new Map(), bounds: around([]) };
+  const { boxes, frames, lines } = placed;
+  /** A block stretched to the end of what hangs off it, so that routes pass that before they turn. */
+  const stems = new Map<string, Box>();
+  for (const block of blocks) {
+    const { x, y } = place(graph.node(block.id));
+    const { height } = roomFor(block);
+    const corner = block.pinned ?? { x: x - block.outline.width / 2, y: y - height / 2 };
+    placeBlock(block, corner, placed);
+    stems.set(block.id, { ...corner, width: block.outline.width, height });
   }
+  const outlineOf = (id: string): Box => (frames.get(id) ?? boxes.get(id)) as Box;
 
-  const pinned = new Set(topology.boxes.filter((box) => box.pinned).map((box) => box.id));
-  const lines = new Map<string, Line>();
   const ports = new Ports();
   const labels: Box[] = [];
-  for (const connection of topology.lines) {
-    const [source, target] = [boxes.get(connection.source), boxes.get(connection.target)];
-    if (!source || !target) continue;
-    const edge = graph.edge(edgeOf(connection));
-    const ranked = !pinned.has(connection.source) && !pinned.has(connection.target);
+  const stretched: Connection[] = [];
+  for (const route of routes) {
+    const [source, target] = [stems.get(route.source) as Box, stems.get(route.target) as Box];
+    const edge = graph.edge(edgeOf(route));
+    const ranked = !byId.get(route.source)?.pinned && !byId.get(route.target)?.pinned;
     const bends = ranked ? (edge.points ?? []).slice(1, -1).map(place) : [];
     const label = ranked && edge.x !== undefined ? place(edge) : undefined;
     const line =
       source === target
-        ? loopBeside(source, connection.label)
-        : lineBetween(ports, source, target, connection.back ? bends.reverse() : bends, label);
-    lines.set(connection.id, line);
-    labels.push({ ...connection.label, x: line.label.x - connection.label.width / 2, y: line.label.y });
+        ? loopBeside(
+            boxes.get(route.source) as Box,
+            route.label,
+            byId.get(route.source)?.column.length ? -1 : 1,
+          )
+        : lineBetween(ports, source, target, route.back ? bends.reverse() : bends, label);
+    lines.set(route.id, line);
+    if (source !== target) stretched.push(route);
+    labels.push({ ...route.label, x: line.label.x - route.label.width / 2, y: line.label.y });
   }
   ports.spread();
-  return { boxes, lines, bounds: around([...boxes.values(), ...labels]) };
+  for (const { id, source, target } of stretched)
+    leadIn(lines.get(id) as Line, outlineOf(source), outlineOf(target));
+  for (const { id, source, target } of allLines) {
+    if (byId.has(source) && !byId.has(target) && boxes.has(target))
+      lines.set(id, lineToTool(boxes.get(source) as Box, boxes.get(target) as Box));
+  }
+  return { ...placed, bounds: around([...boxes.values(), ...frames.values(), ...labels]) };
+}
+
+export function layOut({ boxes, lines }: Topology): Layout {
+  const columns = Map.groupBy(boxes, ({ beside }) => beside);
+  const lists = Map.groupBy(columns.get(undefined) ?? [], ({ within }) => within);
+  const listIn = (holder: string | undefined): Layout =>
+    layOutList((lists.get(holder) ?? []).map(measure), lines);
+  const measure = (box: Topology["boxes"][number]): Block =>
+    blockOf(box, lists.has(box.id) ? listIn(box.id) : undefined, (columns.get(box.id) ?? []).map(measure));
+  return listIn(undefined);
 }

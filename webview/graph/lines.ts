@@ -43,26 +43,49 @@ export function lineBetween(ports: Ports, source: Box, target: Box, bends: Point
   };
 }
 
-/** A step's route to itself. */
-export function loopBeside(box: Box, label: Size): Line {
-  const [x, { y }] = [box.x + box.width, centre(box)];
+/** Carries a line straight on at each end that stops below its box. */
+export function leadIn({ points }: Line, source: Box, target: Box): void {
+  const lead = (end: Point | undefined, { y, height }: Box): Point[] =>
+    end && end.y > y + height ? [{ x: end.x, y: y + height }] : [];
+  points.push(...lead(points.at(-1), target));
+  points.unshift(...lead(points[0], source));
+}
+
+/** A step's route to itself, on its right (1) or its left (-1). */
+export function loopBeside(box: Box, label: Size, side: 1 | -1): Line {
+  const [x, y] = [centre(box).x + (side * box.width) / 2, centre(box).y];
   return {
     points: [
       { x, y: y + LOOP_RISE },
       { x, y: y - LOOP_RISE },
     ],
-    label: { x: x + 2 * LOOP_RISE + label.width / 2, y },
+    label: { x: x + side * (2 * LOOP_RISE + label.width / 2), y },
+  };
+}
+
+export function lineToTool(agent: Box, tool: Box): Line {
+  const end = { x: tool.x, y: centre(tool).y };
+  return { points: [{ x: agent.x + agent.width, y: centre(agent).y }, end], label: end };
+}
+
+/** Square corners and a dot, where routes have curves and an arrow: a tool's answer comes back. */
+export function drawToolLine({ points: [start, end] }: Line): { path: string; arrow: string } {
+  if (!start || !end) return { path: "", arrow: "" };
+  return {
+    path: `M${start.x},${start.y} H${(start.x + end.x) / 2} V${end.y} H${end.x}`,
+    arrow: `M${end.x},${end.y} a3,3 0 0 0 -6,0 a3,3 0 0 0 6,0`,
   };
 }
 
 /** SVG paths for a line and its arrowhead. */
-export function drawLine({ points }: Line, loop: boolean): { path: string; arrow: string } {
+export function drawLine({ points, label }: Line, loop: boolean): { path: string; arrow: string } {
   const [start, before, end] = [points[0], points.at(-2), points.at(-1)];
   if (!start || !before || !end) return { path: "", arrow: "" };
   if (loop) {
+    const side = Math.sign(label.x - start.x);
     return {
-      path: `M${start.x},${start.y} h10 a${LOOP_RISE},${LOOP_RISE} 0 0 0 0,${end.y - start.y} H${end.x + ARROW}`,
-      arrow: `M${end.x},${end.y} l${ARROW},-4 v8 z`,
+      path: `M${start.x},${start.y} h${side * 10} a${LOOP_RISE},${LOOP_RISE} 0 0 ${side > 0 ? 0 : 1} 0,${end.y - start.y} H${end.x + side * ARROW}`,
+      arrow: `M${end.x},${end.y} l${side * ARROW},-4 v8 z`,
     };
   }
   const back = end.y > before.y ? -ARROW : ARROW;

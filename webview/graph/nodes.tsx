@@ -2,13 +2,19 @@ import { Handle, type NodeProps, Position } from "@xyflow/react";
 import type { ReactNode } from "react";
 import type { GraphProblem } from "../../protocol/outline.ts";
 import { formatDuration } from "../../protocol/trace-text.ts";
-import { Icon, StatusIcon } from "../icons.tsx";
+import { send } from "../host.ts";
+import { Icon, IconButton, StatusIcon } from "../icons.tsx";
 import type { MarkerType } from "./diagram.ts";
 import type { MarkerElement, StepElement } from "./elements.ts";
 import { worstOf } from "./problems.tsx";
 import type { StepProgress } from "./run-path.ts";
 
-const MARKER_NAMES: Record<MarkerType, string> = { start: "START", end: "END", "on-error": "ON ERROR" };
+const MARKER_NAMES: Record<MarkerType, string> = {
+  start: "START",
+  each: "EACH",
+  end: "END",
+  "on-error": "ON ERROR",
+};
 
 /** React Flow draws an edge only between handles. */
 const handles = (
@@ -30,29 +36,70 @@ function ProblemBadge({ problems }: { problems: GraphProblem[] }): ReactNode {
   );
 }
 
-function Progress({ status, visits }: StepProgress): ReactNode {
-  const duration = visits.at(-1)?.durationMs;
+function Progress({ status, count, latest }: StepProgress): ReactNode {
+  const duration = latest?.durationMs;
   return (
-    <span className="step-progress">
-      {visits.length > 1 ? `×${visits.length}` : duration !== undefined && formatDuration(duration)}
+    <>
+      {count > 1 ? `×${count.toLocaleString()}` : duration !== undefined && formatDuration(duration)}
       <StatusIcon status={status} />
+    </>
+  );
+}
+
+function OpenButton({ name }: { name: string }): ReactNode {
+  return (
+    // A click on the node itself would take the cursor, and so the graph, back to this workflow.
+    <span className="step-open" onClick={(event) => event.stopPropagation()}>
+      <IconButton
+        icon="link-external"
+        label={`Open ${name} (O)`}
+        onClick={() => send({ type: "openWorkflow", name })}
+      />
     </span>
   );
 }
 
-export function StepNode({ data: { step, problems, progress } }: NodeProps<StepElement>): ReactNode {
-  const detail = [step.kind, step.summary].filter(Boolean).join(" · ");
-  const tooltip = [step.id, detail, step.description, progress?.visits.at(-1)?.error?.message];
+export function StepNode({ data }: NodeProps<StepElement>): ReactNode {
+  const { step, problems, progress, isHolder, actions = [] } = data;
+  const { id, role, kind, summary, tool, callee } = step;
+  const detail = [kind, summary].filter(Boolean).join(" · ");
+  const tooltip = [
+    role ? step.title : id,
+    detail,
+    step.description,
+    progress?.latest?.error?.message,
+    ...actions,
+  ];
   return (
-    <div className="step" data-status={progress?.status} title={tooltip.filter(Boolean).join("\n")}>
+    <div
+      className="step"
+      data-role={role}
+      data-tool={tool !== undefined}
+      data-holder={isHolder}
+      data-status={progress?.status}
+      title={tooltip.filter(Boolean).join("\n")}
+    >
       <Icon name={step.icon} />
-      <span className="step-name">{step.title ?? step.id}</span>
-      {progress && <Progress {...progress} />}
-      <span className="step-detail">{detail}</span>
+      <span className="step-name">{step.title ?? id}</span>
+      <span className="step-progress">
+        {tool?.needsApproval && (
+          <span className="step-approval" title="A person approves its calls">
+            <Icon name="person" />
+          </span>
+        )}
+        {actions.length > 0 && `acted ×${actions.length}`}
+        {progress && <Progress {...progress} />}
+        {callee !== undefined && <OpenButton name={callee} />}
+      </span>
+      <span className="step-detail">{role === "note" ? summary : role === "entry" ? kind : detail}</span>
       <ProblemBadge problems={problems} />
       {handles}
     </div>
   );
+}
+
+export function FrameNode(): ReactNode {
+  return <div className="frame" />;
 }
 
 export function MarkerNode({ data: { marker, reached } }: NodeProps<MarkerElement>): ReactNode {

@@ -2,20 +2,22 @@ import type { EdgeProps } from "@xyflow/react";
 import type { ReactNode } from "react";
 import { type Link, linkLabel } from "./diagram.ts";
 import type { RouteElement } from "./elements.ts";
-import { drawLine } from "./lines.ts";
+import { drawLine, drawToolLine } from "./lines.ts";
 import { labelSize } from "./topology.ts";
 
 const MEANINGS: Record<Link["type"], string> = {
   route: "Route",
   next: "No route is written, so the run goes on in file order",
   failure: "Route on failure",
+  tool: "A tool, which the agent may call any number of times",
   back: "Route back, which starts the loop's next round",
 };
 
 export function RouteEdge({ data }: EdgeProps<RouteElement>): ReactNode {
   if (!data) return null;
   const { link, line, taken } = data;
-  const { path, arrow } = drawLine(line, link.source === link.target);
+  const { path, arrow } =
+    link.type === "tool" ? drawToolLine(line) : drawLine(line, link.source === link.target);
   const label = linkLabel(link);
   const { width, height } = labelSize(label);
   return (

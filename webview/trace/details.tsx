@@ -1,16 +1,25 @@
 import type { ReactNode } from "react";
 import type { Json } from "../../protocol/events.ts";
-import { send } from "../host.ts";
-import { IconButton, MockTag, StatusIcon } from "../icons.tsx";
-import type { ShownRun } from "../shown-run.ts";
+import type { VisitState } from "../../protocol/run-state.ts";
+import { IconButton, MockTag } from "../icons.tsx";
+import { type ShownRun, visitStatus } from "../shown-run.ts";
 import { Failure } from "./notices.tsx";
+import { RowIcon } from "./row-cells.tsx";
 import { messagesOf, type Row, repliesOf } from "./rows.ts";
+import { revealRow } from "./step-table.tsx";
+import { Control, Turns } from "./turns.tsx";
 import { useStickToEnd } from "./use-stick-to-end.ts";
 import { Value } from "./value.tsx";
 
-function Reply({ row: { key, status, visit } }: { row: Row }): ReactNode {
-  if (!visit?.streamed) return null;
-  return <Value title={`Reply from ${key}`} value={visit.streamed} streaming={status === "running"} />;
+interface VisitProps {
+  visit: VisitState;
+  run: ShownRun;
+}
+
+function Reply({ visit, run }: VisitProps): ReactNode {
+  if (!visit.streamed) return null;
+  const streaming = visitStatus(visit, run) === "running";
+  return <Value title={`Reply from ${visit.key}`} value={visit.streamed} streaming={streaming} />;
 }
 
 function Request({ request }: { request: Json }): ReactNode {
@@ -21,7 +30,7 @@ function Request({ request }: { request: Json }): ReactNode {
   ));
 }
 
-export function RunDetails({ run, rows }: { run: ShownRun; rows: Row[] }): ReactNode {
+export function RunDetails({ run }: { run: ShownRun }): ReactNode {
   const scroller = useStickToEnd(run.status === "running");
   return (
     <div ref={scroller} className="details" role="region" aria-label="Input and reply" tabIndex={0}>
@@ -29,35 +38,68 @@ export function RunDetails({ run, rows }: { run: ShownRun; rows: Row[] }): React
       {run.state.output !== null || run.status === "completed" ? (
         <Value title="Output" value={run.state.output} />
       ) : (
-        repliesOf(rows).map((row) => <Reply key={row.key} row={row} />)
+        repliesOf(run).map((visit) => <Reply key={visit.key} visit={visit} run={run} />)
       )}
     </div>
   );
 }
 
-export function StepDetails({ row, onClose }: { row: Row; onClose: () => void }): ReactNode {
+function VisitDetails({ visit, run }: VisitProps): ReactNode {
+  const log = run.agents.of(visit.key);
+  const request = log?.prompt ?? visit.request;
+  return (
+    <>
+      {visit.error && <Failure error={visit.error} visit={visit.key} />}
+      <Value title="Input" value={visit.input} />
+      {request !== undefined && <Request request={request} />}
+      {log && <Turns entries={log.entries} />}
+      {visit.log !== undefined && <Value title="Log" value={visit.log} />}
+      {visit.result === undefined ? (
+        log?.isThinking !== false && <Reply visit={visit} run={run} />
+      ) : (
+        <Value title="Output" value={visit.result} />
+      )}
+    </>
+  );
+}
+
+/** An item or a round: what went into its first step, and what came of its last. */
+function RepeatDetails({ row: { children } }: { row: Row }): ReactNode {
+  const [first, last] = [children[0]?.visit, children.at(-1)?.visit];
+  return (
+    <>
+      {last?.error && <Failure error={last.error} visit={last.key} />}
+      {first && <Value title="Input" value={first.input} />}
+      {last?.result !== undefined && <Value title={`Output of ${last.step}`} value={last.result} />}
+    </>
+  );
+}
+
+export function StepDetails({
+  row,
+  run,
+  onClose,
+}: {
+  row: Row;
+  run: ShownRun;
+  onClose: () => void;
+}): ReactNode {
   const scroller = useStickToEnd(row.status === "running");
-  const { key, step, status, visit } = row;
+  const { status, visit, control } = row;
+  const key = control?.key ?? visit?.key ?? row.label;
   return (
     <div ref={scroller} className="details" role="region" aria-label={`Details of ${key}`} tabIndex={0}>
       <header>
-        <StatusIcon status={status} />
+        <RowIcon row={row} />
         <strong>{key}</strong>
         {visit?.mockModel && <MockTag />}
         <span className="bar-detail">{visit && visit.attempts > 1 && `${visit.attempts} attempts`}</span>
-        <IconButton
-          icon="go-to-file"
-          label="Go to Step"
-          onClick={() => send({ type: "revealStep", step, focus: true })}
-        />
+        <IconButton icon="go-to-file" label="Go to Step" onClick={() => revealRow(row)} />
         <IconButton icon="close" label="Back to the Run" onClick={onClose} />
       </header>
-      {!visit && <p className="muted">No route that the run took leads to this step.</p>}
-      {visit?.error && <Failure error={visit.error} visit={key} />}
-      {visit && <Value title="Input" value={visit.input} />}
-      {visit?.request !== undefined && <Request request={visit.request} />}
-      {visit?.log !== undefined && <Value title="Log" value={visit.log} />}
-      {visit?.result === undefined ? <Reply row={row} /> : <Value title="Output" value={visit.result} />}
+      {status === "skipped" && <p className="muted">No route that the run took leads to this step.</p>}
+      {control && <Control control={control} />}
+      {visit ? <VisitDetails visit={visit} run={run} /> : <RepeatDetails row={row} />}
     </div>
   );
 }

@@ -1,30 +1,8 @@
-import { type ReactNode, useState } from "react";
-import type { Decision, RunError } from "../../protocol/events.ts";
-import type { ApprovalState } from "../../protocol/run-state.ts";
+import type { ReactNode } from "react";
+import type { RunError } from "../../protocol/events.ts";
 import { send } from "../host.ts";
 import { Icon } from "../icons.tsx";
-import { Button, TextField } from "../toolkit.ts";
-
-export function Approval({ approval }: { approval: ApprovalState }): ReactNode {
-  const [comment, setComment] = useState("");
-  const decide = (decision: Decision): void =>
-    send({ type: "decide", approvalId: approval.id, decision, comment });
-  return (
-    <section className="notice approval" data-status="waiting" role="alert">
-      <h2>
-        <Icon name="person" /> {approval.step} needs your approval
-      </h2>
-      <pre>{approval.message}</pre>
-      <div className="notice-actions">
-        <Button onClick={() => decide("approved")}>Approve</Button>
-        <Button appearance="secondary" onClick={() => decide("rejected")}>
-          Reject
-        </Button>
-        <TextField label="Comment (optional)" onChange={setComment} />
-      </div>
-    </section>
-  );
-}
+import { Button } from "../toolkit.ts";
 
 export function Failure({ error, visit }: { error: RunError; visit?: string }): ReactNode {
   return (

@@ -1,35 +1,53 @@
 import type { Json } from "../../protocol/events.ts";
 import type { VisitState } from "../../protocol/run-state.ts";
 import type { ShownStatus } from "../../protocol/statuses.ts";
-import { type ShownRun, visitStatus } from "../shown-run.ts";
+import { leadingStatus, type ShownRun, visitStatus } from "../shown-run.ts";
+import { type Branch, REPEATS } from "../visit-tree.ts";
 
-export interface Row {
-  key: string;
-  step: string;
+export interface Row extends Branch {
   status: ShownStatus;
-  /** Absent for a skipped step. */
-  visit?: VisitState;
+  depth: number;
+  /** The row that it is under. */
+  parent?: string;
+  /** Absent when nothing is under it. */
+  isOpen?: boolean;
 }
 
-/** The visits in the order that they started, then the steps that never ran. */
-export function rowsOf(run: ShownRun): Row[] {
-  const { visits, skipped } = run.state;
-  return [
-    ...[...visits.values()].map((visit) => ({
-      key: visit.key,
-      step: visit.step,
-      status: visitStatus(visit, run),
-      visit,
-    })),
-    ...[...skipped].map((step): Row => ({ key: step, step, status: "skipped" })),
-  ];
+function statusOf({ visit, children }: Branch, run: ShownRun): ShownStatus {
+  if (visit) return visitStatus(visit, run);
+  return children.map((child) => statusOf(child, run)).reduce(leadingStatus, "completed");
 }
 
-/** The replies to show until there is an output: all that are arriving, else the last that did. */
-export function repliesOf(rows: Row[]): Row[] {
-  const replies = rows.filter((row) => row.visit?.streamed);
-  const arriving = replies.filter((row) => row.status === "running");
-  return arriving.length > 0 ? arriving : replies.slice(-1);
+/** Items and rounds can be many, so they start closed unless one of them is where the run failed. */
+function startsOpen({ visit }: Branch, status: ShownStatus): boolean {
+  return status === "failed" || (visit !== undefined && !REPEATS.has(visit.kind));
+}
+
+/** The visits in sight, in the order that they started, then the steps that never ran. `opened` holds the user's choices. */
+export function rowsOf(run: ShownRun, opened: ReadonlyMap<string, boolean> = new Map()): Row[] {
+  const rows: Row[] = [];
+  const list = (branches: Branch[], depth: number, parent?: string): void => {
+    for (const branch of branches) {
+      const { key, label, visit, control, children } = branch;
+      const status = statusOf(branch, run);
+      const isOpen = children.length > 0 ? (opened.get(key) ?? startsOpen(branch, status)) : undefined;
+      rows.push({ key, label, visit, control, children, status, depth, parent, isOpen });
+      if (isOpen) list(children, depth + 1, key);
+    }
+  };
+  list(run.tree.roots, 0);
+  for (const key of run.state.skipped)
+    rows.push({ key, label: key, status: "skipped", depth: 0, children: [] });
+  return rows;
+}
+
+const MOST_REPLIES = 8;
+
+/** The replies to show until there is an output: those that are arriving, else the last that did. */
+export function repliesOf({ state }: ShownRun): VisitState[] {
+  const replies = [...state.visits.values()].filter(({ streamed }) => streamed !== "");
+  const arriving = replies.filter(({ status }) => status === "running");
+  return arriving.length > 0 ? arriving.slice(0, MOST_REPLIES) : replies.slice(-1);
 }
 
 function fieldOf(value: Json, name: string): Json | undefined {

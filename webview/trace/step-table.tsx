@@ -1,8 +1,6 @@
 import { type KeyboardEvent, type ReactNode, useState } from "react";
-import { STATUSES } from "../../protocol/statuses.ts";
-import { formatDuration } from "../../protocol/trace-text.ts";
 import { send } from "../host.ts";
-import { Icon, StatusIcon } from "../icons.tsx";
+import { RowCells } from "./row-cells.tsx";
 import type { Row } from "./rows.ts";
 import { useStickToEnd } from "./use-stick-to-end.ts";
 
@@ -10,43 +8,41 @@ import { useStickToEnd } from "./use-stick-to-end.ts";
 const ROW_HEIGHT = 22;
 const SPARE_ROWS = 10;
 
-function Cells({ row: { key, status, visit } }: { row: Row }): ReactNode {
-  const signal = visit?.signal === undefined || visit.signal === "default" ? "" : ` → ${visit.signal}`;
-  return (
-    <>
-      <span role="gridcell">
-        <StatusIcon status={status} /> {key} <span className="muted">{visit?.kind}</span>
-      </span>
-      <span role="gridcell">{STATUSES[status].label + signal}</span>
-      <span role="gridcell">{visit?.durationMs !== undefined && formatDuration(visit.durationMs)}</span>
-      <span role="gridcell" title={visit?.mockModel ? "Answered by the mock model" : undefined}>
-        {visit?.mockModel && <Icon name="beaker" />} {visit?.usage.total_tokens || ""}
-      </span>
-    </>
-  );
+export function revealRow({ key, visit, control, status, parent = key }: Row): void {
+  if (status === "skipped") send({ type: "revealStep", step: key, focus: true });
+  else send({ type: "revealVisit", key: visit?.key ?? control?.key ?? parent });
 }
 
 interface StepTableProps {
   rows: Row[];
   selected: Row | undefined;
   onSelect: (key: string | undefined) => void;
+  onToggle: (row: Row) => void;
 }
 
 /** Only the rows in sight exist, so a long trace costs no more to draw than a short one. */
-export function StepTable({ rows, selected, onSelect }: StepTableProps): ReactNode {
-  const skipped = rows.length - 1 - rows.findLastIndex((row) => row.visit);
+export function StepTable({ rows, selected, onSelect, onToggle }: StepTableProps): ReactNode {
+  const skipped = rows.length - 1 - rows.findLastIndex((row) => row.status !== "skipped");
   const scroller = useStickToEnd(selected === undefined, skipped * ROW_HEIGHT);
   const [scrollTop, setScrollTop] = useState(0);
-  const first = Math.max(0, Math.floor(scrollTop / ROW_HEIGHT) - SPARE_ROWS);
+  const first = Math.max(0, Math.min(Math.floor(scrollTop / ROW_HEIGHT), rows.length) - SPARE_ROWS);
   const inSight = rows.slice(first, first + Math.ceil(screen.height / ROW_HEIGHT) + 2 * SPARE_ROWS);
   const position = selected ? rows.indexOf(selected) : -1;
 
   function onKeyDown(event: KeyboardEvent<HTMLElement>): void {
     if (event.key === "Escape") onSelect(undefined);
-    if (event.key === "Enter" && selected) send({ type: "revealStep", step: selected.step, focus: true });
-    const index = { ArrowDown: position + 1, ArrowUp: position - 1, Home: 0, End: rows.length - 1 }[
-      event.key
-    ];
+    if (event.key === "Enter" && selected) revealRow(selected);
+    if (selected && event.key === { true: "ArrowLeft", false: "ArrowRight" }[String(selected.isOpen)]) {
+      event.preventDefault();
+      return onToggle(selected);
+    }
+    const index = {
+      ArrowDown: position + 1,
+      ArrowUp: position - 1,
+      ArrowLeft: rows.findIndex(({ key }) => key === selected?.parent),
+      Home: 0,
+      End: rows.length - 1,
+    }[event.key];
     if (index === undefined || !rows[index]) return;
     event.preventDefault();
     onSelect(rows[index].key);
@@ -60,7 +56,7 @@ export function StepTable({ rows, selected, onSelect }: StepTableProps): ReactNo
     <div
       ref={scroller}
       className="step-table"
-      role="grid"
+      role="treegrid"
       aria-label="Steps"
       aria-rowcount={rows.length + 1}
       aria-activedescendant={selected && `row-${position}`}
@@ -84,10 +80,12 @@ export function StepTable({ rows, selected, onSelect }: StepTableProps): ReactNo
             role="row"
             aria-rowindex={first + offset + 2}
             aria-selected={row === selected}
+            aria-level={row.depth + 1}
+            aria-expanded={row.isOpen}
             onClick={() => onSelect(row.key)}
-            onDoubleClick={() => send({ type: "revealStep", step: row.step, focus: true })}
+            onDoubleClick={() => revealRow(row)}
           >
-            <Cells row={row} />
+            <RowCells row={row} onToggle={() => onToggle(row)} />
           </div>
         ))}
       </div>

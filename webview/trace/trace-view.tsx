@@ -1,21 +1,35 @@
-import { type ReactNode, useMemo, useState } from "react";
+import { type ReactNode, useEffect, useMemo, useState } from "react";
+import type { ControlAction } from "../../protocol/events.ts";
 import { isLive } from "../../protocol/run-state.ts";
+import { CONTROLS } from "../../protocol/statuses.ts";
 import { formatDuration, formatUsage } from "../../protocol/trace-text.ts";
-import { send } from "../host.ts";
+import type { FromView, QuestionsMessage } from "../../protocol/webview.ts";
+import { listen, send } from "../host.ts";
 import { Icon } from "../icons.tsx";
 import { RunBadge } from "../run-badge.tsx";
 import type { ShownRun } from "../shown-run.ts";
 import { Button } from "../toolkit.ts";
 import { useRun } from "../use-run.ts";
 import { RunDetails, StepDetails } from "./details.tsx";
-import { Approval, Failure, Interruption } from "./notices.tsx";
-import { rowsOf } from "./rows.ts";
+import { Failure, Interruption } from "./notices.tsx";
+import { Question } from "./question.tsx";
+import { type Row, rowsOf } from "./rows.ts";
 import { StepTable } from "./step-table.tsx";
 
-const startRun = (): void => send({ type: "run" });
+const ACTIONS: ControlAction[] = ["pause", "steer", "abort"];
+
+function BarButton({ icon, label, message }: { icon: string; label: string; message: FromView }): ReactNode {
+  return (
+    <Button appearance="icon" label={label} onClick={() => send(message)}>
+      <Icon name={icon} /> {label}
+    </Button>
+  );
+}
 
 function Heading({ run }: { run: ShownRun }): ReactNode {
-  const { started, usage, status } = run.state;
+  const { started, usage, status, liveAgents, isPaused } = run.state;
+  // A paused agent's question has these buttons.
+  const isControllable = isLive(run.status) && liveAgents.size > 0 && !isPaused;
   const time = isLive(status) || !started ? [] : [formatDuration(run.updatedAt - started.at)];
   return (
     <header className="bar">
@@ -24,41 +38,49 @@ function Heading({ run }: { run: ShownRun }): ReactNode {
       <span className="bar-detail">
         {[...time, ...formatUsage(usage, false), `run ${run.id}`].join(" · ")}
       </span>
+      {isControllable &&
+        ACTIONS.map((action) => (
+          <BarButton key={action} {...CONTROLS[action]} message={{ type: "control", action }} />
+        ))}
       {isLive(status) ? (
-        <Button appearance="icon" onClick={() => send({ type: "stop" })}>
-          <Icon name="debug-stop" /> Stop
-        </Button>
+        <BarButton icon="debug-stop" label="Stop" message={{ type: "stop" }} />
       ) : (
-        <Button appearance="icon" onClick={startRun}>
-          <Icon name="play" /> Run Again
-        </Button>
+        <BarButton icon="play" label="Run Again" message={{ type: "run" }} />
       )}
     </header>
   );
 }
 
-function Trace({ run }: { run: ShownRun }): ReactNode {
+function Trace({ run, asked }: { run: ShownRun; asked: QuestionsMessage | undefined }): ReactNode {
   const [selectedKey, select] = useState<string>();
-  const rows = useMemo(() => rowsOf(run), [run]);
+  const [opened, setOpened] = useState(new Map<string, boolean>());
+  const rows = useMemo(() => rowsOf(run, opened), [run, opened]);
+  function toggle({ key, isOpen }: Row): void {
+    setOpened(new Map(opened).set(key, !isOpen));
+    // With a row selected the table stops following the run, so what has opened stays in sight.
+    select(key);
+  }
   const selected = rows.find((row) => row.key === selectedKey);
-  const { error, pendingApprovals } = run.state;
+  const { error } = run.state;
+  const { questions = [], more = 0 } = asked ?? {};
   return (
     <>
       <Heading run={run} />
       <div className="trace">
-        <StepTable rows={rows} selected={selected} onSelect={select} />
+        <StepTable rows={rows} selected={selected} onSelect={select} onToggle={toggle} />
         <div className="trace-side">
           <div className="notices">
             {run.status === "interrupted" && <Interruption />}
             {run.status === "failed" && error && !selected && <Failure error={error} />}
-            {pendingApprovals.map((approval) => (
-              <Approval key={approval.id} approval={approval} />
+            {questions.map((question) => (
+              <Question key={question.id} question={question} />
             ))}
+            {more > 0 && <p className="muted">{more} more will show as these are answered.</p>}
           </div>
           {selected ? (
-            <StepDetails key={selected.key} row={selected} onClose={() => select(undefined)} />
+            <StepDetails key={selected.key} row={selected} run={run} onClose={() => select(undefined)} />
           ) : (
-            <RunDetails run={run} rows={rows} />
+            <RunDetails run={run} />
           )}
         </div>
       </div>
@@ -68,11 +90,13 @@ function Trace({ run }: { run: ShownRun }): ReactNode {
 
 export function TraceView(): ReactNode {
   const run = useRun();
-  if (run) return <Trace key={run.id} run={run} />;
+  const [asked, setAsked] = useState<QuestionsMessage>();
+  useEffect(() => listen("questions", setAsked), []);
+  if (run) return <Trace key={run.id} run={run} asked={asked} />;
   return (
     <div className="empty">
       Run a workflow to see its steps, its reply and its approvals here.
-      <Button onClick={startRun}>Run Workflow</Button>
+      <Button onClick={() => send({ type: "run" })}>Run Workflow</Button>
     </div>
   );
 }

@@ -15,3 +15,10 @@ spec:
 kind: Connection
 metadata: { name: shop }
 spec: { type: http, url: "${SHOP_URL}" }
+---
+kind: Tests
+metadata: { name: order-cases }
+spec:
+  workflow: order
+  cases:
+    - { id: really-orders, input: { quantity: 5, size: small }, expected: { contains: placed } }

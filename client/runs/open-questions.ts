@@ -1,0 +1,16 @@
+import type { QuestionsMessage } from "../../protocol/webview.ts";
+import { formFields } from "./forms.ts";
+import type { TrackedRun } from "./tracked-run.ts";
+
+/** A Map can ask a thousand at once. */
+const MOST_SHOWN = 10;
+
+export function questionsOf(run: TrackedRun | undefined): QuestionsMessage {
+  const pending = run?.state.pendingApprovals ?? [];
+  const questions = pending.slice(0, MOST_SHOWN).map((question) => ({
+    ...question,
+    fields: formFields(question),
+    refusal: run?.refusals.get(question.id),
+  }));
+  return { type: "questions", questions, more: pending.length - questions.length };
+}
