@@ -31,11 +31,15 @@ export const BUILT_IN_NAMES: Record<string, { help: string; type?: JsonSchema }>
   },
 };
 
-/** Kept for tools and for the bodies of lists, so that no workflow comes to depend on them. */
-const KEPT_NAMES = ["args", "item", "index"];
+/** The names that only some steps have. */
+export const PLACED_NAMES: Record<string, string> = {
+  args: "The arguments that this step was called with, as a tool.",
+  item: "The Map's current item.",
+  index: "The place of the Map's current item, from 0.",
+};
 
 export function isReservedName(name: string): boolean {
-  return Object.hasOwn(BUILT_IN_NAMES, name) || KEPT_NAMES.includes(name);
+  return Object.hasOwn(BUILT_IN_NAMES, name) || Object.hasOwn(PLACED_NAMES, name);
 }
 
 /** How a step's result is known among the names. No name holds a dot, so none can collide. */

@@ -19,6 +19,7 @@ export const CHECKS = {
   "unusable-resource": ["error", "The model, connection or workflow is disabled, ambiguous or has errors."],
   "unknown-file": ["error", "The project has no file at this path."],
   "recursive-workflow": ["error", "A workflow calls itself, directly or through others."],
+  "unknown-tool": ["error", "A supervisor's rule or a test names a tool that the agent does not have."],
   "invalid-tool": ["error", "The step cannot be an agent's tool."],
   "undescribed-tool": ["warning", "A tool has no description, so the model must guess what it is for."],
   "unrouted-signal": ["error", "The step can give a signal that has no route."],

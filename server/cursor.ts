@@ -8,6 +8,9 @@ import { schemaAt } from "../language/schema/walk.ts";
 import { definitionOf, kindOf } from "../language/steps/registry.ts";
 import { schemaOfStep } from "../language/steps/step.ts";
 import { type Located, locateOffset, type Path } from "../language/yaml/tree.ts";
+import type { NameTypes } from "../language/graph/name-types.ts";
+import { linkedTypesOf } from "../language/project/calls.ts";
+import type { Project } from "../language/project/project.ts";
 
 /** What stands at an offset of a file. */
 export interface Cursor {
@@ -51,4 +54,10 @@ export function schemaAtPath(document: Document, path: Path): z.ZodType | undefi
   const step = stepPathIn(document, path);
   if (step) return schemaAt(schemaOfStep(valueAt(document.value, step)), path.slice(step.length));
   return document.kind && schemaAt(DOCUMENT_SCHEMAS[document.kind], path);
+}
+
+/** The types of the workflow that a document is, or tests. */
+export function typesFor(document: Document, project: Project): NameTypes | undefined {
+  const subject = document.kind === "Tests" ? project.testedBy(document) : document;
+  return subject?.workflow && linkedTypesOf(subject, project);
 }

@@ -25,6 +25,7 @@ import { rename } from "./features/rename.ts";
 import { semanticTokens, TOKEN_LEGEND } from "./features/semantic-tokens.ts";
 import { isFileUri, pathOf, uriOf } from "./places.ts";
 import { type Opened, Workspace } from "./workspace.ts";
+import { fileLinks } from "./features/links.ts";
 
 const CAPABILITIES: ServerCapabilities = {
   textDocumentSync: { openClose: true, change: TextDocumentSyncKind.Incremental, save: true },
@@ -34,6 +35,7 @@ const CAPABILITIES: ServerCapabilities = {
   referencesProvider: true,
   renameProvider: { prepareProvider: true },
   documentSymbolProvider: true,
+  documentLinkProvider: {},
   workspaceSymbolProvider: true,
   codeActionProvider: { codeActionKinds: ["quickfix"] },
   semanticTokensProvider: { legend: TOKEN_LEGEND, full: true },
@@ -154,6 +156,7 @@ export function serve(connection: Connection): void {
     atCursor(params, (opened, offset) => rename(opened, offset, params.newName)),
   );
   connection.onDocumentSymbol(({ textDocument }) => inFile(textDocument.uri, documentSymbols));
+  connection.onDocumentLinks(({ textDocument }) => inFile(textDocument.uri, fileLinks));
   connection.onCodeAction(({ textDocument: { uri }, range }) =>
     inFile(uri, (opened) => quickFixes(opened, uri, range)),
   );

@@ -111,19 +111,17 @@ export class Workspace {
     const project = this.find(path)?.project;
     if (SHAPING_FILES.includes(basename(path)) || (isYamlPath(path) && change !== "changed")) this.rescan();
     else if (project) this.reload(project, path);
-    else if (change === "deleted") {
-      // A folder that goes is reported alone, without the files in it.
-      if (
-        [...this.projects.values()].some(({ files }) =>
-          [...files.keys()].some((file) => isInside(path, file)),
-        )
-      )
-        this.rescan();
-    } else if (change === "created") {
-      this.inTurn(async () =>
-        (await fs.stat(path).catch(() => undefined))?.isDirectory() ? this.rescan() : undefined,
-      );
-    }
+    else if (change !== "changed" && this.mayConcern(path, change)) this.rescan();
+  }
+
+  /** A folder that comes or goes is reported alone, without the files in it. A build's output is of no concern. */
+  private mayConcern(path: string, change: "created" | "deleted"): boolean {
+    return [...this.projects.values()].some((project) => {
+      const { allPaths = new Set<string>(), folders } = project;
+      return change === "created"
+        ? folders.has(dirname(path))
+        : folders.has(path) || allPaths.has(project.relative(path)) || project.nested.includes(path);
+    });
   }
 
   rescan(): void {

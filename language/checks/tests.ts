@@ -11,6 +11,7 @@ import { didYouMean, freeName, quoteAll } from "../suggest.ts";
 import { checkFields, type ReadFault } from "./fields.ts";
 import { checkStepReferences, noSuchStep } from "./routes.ts";
 import type { Path } from "../yaml/tree.ts";
+import { checkToolName } from "./tools.ts";
 
 /** What an `expected.when` can read. */
 export const ASSERTION_NAMES: Record<string, string> = {
@@ -77,7 +78,7 @@ function checkTurns({ turns = [], result, signal, error }: Mock, node: Node): Fi
     const path = ["turns", index];
     if (turn.call !== undefined)
       return (turn.signal ?? turn.result) === undefined
-        ? []
+        ? checkToolName(turn.call, [...path, "call"], [node])
         : fault(path, "A turn calls a tool or ends the agent, not both.");
     if (turn.args !== undefined) return fault([...path, "args"], '"args" needs a "call".');
     return turn.signal === undefined

@@ -1,9 +1,11 @@
 import type { Node } from "../graph/graph.ts";
-import { declaredNames, parametersOf } from "../graph/tools.ts";
+import { declaredNames, parametersOf, toolNamesOf } from "../graph/tools.ts";
 import { findOutward, rootOf, withHolders } from "../graph/workflow.ts";
 import type { Finding } from "../problems.ts";
 import type { ToolUse } from "../steps/definition.ts";
 import { noSuchStep, stepPath } from "./routes.ts";
+import { didYouMean, quoteAll } from "../suggest.ts";
+import type { Path } from "../yaml/tree.ts";
 
 function checkUse(agent: Node, use: ToolUse, isRepeated: boolean): Finding[] {
   const { ref, at, description, parameters } = use;
@@ -69,4 +71,12 @@ export function checkTools(node: Node): Finding[] {
       ? "A tool's result goes back to its agent, so these routes are never taken."
       : "Nothing leads here, so these routes are never taken.";
   return [...findings, { code: "unreachable-step", path: stepPath(node, "routes"), onKey: true, message }];
+}
+
+/** A rule or a scripted turn that names no tool would silently do nothing. */
+export function checkToolName(name: string, path: Path, agents: Node[]): Finding[] {
+  const { names, isComplete } = toolNamesOf(agents);
+  if (!isComplete || names.includes(name)) return [];
+  const advice = names.length > 0 ? `The tools are ${quoteAll(names)}.` : "There are none.";
+  return [{ code: "unknown-tool", path, ...didYouMean(`No tool is named "${name}".`, name, names, advice) }];
 }

@@ -9,7 +9,7 @@ import type { Use } from "../schema/walk.ts";
 import { checkParallel } from "./parallel.ts";
 import { checkReads } from "./reads.ts";
 import { checkRoutes, checkStepIds, checkStepReferences, stepPath } from "./routes.ts";
-import { checkTools } from "./tools.ts";
+import { checkToolName, checkTools } from "./tools.ts";
 
 function checkStep(node: Node): Finding[] {
   const { findings, uses } = node.step;
@@ -33,6 +33,9 @@ export function checkWorkflow(workflow: Workflow, uses: readonly Use[]): Finding
       ? checkSupervisor(supervisor).map((finding) => under(["spec", "supervisor"], finding))
       : []),
     ...checkStepReferences(workflow, uses),
+    ...uses.flatMap(({ role, text, path }) =>
+      role === "tool-name" ? checkToolName(text, path, stepsOf(workflow)) : [],
+    ),
     ...checkStepIds(workflow),
     ...listsOf(workflow).flatMap((list) => [...checkRoutes(list), ...checkParallel(list)]),
     ...checkReads(workflow),

@@ -1,12 +1,12 @@
 import * as z from "zod";
 import type { Finding } from "../problems.ts";
-import { file, reference, withRole } from "../schema/roles.ts";
+import { file, reference, toolName } from "../schema/roles.ts";
 
 const action = z.enum(["pause", "steer", "abort"]);
 
 const rule = z.strictObject({
   when: z.enum(["tool_repeated", "budget_fraction", "iteration_reached"]).describe("What to watch for."),
-  tool: withRole("tool-name", z.string()).optional().describe("For `tool_repeated`: only this tool."),
+  tool: toolName.optional().describe("For `tool_repeated`: only this tool."),
   count: z
     .int()
     .min(1)

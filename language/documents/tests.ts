@@ -9,14 +9,14 @@ import {
   regex,
   signal,
   stepReference,
-  withRole,
+  toolName,
 } from "../schema/roles.ts";
 import { envelope, metadata } from "./envelope.ts";
 
 const phrase = z.union([z.string().min(1), z.number(), z.boolean()]);
 
 const turn = z.strictObject({
-  call: withRole("tool-name", z.string()).optional().describe("The tool that the model calls."),
+  call: toolName.optional().describe("The tool that the model calls."),
   args: anyValue().optional().describe("The call's arguments."),
   signal: signal.optional().describe("The outcome that the model ends with."),
   result: anyValue().optional().describe("Its final answer."),

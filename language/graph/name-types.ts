@@ -9,6 +9,7 @@ import type { Path } from "../yaml/tree.ts";
 import type { Node, Route } from "./graph.ts";
 import { rootOf, stepsById, stepsOf, type Workflow, withHolders } from "./workflow.ts";
 import type { TypeContext } from "../steps/definition.ts";
+import { argumentsAt } from "./tools.ts";
 
 export interface Writer {
   node: Node;
@@ -26,7 +27,7 @@ export interface Links {
 export class NameTypes {
   readonly input: ValueType;
   readonly writers = new Map<string, Writer[]>();
-  private readonly workflow: Workflow;
+  readonly workflow: Workflow;
   private readonly links: Links | undefined;
   private readonly results = new Map<Node, ValueType>();
   private readonly arrivals = new Map<Node, ValueType>();
@@ -104,6 +105,11 @@ export class NameTypes {
     if (name === "input") return this.input;
     if (name === "previous") return node && this.arrivals.get(node);
     if (name === "item") return this.itemType(node);
+    if (name === "index") return { type: "integer" };
+    const [call, otherCall] = node ? argumentsAt(node, []) : [];
+    if (name === "args") return otherCall ? undefined : call;
+    if (call?.properties && Object.hasOwn(call.properties, name) && !isReservedName(name))
+      return otherCall ? undefined : typeAt(call, [name]);
     if (isReservedName(name)) return own(BUILT_IN_NAMES, name)?.type;
     const [writer, other] = this.writers.get(name) ?? [];
     if (!writer) return this.isInputField(name) ? typeAt(this.input, [name]) : undefined;

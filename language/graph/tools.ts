@@ -1,4 +1,4 @@
-import { isObject, valueAt } from "../json.ts";
+import { asList, isObject, valueAt } from "../json.ts";
 import { isReservedName, resultName } from "../names.ts";
 import { derived } from "../remembered.ts";
 import type { JsonSchema } from "../schema/json-schema.ts";
@@ -67,4 +67,17 @@ export function namesLentBy({ step, list }: Node): string[] {
     const tool = writesContext ? findOutward(list, ref) : undefined;
     return tool ? [resultName(tool.id), ...tool.step.names.map(({ name }) => name)] : [];
   });
+}
+
+/** What these agents' models can call, and whether that is all: a server's tools are known only to a run. */
+export function toolNamesOf(agents: Node[]): { names: string[]; isComplete: boolean } {
+  const entries = agents.flatMap(({ step }) => asList(valueAt(step.value, ["agent", "tools"])));
+  const names = entries.map(
+    (entry) => valueAt(entry, ["ref"]) ?? valueAt(entry, ["builtin"]) ?? valueAt(entry, ["workflow"]),
+  );
+  const own = agents.flatMap(({ step }) => (valueAt(step.value, ["agent", "skills"]) ? ["load_skill"] : []));
+  return {
+    names: [...new Set([...names.filter((name) => typeof name === "string"), ...own])],
+    isComplete: !names.includes(undefined),
+  };
 }

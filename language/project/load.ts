@@ -129,10 +129,15 @@ async function inheritedRules(fs: FileSystem, root: string): Promise<Rules[]> {
 async function listFiles(
   fs: FileSystem,
   project: Project,
-): Promise<{ files: string[]; nested: string[]; all: Set<string> }> {
+): Promise<{ files: string[]; nested: string[]; all: Set<string>; folders: Set<string> }> {
   const { root } = project;
   const ownRules = [{ folder: root, patterns: ignore().add(project.settings.ignore ?? []) }];
-  const found = { files: [] as string[], nested: [] as string[], all: new Set<string>() };
+  const found = {
+    files: [] as string[],
+    nested: [] as string[],
+    all: new Set<string>(),
+    folders: new Set<string>(),
+  };
   let seen = 0;
 
   const staysInside = (link: string): Promise<boolean> =>
@@ -144,6 +149,7 @@ async function listFiles(
     const entries = await fs.readdir(folder, { withFileTypes: true }).catch(() => []);
     const holds = (name: string): boolean => entries.some((entry) => entry.name === name);
     if (folder !== root && holds(PROJECT_FILE)) return void found.nested.push(folder);
+    found.folders.add(folder);
     seen += entries.length;
     if (seen > LIMITS.projectEntries) {
       const advice = `Put an ${PROJECT_FILE} in the folder that holds your agents, or list folders under its "ignore".`;
@@ -166,7 +172,7 @@ async function listFiles(
     await Promise.all(visits);
   };
   await walk(root, await inheritedRules(fs, root));
-  return { files: found.files.sort(), nested: found.nested.sort(), all: found.all };
+  return { files: found.files.sort(), nested: found.nested.sort(), all: found.all, folders: found.folders };
 }
 
 /** Brings the project up to date with the disk, but for the files whose text an editor holds. */
@@ -179,8 +185,9 @@ export async function scanProject(
     loadFile(fs, project, join(project.root, PROJECT_FILE), isHeld),
     loadDotEnv(fs, project),
   ]);
-  const { files, nested, all } = await listFiles(fs, project);
+  const { files, nested, all, folders } = await listFiles(fs, project);
   project.allPaths = all;
+  project.folders = folders;
   project.nested = nested;
   project.setListed(files);
   for (const path of project.files.keys())

@@ -15,6 +15,8 @@ export class Project {
   nested: string[] = [];
   /** The paths, from the root, of all its files of any type. Absent until it has been scanned. */
   allPaths: Set<string> | undefined;
+  /** The folders that the last scan read. */
+  folders = new Set<string>();
   /** An editor's unsaved text of files that are not YAML, such as prompts. */
   readonly drafts = new Map<string, string>();
   dotEnv: Environment = {};

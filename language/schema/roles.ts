@@ -68,6 +68,7 @@ export const regex = withRole("regex", z.string());
 export const expandable = withRole("expandable", z.string());
 export const file = withRole("file", z.string().min(1));
 export const inlineSteps = z.array(withRole("step", anyValue())).min(1);
+export const toolName = withRole("tool-name", z.string());
 export const stepId = withRole("step-id", name());
 export const stepReference = withRole("step-reference", z.string());
 export const writtenName = withRole("written-name", name());

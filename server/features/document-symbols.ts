@@ -7,6 +7,7 @@ import { childOf, type Located, locate, locateRoot } from "../../language/yaml/t
 import { rangeOf, uriOf } from "../places.ts";
 import type { Opened } from "../workspace.ts";
 import { itemsOf } from "./outline.ts";
+import { stepAt } from "../cursor.ts";
 
 const MOST_RESULTS = 500;
 
@@ -22,20 +23,32 @@ function rangesOf(
   return { range, selectionRange: isInside ? rangeOf(file, name) : { start: range.start, end: range.start } };
 }
 
+function itemSymbols(document: Document, items: Located[]): DocumentSymbol[] {
+  return items.flatMap((item): DocumentSymbol | [] => {
+    const id = valueAt(item.node.value, ["id"]);
+    if (typeof id !== "string" || id.trim() === "") return [];
+    const inline = stepAt(document, item.path)?.body?.nodes.map(({ path }) =>
+      locate(document.yaml.root, path),
+    );
+    return {
+      name: id,
+      detail: kindOf(item.node.value),
+      kind: document.kind === "Tests" ? SymbolKind.Method : SymbolKind.Function,
+      ...rangesOf(document, item, childOf(item, "id")),
+      ...(inline && { children: itemSymbols(document, inline) }),
+    };
+  });
+}
+
+function withDescendants(symbol: DocumentSymbol): DocumentSymbol[] {
+  return [symbol, ...(symbol.children ?? []).flatMap(withDescendants)];
+}
+
 export function documentSymbols({ file }: Opened): DocumentSymbol[] {
   return file.documents.map((document) => {
     const { kind = "Document", name, yaml } = document;
     const isTests = kind === "Tests";
-    const children = itemsOf(document, isTests ? "cases" : "steps").flatMap((item): DocumentSymbol | [] => {
-      const id = valueAt(item.node.value, ["id"]);
-      if (typeof id !== "string" || id.trim() === "") return [];
-      return {
-        name: id,
-        detail: kindOf(item.node.value),
-        kind: isTests ? SymbolKind.Method : SymbolKind.Function,
-        ...rangesOf(document, item, childOf(item, "id")),
-      };
-    });
+    const children = itemSymbols(document, itemsOf(document, isTests ? "cases" : "steps"));
     const ranges = rangesOf(
       document,
       locateRoot(yaml.root),
@@ -65,7 +78,7 @@ export function workspaceSymbols(files: Iterable<Opened>, query: string): Symbol
     if (found.length >= MOST_RESULTS) break;
     const uri = uriOf(opened.file.path);
     for (const parent of documentSymbols(opened)) {
-      for (const { name, kind, selectionRange } of [parent, ...(parent.children ?? [])]) {
+      for (const { name, kind, selectionRange } of withDescendants(parent)) {
         const containerName = selectionRange === parent.selectionRange ? parent.detail : parent.name;
         if (matches(wanted, name))
           found.push({ name, kind, containerName, location: { uri, range: selectionRange } });

@@ -1,12 +1,12 @@
 /** The Markdown that hover and completion both show. */
 import type { Node } from "../../language/graph/graph.ts";
-import { nameTypesOf } from "../../language/graph/name-types.ts";
-import type { Workflow } from "../../language/graph/workflow.ts";
+import type { NameTypes } from "../../language/graph/name-types.ts";
+import { argumentsAt } from "../../language/graph/tools.ts";
 import { own, toText, valueAt } from "../../language/json.ts";
-import { BUILT_IN_NAMES } from "../../language/names.ts";
+import { BUILT_IN_NAMES, isReservedName, PLACED_NAMES } from "../../language/names.ts";
 import type { Document } from "../../language/project/document.ts";
 import type { Project } from "../../language/project/project.ts";
-import { describeType, type ValueType } from "../../language/schema/types.ts";
+import { describeType, fieldsOf, type ValueType } from "../../language/schema/types.ts";
 
 /** The author's words, kept from being read as Markdown. */
 export function plain(text: string): string {
@@ -29,17 +29,21 @@ export function valueHelp(label: string, type: ValueType, ...more: (string | und
   );
 }
 
-export function stepHelp(node: Node, workflow: Workflow): string {
+export function stepHelp(node: Node, types: NameTypes): string {
   const { kind = "step", value, typed } = node.step;
   return paragraphs(
     `**${plain(node.id)}** · ${kind}${value.title ? ` · ${plain(toText(value.title))}` : ""}`,
     value.description ? plain(toText(value.description)) : typed?.definition.help,
-    `Result: ${code(describeType(nameTypesOf(workflow).ofResult(node)))}`,
+    `Result: ${code(describeType(types.ofResult(node)))}`,
   );
 }
 
-export function nameHelp(name: string, workflow: Workflow, node: Node | undefined): string {
-  const types = nameTypesOf(workflow);
+export function nameHelp(name: string, types: NameTypes, node: Node | undefined): string {
+  const isArgument = node && argumentsAt(node, []).some((call) => Object.hasOwn(fieldsOf(call), name));
+  const placed =
+    own(PLACED_NAMES, name) ??
+    (isArgument && !isReservedName(name) ? "An argument of this tool." : undefined);
+  if (placed) return valueHelp(name, types.ofName(name, node), placed);
   const builtIn = own(BUILT_IN_NAMES, name);
   if (builtIn)
     return name === "steps" ? builtIn.help : valueHelp(name, types.ofName(name, node), builtIn.help);
@@ -101,6 +105,9 @@ export const SIGNAL_HELP: Record<string, string> = {
   error: "The route for any failure that has none of its own. `error` is then a name.",
   timeout: "The route when the step runs out of time.",
   parse_error: "The route when the answer is not in the form asked for.",
-  exhausted: "The route once the step has had its `max_visits`.",
+  exhausted: "The route once the step has had its `max_visits`, or a Loop its rounds.",
+  max_iterations: "The route when the agent has used its turns without finishing.",
+  budget_exceeded: "The route when the agent has used its `token_budget` without finishing.",
+  aborted: "The route when the supervisor or a person aborts the agent.",
   END: "Ends this path. What the step passes on becomes the run's output.",
 };

@@ -1,7 +1,6 @@
 import type { Hover } from "vscode-languageserver";
-import { stepsById } from "../../language/graph/workflow.ts";
 import { ASSERTION_NAMES } from "../../language/checks/tests.ts";
-import { nameTypesOf } from "../../language/graph/name-types.ts";
+import { stepsById } from "../../language/graph/workflow.ts";
 import { own, toText } from "../../language/json.ts";
 import type { Span } from "../../language/problems.ts";
 import { Placer } from "../../language/project/place.ts";
@@ -9,7 +8,7 @@ import type { Project } from "../../language/project/project.ts";
 import { compiledOf } from "../../language/schema/check-uses.ts";
 import { choicesOf, freeKeyOf, helpOf, roleIn } from "../../language/schema/walk.ts";
 import { variablesIn } from "../../language/variables.ts";
-import { type Cursor, cursorAt, isStepPath, schemaAtPath, stepAt } from "../cursor.ts";
+import { type Cursor, cursorAt, isStepPath, schemaAtPath, stepAt, typesFor } from "../cursor.ts";
 import { rangeOf } from "../places.ts";
 import type { Opened } from "../workspace.ts";
 import {
@@ -33,13 +32,13 @@ function symbolHelp(cursor: Cursor, project: Project, offset: number): Help | un
   const occurrence = occurrenceAt(cursor, project, offset);
   if (!occurrence) return undefined;
   const { type, name, owner } = occurrence.symbol;
-  const { workflow } = owner;
+  const types = typesFor(owner, project);
   const span = spanOf(occurrence);
   if (type === "resource") return { span, text: resourceHelp(owner, project) };
   if (type === "name")
-    return { span, text: workflow && nameHelp(name, workflow, stepAt(cursor.document, cursor.located.path)) };
-  const node = workflow && stepsById(workflow).get(name);
-  return { span, text: workflow && node && stepHelp(node, workflow) };
+    return { span, text: types && nameHelp(name, types, stepAt(cursor.document, cursor.located.path)) };
+  const node = types && stepsById(types.workflow).get(name);
+  return { span, text: node && stepHelp(node, types) };
 }
 
 /** A built-in name, a field, a filter or a variable inside a text. */
@@ -66,20 +65,17 @@ function textHelp(
       };
   }
   const compiled = compiledOf({ role, text: yaml.value, path });
-  const workflow = (document.kind === "Tests" ? project.testedBy(document) : document)?.workflow;
+  const types = typesFor(document, project);
   const node = stepAt(document, path);
   for (const { segments } of compiled?.reads ?? []) {
     for (const [index, segment] of segments.entries()) {
       const span = around(segment);
-      if (!span || !workflow) continue;
+      if (!span || !types) continue;
       const keys = segments.slice(0, index + 1).map(({ key }) => key);
-      if (index > 0)
-        return { span, text: valueHelp(keys.join("."), nameTypesOf(workflow).ofPath(keys, node)) };
+      if (index > 0) return { span, text: valueHelp(keys.join("."), types.ofPath(keys, node)) };
       return {
         span,
-        text: node
-          ? nameHelp(String(segment.key), workflow, node)
-          : own(ASSERTION_NAMES, String(segment.key)),
+        text: node ? nameHelp(String(segment.key), types, node) : own(ASSERTION_NAMES, String(segment.key)),
       };
     }
   }
@@ -100,7 +96,7 @@ function schemaHelp({ document, located, isOnKey }: Cursor): Help | undefined {
   if (isOnKey && freeKey && roleIn(freeKey) === "signal")
     return { span, text: own(SIGNAL_HELP, String(path.at(-1))) ?? helpOf(parent) };
   const step = stepAt(document, path)?.step;
-  if (isStepPath(document, path.slice(0, -1)) && path.at(-1) === "kind" && step?.typed)
+  if (path.at(-1) === "kind" && isStepPath(document, path.slice(0, -1)) && step?.typed)
     return { span, text: step.typed.definition.help };
   const role = roleIn(schema);
   if (!isOnKey && role === "route-target") return { span, text: own(SIGNAL_HELP, toText(node.value)) };

@@ -14,12 +14,15 @@ import { rangeOf, uriOf } from "../places.ts";
 import type { Opened } from "../workspace.ts";
 import { inputFieldsOf } from "./outline.ts";
 import { occurrenceIn, occurrencesOf, type Symbol } from "./symbols.ts";
+import { argumentsAt } from "../../language/graph/tools.ts";
+import { stepsById, stepsOf } from "../../language/graph/workflow.ts";
+import { fieldsOf } from "../../language/schema/types.ts";
 
 /** Liquid would read these as its own words. */
 const KEYWORDS = /^(?:nil|null|empty|blank|and|or|not|contains|matches|forloop)$/;
 const RESOURCE_NAME = /^[\p{L}\p{N}_][\p{L}\p{N}_.-]*$/u;
 
-function objection({ type, owner }: Symbol, name: string, project: Project): string | undefined {
+function objection({ type, owner, name: old }: Symbol, name: string, project: Project): string | undefined {
   const { workflow, kind, file } = owner;
   const pattern = type === "resource" ? RESOURCE_NAME : NAME_PATTERN;
   if (!pattern.test(name) || writeScalar(name) !== name)
@@ -29,10 +32,16 @@ function objection({ type, owner }: Symbol, name: string, project: Project): str
       ? `A ${kind} already has that name.`
       : undefined;
   if (type === "step")
-    return name === END || owner.steps.some(({ id }) => id === name) ? "That id is taken." : undefined;
+    return name === END || (workflow && stepsById(workflow).has(name)) ? "That id is taken." : undefined;
+  const parameters = (workflow ? stepsOf(workflow) : [])
+    .flatMap((node) => argumentsAt(node, []))
+    .flatMap((call) => Object.keys(fieldsOf(call)));
+  if (parameters.includes(old))
+    return `"${old}" is a tool's argument, which prompts and scripted turns may also name.`;
+  if (parameters.includes(name)) return "A tool has an argument of that name.";
   if (isReservedName(name) || KEYWORDS.test(name)) return "That is a built-in name.";
   const local = new RegExp(String.raw`\{%-?\s*(?:for|assign|capture|increment|decrement)\s+${name}[\s=%]`);
-  if (owner.steps.some(({ step }) => step.uses.some(({ text }) => local.test(text))))
+  if (workflow && stepsOf(workflow).some(({ step }) => step.uses.some(({ text }) => local.test(text))))
     return "A template has its own name like that.";
   const types = workflow && nameTypesOf(workflow);
   return workflow &&
@@ -54,17 +63,11 @@ function implicitModelEdits(
     project.find("AgentModel", name, document.file)[0] !== owner
   )
     return [];
-  return document.references
-    .filter(({ kind, path }) => kind === "AgentModel" && path.at(-1) === "id")
-    .flatMap(
-      ({ path }) =>
-        addEntry(
-          document.file.text,
-          locate(document.yaml.root, [...path.slice(0, -1), "agent"]),
-          ["model"],
-          newName,
-        ) ?? [],
-    );
+  const { file, yaml, references } = document;
+  return references.flatMap(
+    ({ unwrittenIn }) =>
+      (unwrittenIn && addEntry(file.text, locate(yaml.root, unwrittenIn), ["model"], newName)) ?? [],
+  );
 }
 
 /** Whether the name stands in text that could not be understood. */

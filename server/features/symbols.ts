@@ -15,6 +15,7 @@ import { END } from "../../language/steps/definition.ts";
 import type { Path } from "../../language/yaml/tree.ts";
 import { type Cursor, cursorAt, stepAt } from "../cursor.ts";
 import type { Opened } from "../workspace.ts";
+import { stepsById, stepsOf } from "../../language/graph/workflow.ts";
 
 /** `owner` is the workflow of a step or a name, and the document itself for a resource. */
 export interface Symbol {
@@ -90,8 +91,15 @@ class Finder {
       const place = { path: [...prefix, ...path], within };
       const key = String(within.key);
       if (index === 0) {
+        // A name that is made from a step's id, such as `triage_result`, is renamed with that step.
+        const maker = types?.writers.get(key)?.find(({ at }) => at[0] === "id")?.node;
+        if (maker)
+          this.add("step", maker.id, {
+            ...place,
+            within: { start: within.start, end: within.start + maker.id.length },
+          });
         // A model fills in an argument by its name, so that is not ours to change.
-        if (node && !isArgumentAt(node, path, root) && !isReservedName(root)) this.add("name", key, place);
+        else if (node && !isArgumentAt(node, path, root) && !isReservedName(root)) this.add("name", key, place);
         continue;
       }
       const owner = types?.ofPath(keys.slice(0, index), node);

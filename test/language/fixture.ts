@@ -105,6 +105,7 @@ function load(source: string, save: (text: string) => string): Fixture {
     }
     marks.set(path, found);
   }
+  project.allPaths = new Set(Array.from(project.files.keys(), (path) => project.relative(path)));
   assert.ok(focus);
   const textsOf = (other: string) =>
     Object.fromEntries(filesOf(other, save).map(([path, text]) => [path, text.replaceAll(MARKERS, "")]));

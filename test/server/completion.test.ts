@@ -334,7 +334,7 @@ describe("completing in inline steps and tools", () => {
         agent: { steering: Hi, tools: [{ ref: ${ref}, parameters: { properties: { order: {} } } }] }
       - { id: find, kind: Template, template: "${template}" }
       `;
-  it("offers steps as tools", () => checkOffers(withTool("$0", ""), "find before …"));
+  it("offers steps as tools", () => checkOffers(withTool("$0", ""), "find"));
   it("offers a tool its arguments and its agent's names", () =>
     checkOffers(withTool("find", "{{ $0 }}"), "order args outer … -item"));
 });
@@ -411,4 +411,63 @@ describe("completing in templates", () => {
   it("is quiet in a shorthand's text", () => checkOffers(when('"contains: re$0"'), ""));
   it("is quiet in a comment", () => checkOffers(flow("# $0"), ""));
   it("is quiet in a description", () => checkOffers(flow("description: The $0"), ""));
+});
+
+describe("completing among tools and inline steps", () => {
+  const inMap = (inner) => `
+      - { id: list, agent: { output: { schema: { type: array, items: { properties: { title: {} } } } } } }
+      - id: each
+        kind: Map
+        map:
+          steps:
+            - { id: one, kind: Template, template: Hi }
+            - ${inner}
+      - { id: last, kind: Response, response: Hi }
+      `;
+
+  it("offers an inline step its keys, its own list's routes, and the names around it", () => {
+    checkOffers(inMap("{ id: two, kind: Template, $0 }"), "… template routes -agent");
+    checkOffers(inMap("{ id: two, kind: Template, template: x, routes: { error: $0 } }"), "one two END");
+    checkOffers(inMap('{ id: two, kind: Template, template: "{{ steps.$0 }}" }'), "one list");
+    checkOffers(inMap('{ id: two, kind: Template, template: "{{ $0 }}" }'), "… item index -args");
+    checkOffers(inMap('{ id: two, kind: Template, template: "{{ item.$0 }}" }'), "title");
+  });
+
+  const withTool = (entry, template) => `
+      - { id: agent, kind: AutonomousAgent, agent: { steering: Hi, tools: [${entry}] } }
+      - { id: pay, kind: Template, template: "${template}" }
+      - { id: last, kind: Response, response: Hi }
+      `;
+
+  it("offers the steps that can be tools, and a tool's arguments", () => {
+    checkOffers(withTool("{ ref: $0 }", "x"), "pay");
+    checkOffers(
+      withTool("{ ref: pay, parameters: { properties: { amount: {} } } }", "{{ args.$0 }}"),
+      "amount",
+    );
+    checkOffers(withTool("{ ref: pay, approval: { when: $0 } }", "{{ amount }}"), "… amount args");
+  });
+
+  it("offers a subflow's input and output fields, and the project's files", () => {
+    const callee = `
+      #- price.yaml
+      { kind: Workflow, metadata: { name: price }, spec: { input: { properties: { sku: {} } }, steps: [{ id: a, kind: Response, response: { total: 1 } }] } }
+      #- prompts/tone.md
+      Be brief.
+      `;
+    checkOffers(
+      `\n      - { id: sub, kind: Subflow, subflow: { workflow: price, input: { $0 } } }${callee}`,
+      "sku",
+    );
+    checkOffers(
+      `\n      - { id: sub, kind: Subflow, subflow: { workflow: price } }\n      - { id: b, kind: Response, response: "{{ steps.sub.$0 }}" }${callee}`,
+      "total",
+    );
+    checkChoice(
+      `\n      - { id: a, agent: { skills: [prompts/t$0] } }${callee}`,
+      "prompts/tone.md",
+      "prompts/t$0",
+      "prompts/tone.md",
+    );
+  });
 });

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import type { Location, MarkupContent } from "vscode-languageserver";
 import { documentSymbols, workspaceSymbols } from "../../server/features/document-symbols.ts";
 import { hover } from "../../server/features/hover.ts";
+import { fileLinks } from "../../server/features/links.ts";
 import { definitions, references } from "../../server/features/navigation.ts";
 import { semanticTokens, TOKEN_LEGEND } from "../../server/features/semantic-tokens.ts";
 import { uriOf } from "../../server/places.ts";
@@ -200,5 +201,18 @@ describe("semantic tokens", () => {
             };
           });
         }),
+    ));
+});
+
+describe("links", () => {
+  it("lead from a path to its file, if the project has it", () =>
+    inEachForm(
+      "- { id: a, agent: { prompt: Hi, skills: [./prompts/tone.md, gone.md] } }\n#- prompts/tone.md\nBe brief.",
+      (fixture) => {
+        const [{ range, target }, ...others] = fileLinks(fixture);
+        const { start, end } = spanIn(fixture.file, range);
+        assert.deepEqual([fixture.file.text.slice(start, end), others], ["./prompts/tone.md", []]);
+        assert.match(target, /\/project\/prompts\/tone\.md$/);
+      },
     ));
 });

@@ -250,3 +250,35 @@ describe("rename", () => {
     checkRefusal(`${first}- { id: two, kind: Respons, response: "{{ steps.one }}" }`, "new", /Fix it first/);
   });
 });
+
+describe("renaming among tools and inline steps", () => {
+  const flow = (tool, agent) => `
+      kind: Workflow
+      metadata: { name: flow }
+      spec:
+        supervisor: { rules: [{ when: tool_repeated, count: 2, tool: ${tool} }] }
+        steps:
+          - id: each
+            kind: Map
+            map:
+              steps:
+                - { id: ${agent.replace("t>", "$$0t>")}, kind: AutonomousAgent, agent: { steering: Hi, tools: [{ ref: ${tool} }] } }
+                - { id: tell, kind: Template, template: "{{ ${agent}_result }}" }
+          - { id: ${tool.replace("y>", "$$0y>")}, kind: Template, description: Pays, template: "{{ amount }}" }
+      ---
+      kind: Tests
+      metadata: { name: flow }
+      spec:
+        workflow: flow
+        cases: [{ id: a, mocks: { ${agent}: { turns: [{ call: ${tool} }] } }, expected: { must_call: ${tool} } }]
+      `;
+
+  it("renames a tool in its agent, the supervisor and scripted turns", () =>
+    checkRename(flow("<pay>", "agent"), "refund"));
+
+  it("renames an inline agent with the name of its result", () =>
+    checkRename(flow("pay", "<agent>"), "clerk"));
+
+  it("leaves a tool's argument alone", () =>
+    checkRefusal(flow("pay", "agent").replace("amount", "amo$$0unt"), "sum", /can be renamed/));
+});

@@ -9,7 +9,7 @@ import * as z from "zod";
 import { formsOf, freeKeyOf, keysOf, roleIn } from "../../../language/schema/walk.ts";
 import { lineBreakOf, writeScalar } from "../../../language/yaml/edits.ts";
 import { lineStart } from "../../../language/yaml/lines.ts";
-import { locate } from "../../../language/yaml/tree.ts";
+import { locate, type Path } from "../../../language/yaml/tree.ts";
 import { isStepPath, schemaAtPath } from "../../cursor.ts";
 import { rangeOf } from "../../places.ts";
 import type { Opened } from "../../workspace.ts";
@@ -25,6 +25,12 @@ export interface ClientAbilities {
   retriggers: boolean;
 }
 
+function fieldKeys(situation: Situation, path: Path): Offer[] {
+  return fieldOffers(situation, path).map((offer) =>
+    situation.probe.needsColon ? { ...offer, snippet: `${writeScalar(offer.label)}: ` } : offer,
+  );
+}
+
 function offersFor(situation: Situation): Offer[] {
   const { document, located, isOnKey } = situation.probe;
   const path = isOnKey ? located.path.slice(0, -1) : located.path;
@@ -33,7 +39,7 @@ function offersFor(situation: Situation): Offer[] {
   // A mapping of templates has keys to offer, though one template may stand for it all.
   const hasKeys = isOnKey && schema !== undefined && freeKeyOf(schema) !== undefined;
   if (!hasKeys && (role === "template" || role === "condition" || role === "expression"))
-    return isOnKey ? [] : templateOffers(situation, role);
+    return isOnKey ? fieldKeys(situation, path) : templateOffers(situation, role);
   if (situation.probe.needsDash) return isStepPath(document, path) ? stepSnippets(situation, "- ") : [];
   if (!isOnKey) return valueOffers(situation, path);
 
@@ -48,9 +54,7 @@ function offersFor(situation: Situation): Offer[] {
   if (form instanceof z.ZodArray)
     return roleIn(form.element as z.ZodType) === "step" ? stepSnippets(situation, "- ") : [];
   // A lone word was taken for a key, but only a value can stand here.
-  const fields = fieldOffers(situation, path).map((offer) =>
-    situation.probe.needsColon ? { ...offer, snippet: `${writeScalar(offer.label)}: ` } : offer,
-  );
+  const fields = fieldKeys(situation, path);
   return fields.length > 0 ? fields : valueOffers(situation, path);
 }
 

@@ -64,8 +64,7 @@ function dashWidth(lineHead: string): number {
 
 /** The lines after the first are indented from the line's own start, where the dash is. */
 export function stepSnippets({ probe, lineHead }: Situation, dash: string): Offer[] {
-  const { workflow } = probe.document;
-  const taken = workflow ? stepsById(workflow) : new Set();
+  const taken = probe.document.workflow ? stepsById(probe.document.workflow) : new Set<string>();
   const indent = " ".repeat(dash.length + dashWidth(lineHead));
   return STEP_KINDS.map((kind) => {
     const { help, snippet } = definitionOf(kind);
@@ -75,7 +74,9 @@ export function stepSnippets({ probe, lineHead }: Situation, dash: string): Offe
       kind: CompletionItemKind.Snippet,
       detail: "step",
       help,
-      snippet: [`${dash}id: \${1:${id}}`, `kind: ${kind}`, ...snippet].join(`\n${indent}`),
+      snippet: [`${dash}id: \${1:${id}}`, `kind: ${kind}`, ...snippet]
+        .join(`\n${indent}`)
+        .replace(":inner}", `:${freeName(`${id}_step`, taken)}}`),
     };
   });
 }
@@ -137,10 +138,10 @@ export function keyOffers(situation: Situation, path: Path, isInFlow: boolean): 
       : [...(isNew ? documentSnippets() : []), ...asKeys([kind], probe, () => " ")];
   }
 
-  const isStep = isStepPath(document, path);
+  const isAtStep = isStepPath(document, path);
   // Until a step has a kind, any kind's block may come next.
   const blocks =
-    isStep && !kindOf(written) ? STEP_KINDS.map((kind) => keysOf(definitionOf(kind).schema)) : [];
+    isAtStep && !kindOf(written) ? STEP_KINDS.map((kind) => keysOf(definitionOf(kind).schema)) : [];
   const keys = Object.assign({}, keysOf(schema), ...blocks) as Record<string, z.ZodType>;
   const fixed = Object.entries(keys)
     .sort(
@@ -154,7 +155,7 @@ export function keyOffers(situation: Situation, path: Path, isInFlow: boolean): 
   const offers = asKeys(unused, probe, (key) =>
     opening(own(keys, key) ?? schemaAtPath(document, [...path, key]), isInFlow, indent),
   );
-  return isStep && isNew && !isInFlow && probe.needsColon
+  return isAtStep && isNew && !isInFlow && probe.needsColon
     ? [...stepSnippets(situation, ""), ...offers]
     : offers;
 }

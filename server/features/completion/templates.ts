@@ -1,24 +1,24 @@
 import { CompletionItemKind } from "vscode-languageserver";
 import { ASSERTION_NAMES } from "../../../language/checks/tests.ts";
 import { namesWrittenOn } from "../../../language/graph/data-flow.ts";
-import type { Node } from "../../../language/graph/graph.ts";
-import { argumentsAt, namesLentBy } from "../../../language/graph/tools.ts";
-import { nameTypesOf } from "../../../language/graph/name-types.ts";
-import { stepsById, withHolders, type Workflow } from "../../../language/graph/workflow.ts";
+import type { Node, Route } from "../../../language/graph/graph.ts";
+import type { NameTypes } from "../../../language/graph/name-types.ts";
+import { stepsById, withHolders } from "../../../language/graph/workflow.ts";
 import { own, toText } from "../../../language/json.ts";
 import { BUILT_IN_NAMES, isReservedName } from "../../../language/names.ts";
-import { linkedTypesOf } from "../../../language/project/calls.ts";
 import type { Role } from "../../../language/schema/roles.ts";
 import { describeType, fieldsOf, typeAt, type ValueType } from "../../../language/schema/types.ts";
 import { SHORTHANDS } from "../../../language/templates/condition.ts";
 import { liquid } from "../../../language/templates/engine.ts";
 import type { Path } from "../../../language/yaml/tree.ts";
 import { stepAt } from "../../cursor.ts";
-import { FILTER_HELP, nameHelp, stepHelp } from "../help.ts";
+import { FILTER_HELP, nameHelp } from "../help.ts";
 import { inputFieldsOf } from "../outline.ts";
 import { narrowed, type Offer } from "./offer.ts";
 import { MARK } from "./probe.ts";
-import { type Situation, typedFields, workflowOf } from "./values.ts";
+import { type Situation, stepOffer, typedFields, typesOf } from "./values.ts";
+import { argumentsAt, namesLentBy } from "../../../language/graph/tools.ts";
+import type { JsonSchema } from "../../../language/schema/json-schema.ts";
 
 const WORD = String.raw`[\p{L}\p{N}_-]`;
 const PATH = String.raw`${WORD}+(?:\.${WORD}+|\[\d+\])*`;
@@ -55,54 +55,56 @@ function keysIn(path: string): Path {
   return path.split(/[.[\]]+/).filter((key) => key !== "");
 }
 
+function namesBroughtBy(route: Route): string[] {
+  return [...namesWrittenOn(route), ...(route.type === "result" ? namesLentBy(route.from) : [])];
+}
+
 /** The names that the routes into a step can bring, the nearest first. */
-function namesInList(node: Node): Set<string> {
-  const { list: workflow } = node;
-  const isEntry = workflow.start.includes(node) || workflow.onError === node;
+function namesInList(node: Node): string[] {
+  const { list } = node;
+  const isEntry = list.start.includes(node) || list.onError === node;
+  const routesOf = (nodes: Node[]): Route[] => nodes.flatMap((one) => [...one.routes.values()]);
   // A step that is still being written has nothing leading to it yet.
   const routes =
     node.incoming.length === 0 && !isEntry
-      ? workflow.nodes
-          .slice(0, node.index)
-          .reverse()
-          .flatMap((above) => [...above.routes.values()])
+      ? routesOf(list.nodes.slice(0, node.index).reverse())
       : [...node.incoming];
-  const names = new Set<string>();
   const seen = new Set([node]);
   for (const route of routes) {
-    for (const name of [...namesWrittenOn(route), ...namesLentBy(route.from)]) names.add(name);
     if (!seen.has(route.from)) for (const earlier of route.from.incoming) routes.push(earlier);
     seen.add(route.from);
   }
-  if (!workflow.errorPlan?.has(node)) return names;
-  for (const other of workflow.plan.order)
-    for (const route of other.routes.values()) for (const name of namesWrittenOn(route)) names.add(name);
-  return names.add("error");
+  const afterFailure = list.errorPlan?.has(node)
+    ? [...routesOf(list.plan.order).flatMap(namesBroughtBy), "error"]
+    : [];
+  return [...routes.flatMap(namesBroughtBy), ...afterFailure];
 }
 
-/** An inline step also has the names of the step that holds it, and a tool those of its agents. */
-function namesOnTheWay(node: Node): Set<string> {
-  const sources = new Set([node]);
-  for (const { list, callers, isAside } of sources) {
-    if (list.holder) sources.add(list.holder);
-    for (const { agent } of isAside ? callers : []) sources.add(agent);
+/** A tool has its agents' names, and an inline step those around its holder. */
+function namesOnTheWay(start: Node): Set<string> {
+  const places = new Set([start]);
+  for (const { isAside, callers, list } of places) {
+    for (const { agent } of isAside ? callers : []) places.add(agent);
+    if (list.holder) places.add(list.holder);
   }
-  return new Set([...sources].flatMap((source) => (source.isAside ? [] : [...namesInList(source)])));
+  return new Set([...places].flatMap((node) => (node.isAside ? [] : namesInList(node))));
 }
 
 /** What a template can read at one place. In a test there is no step, and every result can be read. */
 class Names {
   private readonly situation: Situation;
-  private readonly workflow: Workflow;
+  private readonly types: NameTypes;
+  private readonly calls: JsonSchema[];
   private readonly node: Node | undefined;
   /** The template's own names, with the path that a loop's variable is an item of. */
   private readonly locals = new Map<string, Path | undefined>();
 
-  constructor(situation: Situation, workflow: Workflow) {
+  constructor(situation: Situation, types: NameTypes) {
     const { document, located, before } = situation.probe;
     this.situation = situation;
-    this.workflow = workflow;
+    this.types = types;
     this.node = stepAt(document, located.path);
+    this.calls = this.node ? argumentsAt(this.node, located.path.slice(this.node.path.length)) : [];
     const loops: string[] = [];
     for (const [, tag, name = "", list] of before.matchAll(LOCAL_TAG)) {
       if (tag === undefined) this.locals.delete(loops.pop() ?? "");
@@ -112,63 +114,58 @@ class Names {
   }
 
   private visibleSteps(): Node[] {
-    const { node, workflow } = this;
-    if (!node) return [...stepsById(workflow).values()];
-    return [...namesOnTheWay(node)].flatMap((name) =>
-      name.startsWith("steps.") ? (stepsById(workflow).get(name.slice("steps.".length)) ?? []) : [],
+    const byId = stepsById(this.types.workflow);
+    if (!this.node) return [...byId.values()];
+    return [...namesOnTheWay(this.node)].flatMap((name) =>
+      name.startsWith("steps.") ? (byId.get(name.slice("steps.".length)) ?? []) : [],
     );
   }
 
   typeOf([name, ...fields]: Path): ValueType {
-    const { probe, project } = this.situation;
-    const types = probe.document.workflow
-      ? linkedTypesOf(probe.document, project)
-      : nameTypesOf(this.workflow);
-    if (!this.locals.has(String(name))) return types.ofPath([name ?? "", ...fields], this.node);
+    const { types, node } = this;
+    const [call] = this.calls;
+    if (name === "args") return typeAt(call, fields);
+    if (own(fieldsOf(call), String(name))) return typeAt(call, [name ?? "", ...fields]);
+    if (!this.locals.has(String(name))) return types.ofPath([name ?? "", ...fields], node);
     const source = this.locals.get(String(name));
-    return source && typeAt(types.ofPath(source, this.node), fields);
+    return source && typeAt(types.ofPath(source, node), fields);
   }
 
   fields(path: Path): Offer[] {
-    const { workflow } = this;
     if (path.length === 1 && path[0] === "steps") {
-      return narrowed(this.visibleSteps(), this.situation.typed, ({ id }) => id).map((node) => ({
-        label: node.id,
-        kind: CompletionItemKind.Function,
-        detail: node.step.kind,
-        help: stepHelp(node, workflow),
-      }));
+      return narrowed(this.visibleSteps(), this.situation.typed, ({ id }) => id).map((node) =>
+        stepOffer(node, this.types),
+      );
     }
     const type = this.typeOf(path);
     const liquidFields =
       type?.type === "array" ? ["size", "first", "last"] : type?.type === "string" ? ["size"] : [];
     return [
-      ...typedFields(type),
+      ...typedFields(type).filter(({ label }) => !label.includes(MARK)),
       ...liquidFields.map((label) => ({ label, kind: CompletionItemKind.Property })),
     ];
   }
 
   all(): Offer[] {
-    const { node, workflow } = this;
+    const { node, types, calls } = this;
     if (!node)
       return Object.entries(ASSERTION_NAMES).map(([label, help]) => ({
         label,
         help,
         kind: CompletionItemKind.Variable,
       }));
-    const types = nameTypesOf(workflow);
     const brought = namesOnTheWay(node);
-    const fields = types.input
-      ? Object.keys(fieldsOf(types.input)).filter((name) => !isReservedName(name))
-      : inputFieldsOf(workflow);
-    const calls = argumentsAt(node, this.situation.probe.located.path.slice(node.path.length));
-    const names = new Set([
+    const given = [
+      ...calls.flatMap((call) => [...Object.keys(fieldsOf(call)), "args"]),
       ...withHolders(node)
         .slice(1)
         .flatMap(({ step }) => step.body?.names ?? []),
-      ...[...calls.flatMap((call) => [...Object.keys(fieldsOf(call)), "args"]), ...fields].filter(
-        (name) => !name.includes(MARK),
-      ),
+    ];
+    const fields = types.input
+      ? Object.keys(fieldsOf(types.input)).filter((name) => !isReservedName(name))
+      : inputFieldsOf(types.workflow);
+    const names = new Set([
+      ...[...given, ...fields].filter((name) => !name.includes(MARK)),
       ...[...brought].filter((name) => types.writers.has(name)),
       ...Object.keys(BUILT_IN_NAMES).filter((name) => name !== "error" || brought.has(name)),
     ]);
@@ -178,8 +175,8 @@ class Names {
         (label): Offer => ({
           label,
           kind: CompletionItemKind.Variable,
-          detail: label === "steps" ? undefined : describeType(types.ofName(label, node)),
-          help: nameHelp(label, workflow, node),
+          detail: label === "steps" ? undefined : describeType(this.typeOf([label])),
+          help: nameHelp(label, types, node),
         }),
       ),
     ];
@@ -196,12 +193,12 @@ function openExpression(before: string, role: Role): string | undefined {
 }
 
 export function templateOffers(situation: Situation, role: Role): Offer[] {
-  const workflow = workflowOf(situation);
+  const types = typesOf(situation);
   const expression = openExpression(situation.probe.before, role);
-  if (expression === undefined || !workflow) return [];
+  if (expression === undefined || !types) return [];
   const ending = (pattern: string): string[] | undefined =>
     new RegExp(`${pattern}${WORD}*$`, "u").exec(expression.slice(-500)) ?? undefined;
-  const names = new Names(situation, workflow);
+  const names = new Names(situation, types);
 
   const compared = ending(String.raw`(${PATH})\s*[=!]=\s*["']`)?.[1];
   if (compared !== undefined)

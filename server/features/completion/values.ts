@@ -2,8 +2,8 @@ import { CompletionItemKind } from "vscode-languageserver";
 import { mockableSignals } from "../../../language/checks/tests.ts";
 import { PROVIDERS } from "../../../language/documents/agent-model.ts";
 import { DOCUMENT_KINDS, DOCUMENT_SCHEMAS } from "../../../language/documents/registry.ts";
-import { nameTypesOf } from "../../../language/graph/name-types.ts";
-import { stepsById, type Workflow } from "../../../language/graph/workflow.ts";
+import type { NameTypes } from "../../../language/graph/name-types.ts";
+import { stepsById, stepsOf, withHolders } from "../../../language/graph/workflow.ts";
 import { isObject, toText, valueAt } from "../../../language/json.ts";
 import { isResourceKind } from "../../../language/project/document.ts";
 import type { ResourceKind } from "../../../language/schema/roles.ts";
@@ -13,12 +13,18 @@ import { choicesOf, roleIn } from "../../../language/schema/walk.ts";
 import { END } from "../../../language/steps/definition.ts";
 import { definitionOf, STEP_KINDS } from "../../../language/steps/registry.ts";
 import type { Path } from "../../../language/yaml/tree.ts";
-import { isStepPath, schemaAtPath, stepAt, stepPathIn } from "../../cursor.ts";
+import { isStepPath, schemaAtPath, stepAt, stepPathIn, typesFor } from "../../cursor.ts";
 import { MOCK_HELP, plain, resourceHelp, SIGNAL_HELP, stepHelp } from "../help.ts";
 import { fitsReference } from "./connections.ts";
 import { mcpToolOffers } from "./mcp-tools.ts";
 import { narrowed, type Offer } from "./offer.ts";
 import { MARK, type Probe } from "./probe.ts";
+import type { Node } from "../../../language/graph/graph.ts";
+import { toolNamesOf } from "../../../language/graph/tools.ts";
+import { calleeNamed } from "../../../language/project/calls.ts";
+import { pathFault } from "../../../language/project/files.ts";
+import { isYamlPath } from "../../../language/project/source-file.ts";
+import type { Role } from "../../../language/schema/roles.ts";
 
 export interface Situation {
   probe: Probe;
@@ -28,9 +34,9 @@ export interface Situation {
   typed: string;
 }
 
-/** The workflow that the cursor's document is, or tests. */
-export function workflowOf({ probe: { document }, project }: Situation): Workflow | undefined {
-  return (document.kind === "Tests" ? project.testedBy(document) : document)?.workflow;
+/** Those of the workflow that the cursor's document is, or tests. */
+export function typesOf({ probe, project }: Situation): NameTypes | undefined {
+  return typesFor(probe.document, project);
 }
 
 export function typedFields(type: ValueType): Offer[] {
@@ -43,20 +49,57 @@ export function typedFields(type: ValueType): Offer[] {
 }
 
 /** The steps that follow the cursor's come first, since routes mostly lead on. */
-export function stepOffers(situation: Situation): Offer[] {
-  const workflow = workflowOf(situation);
-  if (!workflow) return [];
+export function stepOffers(situation: Situation, role?: Role): Offer[] {
+  const types = typesOf(situation);
+  if (!types) return [];
   const { document, located } = situation.probe;
-  // A route stays in its own list, but a test or a layout may name any step.
-  const from = stepAt(document, located.path);
-  const listed = [...(from?.list.byId ?? stepsById(workflow)).values()];
-  const after = from ? listed.indexOf(from) + 1 : 0;
-  const nodes = [...listed.slice(after), ...listed.slice(0, after)];
-  return narrowed(nodes, situation.typed, ({ id }) => id).map((node) => ({
+  const here = stepAt(document, located.path);
+  const byId = stepsById(types.workflow);
+  const around = here && withHolders(here).slice(0, role === "tool-reference" ? undefined : 1);
+  const nodes = around
+    ? around.flatMap(({ list, index }) => [...list.nodes.slice(index + 1), ...list.nodes.slice(0, index + 1)])
+    : document.kind === "Tests"
+      ? stepsOf(types.workflow)
+      : types.workflow.nodes;
+  const fits = (node: Node): boolean =>
+    role !== "tool-reference" || (!around?.includes(node) && !node.step.typed?.definition.notATool);
+  return narrowed(
+    nodes.filter((node) => byId.get(node.id) === node && fits(node)),
+    situation.typed,
+    ({ id }) => id,
+  ).map((node) => stepOffer(node, types));
+}
+
+export function stepOffer(node: Node, types: NameTypes): Offer {
+  return {
     label: node.id,
     kind: CompletionItemKind.Function,
     detail: node.step.kind,
-    help: stepHelp(node, workflow),
+    help: stepHelp(node, types),
+  };
+}
+
+/** The step that the mock at `path` stands in for. */
+function mockedAt(situation: Situation, path: Path): Node | undefined {
+  const types =
+    situation.probe.document.kind === "Tests" && path[3] === "mocks" ? typesOf(situation) : undefined;
+  return types && stepsById(types.workflow).get(String(path[4]));
+}
+
+function toolNameOffers(situation: Situation, path: Path): Offer[] {
+  const mocked = mockedAt(situation, path);
+  const { workflow } = situation.probe.document;
+  const { names } = toolNamesOf(mocked ? [mocked] : workflow ? stepsOf(workflow) : []);
+  return names.map((label) => ({ label, kind: CompletionItemKind.Method }));
+}
+
+function fileOffers({ project, probe: { before }, lineHead }: Situation): Offer[] {
+  const paths = [...(project.allPaths ?? [])].filter((path) => !isYamlPath(path) && !pathFault(path)).sort();
+  const replaces = lineHead.endsWith(before) ? before : undefined;
+  return narrowed(paths, before, (path) => path).map((label) => ({
+    label,
+    kind: CompletionItemKind.File,
+    replaces,
   }));
 }
 
@@ -74,14 +117,19 @@ export function fieldOffers(situation: Situation, path: Path): Offer[] {
   if (last === "required") return namesIn(path.slice(0, -1));
   if ((last === "map" || last === "signal_from") && path.at(-2) === "output")
     return namesIn([...path.slice(0, -1), "schema"]);
-  const workflow = document.kind === "Tests" && path[1] === "cases" ? workflowOf(situation) : undefined;
-  if (!workflow) return [];
-  const types = nameTypesOf(workflow);
+  if (path.at(-1) === "input" && path.at(-2) === "subflow") {
+    const callee = calleeNamed(
+      toText(valueAt(document.value, [...path.slice(0, -1), "workflow"])),
+      document,
+      situation.project,
+    );
+    return typedFields(callee && typesFor(callee, situation.project)?.input);
+  }
+  const types = document.kind === "Tests" && path[1] === "cases" ? typesOf(situation) : undefined;
+  if (!types) return [];
   if (path[3] === "input") return typedFields(typeAt(types.input, path.slice(4)));
-  const [mocked, result] = [stepsById(workflow).get(String(path[4])), path.indexOf("result", 5)];
-  return path[3] === "mocks" && mocked && result !== -1
-    ? typedFields(typeAt(types.ofResult(mocked), path.slice(result + 1)))
-    : [];
+  const [mocked, result] = [mockedAt(situation, path), path.indexOf("result", 5)];
+  return mocked && result !== -1 ? typedFields(typeAt(types.ofResult(mocked), path.slice(result + 1))) : [];
 }
 
 function resourceOffers(kind: ResourceKind, { probe, project, typed }: Situation): Offer[] {
@@ -125,8 +173,7 @@ function variableOffers({ probe, project }: Situation): Offer[] {
 function signalOffers(situation: Situation, path: Path): Offer[] {
   const { document } = situation.probe;
   const routes = valueAt(document.value, [...(stepPathIn(document, path) ?? []), "routes"]);
-  const tested = document.kind === "Tests" ? workflowOf(situation) : undefined;
-  const mocked = tested && stepsById(tested).get(String(path[4]));
+  const mocked = mockedAt(situation, path);
   const signals = mocked
     ? (mockableSignals(mocked) ?? [...mocked.routes.keys()])
     : Object.keys(isObject(routes) ? routes : {});
@@ -161,8 +208,9 @@ export function valueOffers(situation: Situation, path: Path): Offer[] {
       ...stepOffers(situation),
       { label: END, kind: CompletionItemKind.Keyword, help: SIGNAL_HELP.END },
     ];
-  if (role === "step-reference" || role === "tool-reference" || role === "tool-name")
-    return stepOffers(situation);
+  if (role === "step-reference" || role === "tool-reference") return stepOffers(situation, role);
+  if (role === "tool-name") return toolNameOffers(situation, path);
+  if (role === "file") return fileOffers(situation);
   if (role === "signal") return signalOffers(situation, path);
   if (role === "expandable") return variableOffers(situation);
   if (role && isResourceKind(role)) {
