@@ -4,16 +4,17 @@ import { execa } from "execa";
 import { type CondaPackage, installFromCondaForge } from "../support/conda.ts";
 import { downloads, removeFolder } from "../support/folders.ts";
 import { ScriptError } from "../support/script.ts";
-import { startServer } from "../support/server-process.ts";
+import { type ServerProcess, startServer } from "../support/server-process.ts";
 import { fetchWeights } from "./weights.ts";
+import { PROXY_KEY, startProxy } from "./litellm.ts";
 
 /** Ollama rather than llama.cpp, because it converts safetensors itself and so needs no Python. */
 const release: CondaPackage = { name: "ollama", version: "0.24.0", build: "cpu*" };
 
-/** The model was trained on ChatML. */
+/** The model was trained on ChatML. Ollama offers tools only if the template has them, and learns from it how a call looks. */
 const modelfile = `FROM .
-TEMPLATE """{{ range .Messages }}<|im_start|>{{ .Role }}
-{{ .Content }}<|im_end|>
+TEMPLATE """{{ if .Tools }}{{ end }}{{ range .Messages }}<|im_start|>{{ .Role }}
+{{ if .ToolCalls }}{{ range .ToolCalls }}{"name": "{{ .Function.Name }}", "arguments": {{ .Function.Arguments }}}{{ end }}{{ else }}{{ .Content }}{{ end }}<|im_end|>
 {{ end }}<|im_start|>assistant
 """
 PARAMETER stop <|im_end|>
@@ -29,7 +30,7 @@ interface LiveModel {
 
 const chatModel: LiveModel = {
   source: "HuggingFaceTB/SmolLM2-135M-Instruct",
-  name: "smollm2-135m-instruct",
+  name: "smollm2-135m-instruct-tools",
   prepare: (weights) => writeFile(join(weights, "Modelfile"), modelfile),
 };
 
@@ -64,16 +65,21 @@ export async function withLiveModel<Result>(
   };
 
   const server = await startServer(ollama, ["serve"], { ...env, OLLAMA_HOST: "127.0.0.1:0" });
+  let proxy: ServerProcess | undefined;
   try {
     for (const model of [chatModel, embeddingModel])
       await importModel(model, ollama, { ...env, OLLAMA_HOST: server.address });
+    const url = `http://${server.address}/v1`;
+    proxy = await startProxy(url, chatModel.name);
     return await use({
       LIVE_MODEL_PROVIDER: "ollama",
-      LIVE_MODEL_URL: `http://${server.address}/v1`,
+      LIVE_MODEL_URL: url,
       LIVE_MODEL_NAME: chatModel.name,
       LIVE_EMBEDDING_NAME: embeddingModel.name,
+      ...(proxy && { LIVE_PROXY_URL: `http://${proxy.address}`, LIVE_PROXY_KEY: PROXY_KEY }),
     });
   } finally {
+    await proxy?.stop();
     await server.stop();
   }
 }

@@ -12,7 +12,7 @@ export interface ServerProcess {
 }
 
 const startDeadlineMs = 60_000;
-const announcement = /listening on (?:http:\/\/)?(127\.0\.0\.1:\d+)\D/i;
+const announcement = /(?:listening|running) on (?:http:\/\/)?(127\.0\.0\.1:\d+)\D/i;
 
 /** Starts a server that logs its loopback address. It and its children never outlive this process. */
 export async function startServer(
