@@ -8,7 +8,7 @@ const STEPS = `
   - id: agent
     kind: AutonomousAgent
     agent:
-      steering: Repeat the user's message exactly.
+      steering: Reply with JSON only.
       prompt: "{{ input }}"
       max_iterations: 2
       tools: [{ ref: weather, parameters: { required: [city], properties: { city: { type: string } } } }]
@@ -21,13 +21,26 @@ for (const [title, url, spec] of [
 ]) {
   (url ? describe : describe.skip)(`through ${title}`, () => {
     it("a real model's tool call is made, and its result sent back", async () => {
-      const model = document("AgentModel", "default", `${spec}\nmodel: ${LIVE_MODEL_NAME}\napi_base: ${url}\ntemperature: 0\nmax_tokens: 400`);
+      const model = document(
+        "AgentModel",
+        "default",
+        `${spec}\nmodel: ${LIVE_MODEL_NAME}\napi_base: ${url}\ntemperature: 0\nmax_tokens: 60`,
+      );
       const folder = project(workflow(STEPS) + model, { KEY: LIVE_PROXY_KEY });
       const result = await folder.run('{"name": "weather", "arguments": {"city": "Oslo"}}');
       const turns = folder.events.filter(({ type }) => type === "call.finished");
       assert.match(pathOf(result), / weather/, JSON.stringify(turns));
-      assert.equal(folder.events.find(({ type, step }) => type === "step.finished" && step === "weather").result, "It is sunny in Oslo.");
-      assert.deepEqual(turns.map(({ error, usage }) => [error, usage.total_tokens > 0]), [[undefined, true], [undefined, true]]);
+      assert.equal(
+        folder.events.find(({ type, step }) => type === "step.finished" && step === "weather").result,
+        "It is sunny in Oslo.",
+      );
+      assert.deepEqual(
+        turns.map(({ error, usage }) => [error, usage.total_tokens > 0]),
+        [
+          [undefined, true],
+          [undefined, true],
+        ],
+      );
     });
   });
 }
