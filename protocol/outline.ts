@@ -27,6 +27,7 @@ export interface WorkflowOutline {
   writes: string[];
   /** It, or a workflow that it calls, uses the earlier turns of a conversation. */
   remembers: boolean;
+  readsAttachments: boolean;
 }
 
 export interface SuiteOutline {

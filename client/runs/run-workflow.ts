@@ -5,6 +5,7 @@ import type { LanguageService } from "../language-service.ts";
 import { showProblem } from "../messages.ts";
 import { toLocation } from "../ranges.ts";
 import type { Workflow } from "../workflows/choose-workflow.ts";
+import { askAttachments } from "./ask-attachments.ts";
 import { askInput } from "./ask-input.ts";
 import type { Conversations } from "./conversations.ts";
 import type { RunControl } from "./run-control.ts";
@@ -55,6 +56,8 @@ export async function runWorkflow(
     givenInput === undefined ? await askInput(workflow, title, memory.get<Json>(inputKey)) : givenInput;
   if (input === undefined) return undefined;
   await memory.update(inputKey, input);
+  const attachments = await askAttachments(workflow);
+  if (attachments === undefined) return undefined;
   const allowSideEffects = await askSideEffects(workflow);
   if (allowSideEffects === undefined) return undefined;
 
@@ -63,6 +66,7 @@ export async function runWorkflow(
     ...sourceOf(vscode.Uri.parse(ref.uri)),
     workflow: name,
     input,
+    attachments,
     allowSideEffects,
     session: conversations.sessionOf(ref),
   });

@@ -2,7 +2,13 @@ import type { Chunking } from "../../language/documents/knowledge.ts";
 import type { DocumentText } from "../documents/to-text.ts";
 
 /** Where a cut may fall, the best first: before a heading, a paragraph, a sentence, a line, a word. */
-const BREAKS = [/\n(?=#{1,6} )/g, /\n(?<!^#{1,6} .*\n)[ \t]*\n/gm, /[.!?]["')”]?\s|[。！？।؟]/g, /\n/g, /\s/g];
+const BREAKS = [
+  /\n(?=#{1,6} )/g,
+  /\n(?<!^#{1,6} .*\n)[ \t]*\n/gm,
+  /[.!?]["')”]?\s|[。！？।؟]/g,
+  /\n/g,
+  /\s/g,
+];
 /** A better break is not worth a chunk that is shorter than this share of the size. */
 const SHORTEST_SHARE = 1 / 3;
 

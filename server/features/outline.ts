@@ -53,6 +53,16 @@ function isRemembering({ value, reads }: Step): boolean {
   );
 }
 
+function isReadingAttachments({ kind, value, reads }: Step): boolean {
+  return (
+    kind === "ReadAttachment" ||
+    asList(valueAt(value, ["agent", "tools"])).some(
+      (tool) => valueAt(tool, ["builtin"]) === "read_attachment",
+    ) ||
+    reads.some(({ segments: [name, field] }) => name.key === "run" && field?.key === "attachments")
+  );
+}
+
 function workflowOutline(document: Document, project: Project): WorkflowOutline {
   const { workflow, name, file, yaml } = document;
   const input = document.spec?.input;
@@ -70,6 +80,7 @@ function workflowOutline(document: Document, project: Project): WorkflowOutline 
     inputFields: workflow && input === undefined ? inputFieldsOf(workflow) : [],
     writes: steps.filter(({ step }) => isWrite(step)).map(({ id }) => id),
     remembers: steps.some(({ step }) => isRemembering(step)),
+    readsAttachments: steps.some(({ step }) => isReadingAttachments(step)),
   };
 }
 

@@ -111,6 +111,23 @@ describe("a search with an embedding model", () => {
     assert.equal(server.batches().flat().length, 303 + 3);
   });
 
+  it("goes on from where a killed process stopped", async () => {
+    const server = await embeddingServer((count) => (count === 2 ? new Promise(() => undefined) : undefined));
+    const folder = library({ ...many(97), ...FILES }, hybrid(server));
+    const { child, done } = folder.start(["run", "main.agent.yaml", "--input", "money"]);
+    await server.request(2);
+    child.kill("SIGKILL");
+    await done;
+    const runs = await folder.runs();
+    const [{ run_id }] = await runs.list();
+    const { output, usage } = await runs.resume(run_id);
+    assert.deepEqual([output[0].source, usage.total_tokens], ["docs/b.md", 1010]);
+    assert.deepEqual(
+      server.batches().map(({ length }) => length),
+      [64, 36, 36, 1],
+    );
+  });
+
   it("says so when the model behind a name gives vectors of another length", async () => {
     const server = await embeddingServer((count) =>
       count === 2 ? { body: { data: [{ embedding: [1] }] } } : undefined,

@@ -1,0 +1,5 @@
+kind: Workflow
+metadata: { name: reader }
+spec:
+  steps:
+    - { id: read, kind: ReadAttachment }
