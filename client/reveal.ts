@@ -38,6 +38,9 @@ export async function reveal({ uri, range }: vscode.Location, { focus }: { focus
   });
   editor.selection = new vscode.Selection(range.start, range.start);
   // From the margin: the end of a long line would scroll the text sideways.
-  editor.revealRange(new vscode.Range(range.start.line, 0, range.end.line, 0), vscode.TextEditorRevealType.InCenterIfOutsideViewport);
+  editor.revealRange(
+    new vscode.Range(range.start.line, 0, range.end.line, 0),
+    vscode.TextEditorRevealType.InCenterIfOutsideViewport,
+  );
   highlightLines(editor, range);
 }

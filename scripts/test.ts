@@ -3,6 +3,7 @@ import { Argument, program } from "commander";
 import { chooseEditor, chooseEditorToDrive } from "./editor/choose.ts";
 import { findChromium } from "./editor/chromium.ts";
 import { withLiveModel } from "./live/ollama.ts";
+import { fetchDataServers } from "./support/data-servers.ts";
 import { examples } from "./support/folders.ts";
 import { ScriptError } from "./support/script.ts";
 import { build, packageExtension, runTool } from "./support/tasks.ts";
@@ -44,6 +45,7 @@ const checks: Stage[] = [
 const building: Stage = { title: "Build", run: build, essential: true };
 const packaging: Stage = { title: "Package", run: packageExtension, essential: true };
 const editors: Stage = { title: "Editor", run: fetchEditors, essential: true };
+const dataServers: Stage = { title: "Database and storage servers", run: fetchDataServers };
 const unit: Stage = { title: "Unit tests", run: runUnitSuite };
 const host: Stage = {
   title: "Tests in the extension host",
@@ -59,7 +61,7 @@ const live: Stage = {
 };
 
 const plans = {
-  all: [...checks, building, editors, unit, packaging, host, ui],
+  all: [...checks, building, editors, dataServers, unit, packaging, host, ui],
   host: [building, packaging, editors, host],
   ui: [building, packaging, editors, ui],
   live: [building, live],

@@ -45,9 +45,9 @@ export function callData(
     request,
     timeoutSeconds: TIMEOUT_SECONDS,
     idempotent: true,
-    async send({ data: stored, callId, shared }) {
-      const data = stored ?? (await shared("data", openScratchData)).data;
-      return { response: await (changes ? data.change(callId(), work) : data.read(work)) };
+    async send(channel) {
+      const data = channel.data ?? (await channel.shared("data", openScratchData)).data;
+      return { response: await (changes ? data.change(channel.callId(), work) : data.read(work)) };
     },
     accept: (response: Json) => response,
   });

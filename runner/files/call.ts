@@ -27,10 +27,10 @@ export function callStorage(
     retry,
     writes: call.writes,
     idempotent: call.idempotent,
-    async send({ signal, shared }) {
+    async send(channel) {
       // By address, since a subflow may have another connection of the same name.
-      const storage = await shared(`storage ${JSON.stringify(address)}`, () => openStorage(address));
-      return { response: await call.work(storage, signal) };
+      const storage = await channel.shared(`storage ${JSON.stringify(address)}`, () => openStorage(address));
+      return { response: await call.work(storage, channel.signal) };
     },
     accept: (response: Json) => response,
   });

@@ -4,6 +4,7 @@ import type { FileReadStep } from "../../language/steps/file-read.ts";
 import { documentText } from "../documents/to-text.ts";
 import { Failure, parseFailure } from "../failure.ts";
 import { parseJson } from "../../language/parse-json.ts";
+import { quoting } from "../http/failures.ts";
 import { readTable } from "./read-table.ts";
 import { utf8Text } from "./utf8.ts";
 
@@ -24,7 +25,7 @@ function json(text: string): Json {
     const advice = /after JSON/.test((error as Error).message)
       ? ' For one value on each line, set "format: jsonl".'
       : "";
-    throw new Error(`It is not JSON: ${(error as Error).message}.${advice}`, { cause: error });
+    throw new Error(`It is not JSON${quoting((error as Error).message)}${advice}`, { cause: error });
   }
 }
 

@@ -48,20 +48,19 @@ function widthsWith(text: string, delimiter: Delimiter): number[] {
 
 /** The one that gives every row the same number of cells or, for an error that makes sense, comes nearest to it. */
 function delimiterOf(text: string): Delimiter {
-  const splitting = DELIMITERS.map((delimiter) => {
+  const candidates = DELIMITERS.map((delimiter) => {
     const widths = widthsWith(text, delimiter);
-    const [header = 0] = widths;
-    const share = (test: (width: number) => boolean): number => widths.filter(test).length / widths.length;
-    return {
-      delimiter,
-      fit: header > 1 ? share((width) => width === header) : 0,
-      split: share((width) => width > 1),
-    };
-  }).filter(({ fit, split }) => fit > 0 || split > 0.5);
-  const fitting = splitting.filter(({ fit }) => fit === 1).map(({ delimiter }) => delimiter);
+    const alike = Map.groupBy(
+      widths.filter((width) => width > 1),
+      (width) => width,
+    );
+    const share = Math.max(0, ...Array.from(alike.values(), ({ length }) => length / widths.length));
+    return { delimiter, share, splitsHeader: (widths[0] ?? 0) > 1 };
+  }).filter(({ share, splitsHeader }) => splitsHeader || share > 0.5);
+  const fitting = candidates.filter(({ share }) => share === 1).map(({ delimiter }) => delimiter);
   if (fitting.length > 1)
     throw new Error(`Each of ${quoteAll(fitting)} could be what separates its cells. Set "delimiter".`);
-  return splitting.sort((one, other) => other.split + other.fit - one.split - one.fit)[0]?.delimiter ?? ",";
+  return candidates.sort((one, other) => other.share - one.share)[0]?.delimiter ?? ",";
 }
 
 function filledWidth({ record }: Line): number {

@@ -9,7 +9,9 @@ function partsOf(credential: string): string[] {
   const decoded = /^basic$/i.test(scheme)
     ? Buffer.from(token, "base64").toString().split(":").slice(1).join(":")
     : "";
-  const cookies = Array.from(credential.matchAll(/=([^;=]+)/g), (found) => found[1] ?? "");
+  // An Azure connection string also has the account's name and address, which are no secrets.
+  const values = credential.matchAll(/(?<!AccountName|Endpoint|EndpointSuffix)=([^;=]+)/g);
+  const cookies = Array.from(values, (found) => found[1] ?? "");
   return token === "" ? [credential, ...cookies] : [token, decoded];
 }
 

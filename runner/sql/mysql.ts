@@ -1,4 +1,9 @@
-import mysql, { type FieldPacket, type QueryError, type ResultSetHeader } from "mysql2";
+import mysql, {
+  type ConnectionOptions,
+  type FieldPacket,
+  type QueryError,
+  type ResultSetHeader,
+} from "mysql2";
 import { Failure } from "../failure.ts";
 import { parseJson } from "../../language/parse-json.ts";
 import type { Refusal } from "./failures.ts";
@@ -9,18 +14,35 @@ const { Types, TypedParameter } = mysql;
 
 function refusalIn(error: unknown): Refusal | undefined {
   const { sqlState, code = "" } = error as Partial<QueryError>;
+  if (code === "PUBLIC_KEY_RETRIEVAL_NOT_ALLOWED") return "denied";
   if (sqlState === undefined || /SHUTDOWN|INTERRUPTED|KILLED/.test(code)) return undefined;
   if (sqlState === "25006") return "read_only";
   if (/ACCESS_DENIED|BAD_DB/.test(code)) return "denied";
   return /LOCK_|CON_COUNT/.test(code) ? "passing" : "statement";
 }
 
-/** A setting that was passed over might be the one that asks for encryption. */
-function usesTls({ searchParams }: URL): boolean {
-  return [...searchParams].some(([name, value]) => {
-    if (/^ssl(?:[-_]?mode)?$/i.test(name)) return !/^(?:disabled?|false)$/i.test(value);
-    throw new Failure("invalid_graph", `A MySQL URL takes only "ssl-mode" after its "?", not "${name}".`);
-  });
+/** An unknown setting is refused, since it might be the one that asks for encryption. */
+function securityOf({
+  searchParams,
+  hostname,
+}: URL): Pick<ConnectionOptions, "ssl" | "allowPublicKeyRetrieval"> {
+  let usesTls = false;
+  // Without TLS, the password is encrypted with a key that anyone on the way could replace.
+  let allowPublicKeyRetrieval = ["localhost", "127.0.0.1", "[::1]"].includes(hostname);
+  for (const [name, value] of searchParams) {
+    const isOn = !/^(?:disabled?|false)$/i.test(value);
+    if (/^ssl(?:[-_]?mode)?$/i.test(name)) usesTls = isOn;
+    else if (name === "allowPublicKeyRetrieval") allowPublicKeyRetrieval = isOn;
+    else
+      throw new Failure(
+        "invalid_graph",
+        `A MySQL URL takes "ssl-mode" and "allowPublicKeyRetrieval", but not "${name}".`,
+      );
+  }
+  return {
+    ssl: usesTls ? { rejectUnauthorized: true, verifyIdentity: true } : undefined,
+    allowPublicKeyRetrieval,
+  };
 }
 
 function cellOf(value: unknown, { columnType }: FieldPacket): unknown {
@@ -37,7 +59,7 @@ export function mysqlLink(url: URL): Link {
     user: decodeURIComponent(url.username),
     password: decodeURIComponent(url.password),
     database: decodeURIComponent(url.pathname.slice(1)),
-    ssl: usesTls(url) ? { rejectUnauthorized: true, verifyIdentity: true } : undefined,
+    ...securityOf(url),
     flags: ["-LOCAL_FILES"],
     supportBigNumbers: true,
     bigNumberStrings: true,

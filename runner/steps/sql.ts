@@ -17,12 +17,12 @@ export const sql: Executor<SqlStep> = {
       timeoutSeconds: timeout ?? DEFAULT_TIMEOUT_SECONDS,
       retry,
       writes,
-      async send({ signal, shared }) {
-        const databases = await shared(
+      async send(channel) {
+        const databases = await channel.shared(
           "sql",
           async () => new (await import("../sql/databases.ts")).Databases(),
         );
-        return { response: await databases.run(address, { text, values, writes, maxRows }, signal) };
+        return { response: await databases.run(address, { text, values, writes, maxRows }, channel.signal) };
       },
       accept: (response: SqlResult) => (writes ? response : response.rows),
     });

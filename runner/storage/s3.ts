@@ -17,6 +17,15 @@ function described(path = "", size = 0, modified = new Date(0), version = ""): S
   return { path, size, modified: modified.toISOString(), version };
 }
 
+function closingConnection<Given extends { request: unknown }, Result>(
+  next: (given: Given) => Result,
+): typeof next {
+  return (given) => {
+    (given.request as { headers: Record<string, string> }).headers.connection = "close";
+    return next(given);
+  };
+}
+
 export function s3Bucket({ bucket: Bucket, region, endpoint, credentials }: S3Address): Bucket {
   const client = new S3Client({
     region,
@@ -49,6 +58,8 @@ export function s3Bucket({ bucket: Bucket, region, endpoint, credentials }: S3Ad
     async put(Key, Body, condition, abortSignal) {
       const only = condition === "absent" ? { IfNoneMatch: "*" } : { IfMatch: condition?.version };
       const command = new PutObjectCommand({ Bucket, Key, Body, ContentType: lookup(Key), ...only });
+      // Some servers drop the connection after a condition that failed, so no later request may count on it.
+      if (condition) command.middlewareStack.add(closingConnection, { step: "build" });
       await client.send(command, { abortSignal });
     },
     answerIn(error) {

@@ -17,7 +17,9 @@ async function install(): Promise<boolean> {
     await execa(process.platform === "win32" ? "python" : "python3", ["-m", "venv", "--clear", environment]);
     await execa(join(programs, "pip"), ["install", "--quiet", "litellm[proxy]"]);
   } catch (error) {
-    console.error(`LiteLLM could not be installed, so its tests are skipped: ${(error as Error).message.slice(0, 500)}`);
+    console.error(
+      `LiteLLM could not be installed, so its tests are skipped: ${(error as Error).message.slice(0, 500)}`,
+    );
     return false;
   }
   await writeFile(installed, "");

@@ -11,9 +11,12 @@ export interface CondaPackage {
   version: string;
   /** A pattern that picks among the builds of one version. */
   build?: string;
+  /** Where to install it, if not among the other downloads. */
+  folder?: string;
 }
 
-const prefixOf = ({ name, version }: CondaPackage): string => join(downloads, `${name}-${version}`);
+const prefixOf = ({ name, version, folder = downloads }: CondaPackage): string =>
+  join(folder, `${name}-${version}`);
 
 /** Written last, so that an interrupted installation is never taken for a finished one. */
 const receiptOf = (wanted: CondaPackage): string => join(prefixOf(wanted), ".installed");

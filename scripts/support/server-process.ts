@@ -1,4 +1,4 @@
-import { spawn } from "node:child_process";
+import { spawn, type SpawnOptions } from "node:child_process";
 import { once } from "node:events";
 import { constants } from "node:os";
 import { ScriptError } from "./script.ts";
@@ -12,22 +12,34 @@ export interface ServerProcess {
 }
 
 const startDeadlineMs = 60_000;
-const announcement = /(?:listening|running) on (?:http:\/\/)?(127\.0\.0\.1:\d+)\D/i;
+const usualAnnouncement = /(?:listening|running) on (?:http:\/\/)?(127\.0\.0\.1:\d+)\D/i;
+
+export interface ServerOptions extends Pick<SpawnOptions, "cwd" | "uid" | "gid"> {
+  /** What it logs once it is ready. The first group, if there is one, is its address. */
+  announcement?: RegExp;
+  stopSignal?: NodeJS.Signals;
+}
 
 /** Starts a server that logs its loopback address. It and its children never outlive this process. */
 export async function startServer(
   program: string,
   args: string[],
   env: NodeJS.ProcessEnv,
+  { announcement = usualAnnouncement, stopSignal = "SIGKILL", ...options }: ServerOptions = {},
 ): Promise<ServerProcess> {
   const ownGroup = process.platform !== "win32";
-  const child = spawn(program, args, { env, detached: ownGroup, stdio: ["ignore", "pipe", "pipe"] });
+  const child = spawn(program, args, {
+    ...options,
+    env,
+    detached: ownGroup,
+    stdio: ["ignore", "pipe", "pipe"],
+  });
   await once(child, "spawn");
   const ended = once(child, "exit");
 
   const kill = (): void => {
     try {
-      if (ownGroup && child.pid) process.kill(-child.pid, "SIGKILL");
+      if (ownGroup && child.pid) process.kill(-child.pid, stopSignal);
       else child.kill();
     } catch (error) {
       if ((error as NodeJS.ErrnoException).code !== "ESRCH") throw error;
@@ -49,7 +61,7 @@ export async function startServer(
     const read = (chunk: Buffer): void => {
       log = log.slice(-4000) + chunk.toString();
       const found = announcement.exec(log);
-      if (found) resolve(found[1]);
+      if (found) resolve(found[1] ?? found[0]);
     };
     child.stdout.on("data", read);
     child.stderr.on("data", read);

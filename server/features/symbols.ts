@@ -99,7 +99,8 @@ class Finder {
             within: { start: within.start, end: within.start + maker.id.length },
           });
         // A model fills in an argument by its name, so that is not ours to change.
-        else if (node && !isArgumentAt(node, path, root) && !isReservedName(root)) this.add("name", key, place);
+        else if (node && !isArgumentAt(node, path, root) && !isReservedName(root))
+          this.add("name", key, place);
         continue;
       }
       const owner = types?.ofPath(keys.slice(0, index), node);

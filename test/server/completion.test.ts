@@ -471,3 +471,27 @@ describe("completing among tools and inline steps", () => {
     );
   });
 });
+
+describe("completion from a table", () => {
+  const withSteps = (steps: string): string => `
+      { kind: ModelDefinition, metadata: { name: tickets }, spec: { fields: [{ name: title, type: string }] } }
+      ---
+      kind: Workflow
+      metadata: { name: main }
+      spec:
+        steps:
+          - id: made
+            kind: ModelOp
+            record:
+              model: tickets
+              operation: create
+              payload:${steps}`;
+
+  it("offers its fields in a payload", () => checkOffers(withSteps("\n                $0"), "id title"));
+
+  it("offers its fields on a record", () =>
+    checkOffers(
+      withSteps(` {}\n          - { id: out, kind: Response, response: "{{ steps.made.$0 }}" }`),
+      "id title …",
+    ));
+});

@@ -1,0 +1,155 @@
+/** Real database and storage servers for the tests, each on loopback and in a folder of its own. */
+import { once } from "node:events";
+import { chown, writeFile } from "node:fs/promises";
+import { type AddressInfo, createServer } from "node:net";
+import { join } from "node:path";
+import { execa } from "execa";
+import { type CondaPackage, installFromCondaForge } from "./conda.ts";
+import { removeFolder, repository, temporaryFolder } from "./folders.ts";
+import { type ServerProcess, startServer } from "./server-process.ts";
+
+const isRoot = process.getuid?.() === 0;
+/** It does not run as root, and no other user can read root's own downloads. */
+const POSTGRESQL: CondaPackage = {
+  name: "postgresql",
+  version: "18.6",
+  folder: isRoot ? "/var/cache/agent-graph" : undefined,
+};
+const MYSQL: CondaPackage = { name: "mysql-server", version: "9.6.0" };
+const MINIO: CondaPackage = { name: "minio-server", version: "2025.01.20.14.49.07" };
+const NOBODY = { uid: 65_534, gid: 65_534 };
+
+export interface DataServer {
+  port: number;
+  stop(): Promise<void>;
+}
+
+export async function fetchDataServers(): Promise<void> {
+  for (const wanted of [POSTGRESQL, MYSQL, MINIO]) await installFromCondaForge(wanted);
+}
+
+function programIn(installation: string, name: string): string {
+  return join(installation, process.platform === "win32" ? `Library/bin/${name}.exe` : `bin/${name}`);
+}
+
+/** Neither database can choose a port for itself. */
+async function freePort(): Promise<number> {
+  const server = createServer().listen(0, "127.0.0.1");
+  await once(server, "listening");
+  const { port } = server.address() as AddressInfo;
+  await once(server.close(), "close");
+  return port;
+}
+
+async function inFolder(
+  start: (folder: string, port: number) => Promise<ServerProcess>,
+): Promise<DataServer> {
+  const [folder, port] = await Promise.all([temporaryFolder(), freePort()]);
+  const server = await start(folder, port).catch(async (error: unknown) => {
+    await removeFolder(folder);
+    throw error;
+  });
+  return { port, stop: () => server.stop().then(() => removeFolder(folder)) };
+}
+
+/** The user `postgres` needs no password, and any other user does. */
+export function startPostgresql(): Promise<DataServer> {
+  return inFolder(async (folder, port) => {
+    const installation = await installFromCondaForge(POSTGRESQL);
+    if (isRoot) await chown(folder, NOBODY.uid, NOBODY.gid);
+    const options = { cwd: folder, ...(isRoot && NOBODY) };
+    const data = join(folder, "data");
+    await execa(
+      programIn(installation, "initdb"),
+      [data, "-U", "postgres", "-E", "UTF8", "--no-locale", "--no-sync"],
+      options,
+    );
+    await writeFile(
+      join(data, "pg_hba.conf"),
+      "host all postgres 127.0.0.1/32 trust\nhost all all 127.0.0.1/32 scram-sha-256\n",
+    );
+    const settings = [
+      `port=${port}`,
+      "listen_addresses=127.0.0.1",
+      "unix_socket_directories=",
+      "fsync=off",
+      "TimeZone=Asia/Tokyo",
+    ];
+    const args = ["-D", data, ...settings.flatMap((setting) => ["-c", setting])];
+    // Unlike SIGKILL, this lets it give back its shared memory.
+    const stopSignal = "SIGQUIT";
+    return startServer(
+      programIn(installation, "postgres"),
+      args,
+      {},
+      { ...options, stopSignal, announcement: /ready to accept connections/ },
+    );
+  });
+}
+
+/** The user `root` needs no password. */
+export function startMysql(): Promise<DataServer> {
+  return inFolder(async (folder, port) => {
+    const program = programIn(await installFromCondaForge(MYSQL), "mysqld");
+    const common = [
+      "--no-defaults",
+      `--datadir=${join(folder, "data")}`,
+      "--innodb-redo-log-capacity=8M",
+      "--innodb-flush-method=nosync",
+      "--skip-log-bin",
+      ...(isRoot ? ["--user=root"] : []),
+    ];
+    await execa(program, [...common, "--initialize-insecure"]);
+    const own = [
+      `--port=${port}`,
+      "--bind-address=127.0.0.1",
+      `--socket=${join(folder, "socket")}`,
+      "--mysqlx=OFF",
+      "--default-time-zone=+09:00",
+    ];
+    return startServer(
+      program,
+      [...common, ...own, "--console"],
+      {},
+      { announcement: /ready for connections/ },
+    );
+  });
+}
+
+export function startS3(accessKey: string, secretKey: string): Promise<DataServer> {
+  return inFolder(async (folder, port) => {
+    const program = programIn(await installFromCondaForge(MINIO), "minio");
+    const env = {
+      HOME: folder,
+      MINIO_ROOT_USER: accessKey,
+      MINIO_ROOT_PASSWORD: secretKey,
+      MINIO_BROWSER: "off",
+      MINIO_UPDATE: "off",
+    };
+    return startServer(program, ["server", join(folder, "data"), "--address", `127.0.0.1:${port}`], env, {
+      announcement: /API: /,
+    });
+  });
+}
+
+export function startAzurite(account: string, key: string): Promise<DataServer> {
+  return inFolder((folder, port) => {
+    const program = join(repository, "node_modules/azurite/dist/src/blob/main.js");
+    const args = [
+      "--blobHost",
+      "127.0.0.1",
+      "--blobPort",
+      String(port),
+      "--inMemoryPersistence",
+      "--disableTelemetry",
+      "--skipApiVersionCheck",
+      "--silent",
+    ];
+    return startServer(
+      process.execPath,
+      [program, ...args],
+      { AZURITE_ACCOUNTS: `${account}:${key}` },
+      { cwd: folder, announcement: /successfully listens/ },
+    );
+  });
+}
