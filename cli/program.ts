@@ -7,6 +7,10 @@ function positiveInteger(text: string): number {
   return Number(text);
 }
 
+function collected(text: string, others: string[] | undefined): string[] {
+  return [...(others ?? []), text];
+}
+
 /** Each command's code is loaded only when it is the one called. */
 function action<Parameters extends unknown[]>(
   load: () => Promise<(...parameters: Parameters) => Promise<ExitCode>>,
@@ -42,11 +46,7 @@ command("run <file>", "run a workflow")
   .option("--workflow <name>", "which one, if the file holds several")
   .option("--input <text>", "the input, as text")
   .addOption(new Option("--input-json <json>", "the input, as JSON").conflicts("input"))
-  .option(
-    "--attach <file>",
-    "a file for the run to read; repeat it for more",
-    (path, others: string[] | undefined) => [...(others ?? []), path],
-  )
+  .option("--attach <file>", "a file for the run to read; repeat it for more", collected)
   .option("--allow-side-effects", "let steps change outside systems")
   .option("--until <step>", "run only this step and what leads to it")
   .option("--session <id>", "continue a conversation")
@@ -87,6 +87,8 @@ storeCommand("runs", "list runs, newest first")
 
 command("test [paths...]", "run test cases")
   .option("--concurrency <n>", "cases at a time", positiveInteger, 4)
+  .option("--tag <tag>", "only the cases with this tag; repeat it for more", collected)
+  .option("--repeat <n>", "run each case this many times; all must pass", positiveInteger)
   .option("--allow-side-effects", "let steps that are not mocked change outside systems")
   .action(action(async () => (await import("./commands/test.ts")).test));
 

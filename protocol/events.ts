@@ -114,6 +114,8 @@ export type EventBody =
       item?: string;
       /** For a tool that is not a step: the entry of its agent that offers it, such as `mcp:files`. */
       tool?: string;
+      /** For a tool's call: its arguments. */
+      args?: Json;
       /** The routes that were taken to get here. */
       from: { step: string; signal: string }[];
       /** The start of `previous`, as text. */

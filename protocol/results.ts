@@ -36,6 +36,8 @@ export interface RunSummary {
 export interface AssertionFailure {
   /** The key under `expected` that failed. */
   assertion: string;
+  /** `judge_unavailable`, or the error code of a run that failed. */
+  code?: string;
   message: string;
   expected: string;
   actual: string;
@@ -43,6 +45,18 @@ export interface AssertionFailure {
   file: string;
   line: number;
   column: number;
+}
+
+/** What a judge made of the output, by one criterion. */
+export interface Score {
+  criterion: string;
+  /** From 0 to 1. */
+  score: number;
+  passed: boolean;
+  reason: string;
+  /** As `provider/name`. */
+  model: string;
+  rubric_version: number;
 }
 
 export interface CaseResult {
@@ -55,6 +69,15 @@ export interface CaseResult {
   failures: AssertionFailure[];
   duration_ms: number;
   mock: boolean;
+  /** The workflow's own, without the judge's. */
+  usage: Usage;
+  scores?: Score[];
+  /** Whether what it expects of steps and tools held. Absent if it expects nothing of them. */
+  calls_right?: boolean;
+  /** Masked. Only a traced case has it. */
+  output?: string;
+  /** For a case that ran several times. The other fields are those of its first failure, else of its first run. */
+  repeats?: { passed: number; total: number; durations_ms: number[]; usage: Usage };
 }
 
 /** What `agentgraph test --json` prints. */

@@ -16,6 +16,8 @@ export interface VisitState {
   parent?: string;
   /** For a tool that is not a step: the entry of its agent that offers it. */
   tool?: string;
+  /** For a tool's call: its arguments. */
+  args?: Json;
   /** How many visits it is nested in. */
   depth: number;
   status: "running" | "waiting" | "completed" | "failed";
@@ -121,6 +123,7 @@ export class RunState {
           kind: event.kind,
           parent: event.parent,
           tool: event.tool,
+          args: event.args,
           depth: (this.visits.get(event.parent ?? "")?.depth ?? -1) + 1,
           status: "running",
           from: event.from,

@@ -1,5 +1,6 @@
 import { UserError } from "../../language/problems.ts";
 import type { Document } from "../../language/project/document.ts";
+import { didYouMean, quoteAll } from "../../language/suggest.ts";
 import type { CaseResult, TestReport } from "../../protocol/results.ts";
 import { formatDuration } from "../../protocol/trace-text.ts";
 import { localHost } from "../../runner/host.ts";
@@ -50,9 +51,19 @@ async function suitesOf(targets: Target[]): Promise<{ suites: Suite[]; refusals:
   return { suites, refusals };
 }
 
-function caseLine({ status, suite, id, duration_ms, mock }: CaseResult): string {
+/** A misspelt tag would otherwise leave its cases out, and pass. */
+function refuseUnknownTags(suites: Suite[], wanted: string[] = []): void {
+  const known = [...new Set(suites.flatMap(({ cases }) => cases.flatMap(({ tags = [] }) => tags)))];
+  const unknown = wanted.find((tag) => !known.includes(tag));
+  if (unknown === undefined) return;
+  const advice = known.length > 0 ? `The tags are ${quoteAll(known)}.` : "No case has any.";
+  throw new UserError(didYouMean(`No case has the tag "${unknown}".`, unknown, known, advice).message);
+}
+
+function caseLine({ status, suite, id, duration_ms, mock, repeats }: CaseResult): string {
+  const tally = repeats ? `${repeats.passed} of ${repeats.total} · ` : "";
   return painted(
-    `${status === "passed" ? "✓" : "✗"} ${suite} › ${id}  ${formatDuration(duration_ms)}${mock ? " · mock model" : ""}`,
+    `${status === "passed" ? "✓" : "✗"} ${suite} › ${id}  ${tally}${formatDuration(duration_ms)}${mock ? " · mock model" : ""}`,
     process.stderr,
   );
 }
@@ -83,7 +94,7 @@ function printReport({ cases, passed, failed, gate_passed }: TestReport): void {
 
 export async function test(
   paths: string[],
-  options: Printing & { concurrency: number; allowSideEffects?: boolean },
+  options: Printing & { concurrency: number; allowSideEffects?: boolean; repeat?: number; tag?: string[] },
 ): Promise<ExitCode> {
   const { suites, refusals } = await suitesOf(await targetsOf(paths));
   if (suites.length === 0) {
@@ -92,6 +103,7 @@ export async function test(
         `No tests were found in ${paths.join(", ") || "this folder"}. Tests are documents with "kind: Tests".`,
     );
   }
+  refuseUnknownTags(suites, options.tag);
   const cancellation = new AbortController();
   for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => cancellation.abort());
   const report = await runSuites(suites, {

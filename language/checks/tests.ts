@@ -1,7 +1,14 @@
-import { type Mock, standsIn, type TestCase, type TestsSpec } from "../documents/tests.ts";
+import {
+  CRITERIA,
+  type Expected,
+  type Mock,
+  standsIn,
+  type TestCase,
+  type TestsSpec,
+} from "../documents/tests.ts";
 import type { Node } from "../graph/graph.ts";
 import { nameTypesOf } from "../graph/name-types.ts";
-import { stepsById, type Workflow } from "../graph/workflow.ts";
+import { stepsById, stepsOf, type Workflow } from "../graph/workflow.ts";
 import { asList } from "../json.ts";
 import { type Finding, under } from "../problems.ts";
 import { type PlacedRead, readsIn } from "../schema/check-uses.ts";
@@ -21,8 +28,41 @@ export const ASSERTION_NAMES: Record<string, string> = {
   error: "Why the run failed: `{step, code, message}`.",
 };
 
-function checkCase(testCase: TestCase, isRepeated: boolean, ids: Set<string>): Finding[] {
+/** Finds what could never fail, or never pass. */
+function checkExpected({ judge, tool_calls: calls }: Expected = {}): Finding[] {
   const findings: Finding[] = [];
+  const add = (path: Path, said: Pick<Finding, "message" | "replacement">): unknown =>
+    findings.push({ code: "invalid-value", path: ["expected", ...path], ...said });
+  for (const [index, criterion] of asList(judge?.criteria).entries()) {
+    // One Latin word is a misspelt name, not a sentence.
+    if (!/^[\w-]+$/.test(criterion) || (CRITERIA as readonly string[]).includes(criterion)) continue;
+    const advice = `Use one of ${quoteAll([...CRITERIA])}, or write a sentence.`;
+    add(
+      ["judge", "criteria", ...(Array.isArray(judge?.criteria) ? [index] : [])],
+      didYouMean(`No criterion is named "${criterion}".`, criterion, CRITERIA, advice),
+    );
+  }
+  for (const [index, { times, min_times: least, max_times: most }] of asList(calls).entries()) {
+    const path = ["tool_calls", ...(Array.isArray(calls) ? [index] : [])];
+    if (times !== undefined && (least ?? most) !== undefined)
+      add([...path, "times"], { message: 'Give "times", or "min_times" and "max_times", but not both.' });
+    else if ((least ?? 0) > (most ?? Infinity))
+      add([...path, "min_times"], { message: '"min_times" is more than "max_times".' });
+    else if (least === 0 && most === undefined)
+      add([...path, "min_times"], { message: 'Any number of calls meets this. Add "max_times".' });
+  }
+  return findings;
+}
+
+function checkCase(testCase: TestCase, isRepeated: boolean, ids: Set<string>): Finding[] {
+  const findings = checkExpected(testCase.expected);
+  if (testCase.input !== undefined && testCase.inputs)
+    findings.push({
+      code: "invalid-value",
+      path: ["inputs"],
+      onKey: true,
+      message: 'A case has "input" or "inputs", not both.',
+    });
   if (isRepeated)
     findings.push({
       code: "duplicate-name",
@@ -44,14 +84,27 @@ function checkCase(testCase: TestCase, isRepeated: boolean, ids: Set<string>): F
   return findings;
 }
 
-export function checkCases(spec: TestsSpec): Finding[] {
-  const ids = new Set(spec.cases.map(({ id }) => id));
+export function checkCases({ cases = [], cases_from: source }: TestsSpec): Finding[] {
+  if (cases.length === 0 && !source)
+    return [
+      {
+        code: "missing-key",
+        path: ["spec"],
+        onKey: true,
+        message: 'Add "cases", or "cases_from" to read them from a file.',
+      },
+    ];
+  const ids = new Set(cases.map(({ id }) => id));
   const seen = new Set<string>();
-  return spec.cases.flatMap((testCase, index) => {
+  const listed = cases.flatMap((testCase, index) => {
     const findings = checkCase(testCase, seen.has(testCase.id), ids);
     seen.add(testCase.id);
     return findings.map((finding) => under(["spec", "cases", index], finding));
   });
+  return [
+    ...listed,
+    ...checkExpected(source?.expected).map((finding) => under(["spec", "cases_from"], finding)),
+  ];
 }
 
 /** The signals that a mock of this step can give; undefined if it can give any. */
@@ -157,11 +210,21 @@ export function checkAgainstWorkflow(
     const fault = checkAssertionRead(read, workflow);
     if (fault) findings.push({ ...fault, path: read.path });
   }
-  for (const [index, { mocks = {} }] of (spec?.cases ?? []).entries()) {
+  const steps = stepsOf(workflow);
+  // A subflow's agents have tools of their own.
+  if (!steps.some(({ step }) => step.uses.some(({ role }) => role === "Workflow")))
+    for (const { role, text, path } of uses)
+      if (role === "tool-name" && path[path[1] === "cases" ? 3 : 2] === "expected")
+        findings.push(...checkToolName(text, path, steps));
+  const mocking = [
+    ...(spec?.cases ?? []).map(({ mocks }, index) => ({ mocks, at: ["cases", index] })),
+    { mocks: spec?.cases_from?.mocks, at: ["cases_from"] },
+  ];
+  for (const { mocks = {}, at } of mocking) {
     for (const [id, written] of Object.entries(mocks)) {
       const node = stepsById(workflow).get(id);
       for (const [visit, mock] of asList(node && written).entries()) {
-        const path = ["spec", "cases", index, "mocks", id, ...(Array.isArray(written) ? [visit] : [])];
+        const path = ["spec", ...at, "mocks", id, ...(Array.isArray(written) ? [visit] : [])];
         findings.push(...checkMock(mock, node as Node).map((finding) => under(path, finding)));
       }
     }

@@ -5,7 +5,7 @@ import type { TableSpec } from "../documents/model-definition.ts";
 import type { ProjectSpec } from "../documents/project.ts";
 import { type JsonObject, valueAt } from "../json.ts";
 import { UserError } from "../problems.ts";
-import { quoteAll } from "../suggest.ts";
+import { didYouMean, quoteAll } from "../suggest.ts";
 import { checkDocument, checkFile, refuseErrors } from "./check.ts";
 import type { Document } from "./document.ts";
 import type { ResourceKind } from "../schema/roles.ts";
@@ -238,6 +238,26 @@ export function declaredFor(resource: Document, project: Project): Declared {
   ];
   for (const { found } of used) refuseErrorsIn(found, project);
   return { ...resourcesAmong(used, project), spec: {}, callees: [], settings: project.settings };
+}
+
+/** Models, with their fallbacks, as a document would find them by these names. */
+export function modelsNamed(
+  names: Iterable<string>,
+  from: Document,
+  project: Project,
+): NamedResources["models"] {
+  const used = [...names].flatMap((name): Used[] => {
+    const [found] = project.find("AgentModel", name, from.file);
+    if (!found && name !== "default" && !inlineModel(name)) {
+      const advice = 'Define one, or write "provider/name".';
+      throw new UserError(
+        didYouMean(`No AgentModel is named "${name}".`, name, project.namesOf("AgentModel"), advice).message,
+      );
+    }
+    return [{ kind: "AgentModel", name, found }, ...(found ? usedBy(found, project) : [])];
+  });
+  for (const { found } of used) refuseErrorsIn(found, project);
+  return resourcesAmong(used, project).models;
 }
 
 /** Every step that a run of the snapshot can come to. */

@@ -25,7 +25,7 @@ export function whole(items: Json[], most: number, advice: string): Json[] {
   return items;
 }
 
-async function openScratchData(): Promise<{ data: RunData; close(): Promise<void> }> {
+export async function openScratchData(): Promise<{ data: RunData; close(): Promise<void> }> {
   const [{ Store }, { openSqliteInMemory }] = await Promise.all([
     import("../store/store.ts"),
     import("../store/sqlite.ts"),

@@ -1,5 +1,5 @@
 /** One visit, from its first entry in the journal to its last. A step of a flow and a tool call are both this. */
-import { own, toText } from "../../language/json.ts";
+import { type Json, own, toText } from "../../language/json.ts";
 import type { EventOf, RunError } from "../../protocol/events.ts";
 import { detailOf, Failure } from "../failure.ts";
 import type { Branch, StepContext, StepOutput } from "../steps/executor.ts";
@@ -21,6 +21,7 @@ export interface Task {
   id: string;
   kind: string;
   tool?: string;
+  args?: Json;
   /** Absent for a tool that is not a step. */
   node?: Node;
   from: { step: string; signal: string }[];
@@ -94,6 +95,7 @@ export function runTask(
       parent: frame.parent,
       item: frame.item,
       tool: task.tool,
+      args: task.args,
     });
   }
 

@@ -206,6 +206,7 @@ export class VisitContext implements OwnContext {
       id: name,
       kind,
       tool,
+      args,
       node,
       from: [],
       names: withArguments(this.names, args),

@@ -5,7 +5,7 @@ import { documentText } from "../documents/to-text.ts";
 import { Failure, parseFailure } from "../failure.ts";
 import { parseJson } from "../../language/parse-json.ts";
 import { quoting } from "../http/failures.ts";
-import { readTable } from "./read-table.ts";
+import { readTable } from "../../language/read-table.ts";
 import { utf8Text } from "./utf8.ts";
 
 function jsonLines(text: string): Json[] {

@@ -3,7 +3,7 @@ import { isObject, type Json, type JsonObject, own, toText } from "../../languag
 import type { Delimiter } from "../../language/steps/file-fields.ts";
 import { quoteAll } from "../../language/suggest.ts";
 import { describeValue } from "../../language/templates/operators.ts";
-import { readTable } from "./read-table.ts";
+import { readTable } from "../../language/read-table.ts";
 
 export interface Layout {
   columns?: string[];

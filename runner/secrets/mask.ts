@@ -6,6 +6,7 @@ import { isSecretKey, MASK, maskShapes, SHAPE_OPENINGS, UNFINISHED_SHAPE } from 
 const SHORTEST_CREDENTIAL = 6;
 /** The fields of an event that can hold text from outside. The others are ids and keywords. */
 const OPEN_FIELDS = [
+  "args",
   "input",
   "memory",
   "passes",

@@ -1,23 +1,27 @@
-import type { Expected } from "../../language/documents/tests.ts";
-import { asList, isObject, type Json, own, toText } from "../../language/json.ts";
+import type { Expected, ExpectedCall } from "../../language/documents/tests.ts";
+import { asList, isObject, type Json, own, toText, valueAt } from "../../language/json.ts";
 import { containsText, equalsText } from "../../language/templates/condition.ts";
 import { asNumber } from "../../language/templates/operators.ts";
 import { regexFinds } from "../../language/templates/regex.ts";
 import { conditionHolds, type Names } from "../../language/templates/render.ts";
 import type { Path } from "../../language/yaml/tree.ts";
-import type { RunState } from "../../protocol/run-state.ts";
+import type { RunState, VisitState } from "../../protocol/run-state.ts";
 import { formatError } from "../../protocol/trace-text.ts";
 
 export interface Unmet {
   /** Below `expected`. */
   path: Path;
+  code?: string;
   message: string;
   expected: Json;
   actual: Json;
 }
 
 export interface Observed {
+  /** The last turn's. */
   state: RunState;
+  /** Those of every turn, in the order that they started. */
+  visits: VisitState[];
   milliseconds: number;
 }
 
@@ -27,7 +31,7 @@ type Assertion<Key extends keyof Expected> = (
 ) => (Omit<Unmet, "path"> & { index?: number })[];
 
 /** Checks one value or each of a list, remembering which. */
-function each<Item extends Json>(
+function each<Item>(
   wanted: Item | Item[],
   check: (item: Item) => Omit<Unmet, "path"> | undefined,
 ): (Omit<Unmet, "path"> & { index?: number })[] {
@@ -71,21 +75,61 @@ function isEqual(wanted: Json, actual: Json | undefined): boolean {
     : equalsText(toText(wanted), toText(actual));
 }
 
-function namesOf({ visits, output, error, started }: RunState): Names {
-  const completed = [...visits.values()].filter(({ result }) => result !== undefined);
+function namesOf({ visits, state: { output, error, started } }: Observed): Names {
+  const completed = visits.filter(({ result }) => result !== undefined);
   const steps = Object.fromEntries(completed.map(({ step, result = null }) => [step, result]));
   const failure = error && { step: error.step ?? null, code: error.code, message: error.message };
   const names = { output, previous: output, steps, input: started?.input, error: failure };
   return { get: (name) => own(names, name), step: (id) => own(steps, id) };
 }
 
-function pathTaken({ visits }: RunState): string {
-  return Array.from(visits.values(), ({ step, status }) =>
-    status === "completed" ? step : `${step} (${status})`,
-  ).join(", ");
+function pathTaken(visits: VisitState[]): string {
+  return visits.map(({ step, status }) => (status === "completed" ? step : `${step} (${status})`)).join(", ");
 }
 
-const ASSERTIONS: { [Key in keyof Required<Expected>]: Assertion<Key> } = {
+function callsAmong(visits: VisitState[]): VisitState[] {
+  return visits.filter(({ args }) => args !== undefined);
+}
+
+/** A subflow's tool is named `workflow/tool`, and answers to either. */
+function isCallOf({ step }: VisitState, tool: string): boolean {
+  return step === tool || step.endsWith(`/${tool}`);
+}
+
+function callsMade(visits: VisitState[]): string {
+  return (
+    callsAmong(visits)
+      .map(({ step, args }) => `${step} ${toText(args)}`)
+      .join("\n") || "no tool calls"
+  );
+}
+
+function unmetCall(wanted: ExpectedCall, visits: VisitState[]): Omit<Unmet, "path"> | undefined {
+  const { tool, args, times, max_times: most = times ?? Infinity } = wanted;
+  const { min_times: least = times ?? Math.min(1, most) } = wanted;
+  const { length } = callsAmong(visits).filter(
+    (call) =>
+      isCallOf(call, tool) &&
+      Object.entries(args ?? {}).every(([name, value]) => isEqual(value, valueAt(call.args, [name]))),
+  );
+  if (length >= least && length <= most) return undefined;
+  const bound =
+    least === most ? `exactly ${least}` : length < least ? `at least ${least}` : `at most ${most}`;
+  const withArgs = args ? ` with ${toText(args)}` : "";
+  return {
+    message: `"${tool}" was called ${length === 1 ? "once" : `${length} times`}${withArgs}, not ${bound}.`,
+    expected: `${bound} of ${tool}${withArgs}`,
+    actual: callsMade(visits),
+  };
+}
+
+/** The keys of `expected` that are about which steps and tools ran. */
+export const CALL_ASSERTIONS: readonly string[] = ["must_call", "must_not_call", "tool_calls", "tool_order"];
+
+/** A judge takes time and a model, so it is asked apart from these. */
+type Checked = Exclude<keyof Expected, "judge">;
+
+const ASSERTIONS: { [Key in Checked]: Assertion<Key> } = {
   status(wanted, { state }) {
     if (state.status === wanted) return [];
     const [open] = state.pendingApprovals;
@@ -95,7 +139,12 @@ const ASSERTIONS: { [Key in keyof Required<Expected>]: Assertion<Key> } = {
         ? ` ${formatError(state.error)}`
         : "";
     return [
-      { message: `The run is ${state.status}, not ${wanted}.${why}`, expected: wanted, actual: state.status },
+      {
+        code: state.error?.code,
+        message: `The run is ${state.status}, not ${wanted}.${why}`,
+        expected: wanted,
+        actual: state.status,
+      },
     ];
   },
   contains: (wanted, { state: { output } }) =>
@@ -122,28 +171,43 @@ const ASSERTIONS: { [Key in keyof Required<Expected>]: Assertion<Key> } = {
     regexFinds(`(?i)${wanted}`, toText(output))
       ? []
       : [{ message: `The output does not match /${wanted}/.`, expected: wanted, actual: output }],
-  when(wanted, { state }) {
+  when(wanted, observed) {
     const unmet = (message: string): ReturnType<Assertion<"when">> => [
-      { message, expected: wanted, actual: state.output },
+      { message, expected: wanted, actual: observed.state.output },
     ];
     try {
-      return conditionHolds(wanted, namesOf(state)) ? [] : unmet(`This does not hold: ${wanted}`);
+      return conditionHolds(wanted, namesOf(observed)) ? [] : unmet(`This does not hold: ${wanted}`);
     } catch (error) {
       return unmet(`The condition could not be tested. ${(error as Error).message}`);
     }
   },
-  must_call: (wanted, { state }) =>
+  must_call: (wanted, observed) =>
     each(wanted, (id) =>
-      namesOf(state).step(id) === undefined
-        ? { message: `"${id}" did not complete.`, expected: id, actual: pathTaken(state) }
+      namesOf(observed).step(id) === undefined
+        ? { message: `"${id}" did not complete.`, expected: id, actual: pathTaken(observed.visits) }
         : undefined,
     ),
-  must_not_call: (wanted, { state }) =>
+  must_not_call: (wanted, { visits }) =>
     each(wanted, (id) =>
-      [...state.visits.values()].some(({ step }) => step === id)
-        ? { message: `"${id}" was started.`, expected: `a path without ${id}`, actual: pathTaken(state) }
+      visits.some(({ step }) => step === id)
+        ? { message: `"${id}" was started.`, expected: `a path without ${id}`, actual: pathTaken(visits) }
         : undefined,
     ),
+  tool_calls: (wanted, { visits }) => each(wanted, (call) => unmetCall(call, visits)),
+  tool_order(wanted, { visits }) {
+    let found = 0;
+    for (const call of callsAmong(visits))
+      if (found < wanted.length && isCallOf(call, wanted[found] as string)) found++;
+    if (found === wanted.length) return [];
+    const after = found === 0 ? "" : ` after "${wanted[found - 1]}"`;
+    return [
+      {
+        message: `"${wanted[found]}" was not called${after}.`,
+        expected: wanted.join("\n"),
+        actual: callsMade(visits),
+      },
+    ];
+  },
   max_latency_ms: (wanted, { milliseconds }) =>
     milliseconds <= wanted
       ? []
@@ -158,7 +222,7 @@ const ASSERTIONS: { [Key in keyof Required<Expected>]: Assertion<Key> } = {
 
 /** A run that ended the wrong way has no output to speak of, so that is then the only failure. */
 export function unmetExpectations(expected: Expected, observed: Observed): Unmet[] {
-  const check = (key: keyof Expected, wanted: unknown): Unmet[] =>
+  const check = (key: Checked, wanted: unknown): Unmet[] =>
     (ASSERTIONS[key] as (wanted: unknown, observed: Observed) => ReturnType<Assertion<"status">>)(
       wanted,
       observed,
@@ -166,9 +230,9 @@ export function unmetExpectations(expected: Expected, observed: Observed): Unmet
       ...unmet,
       path: index === undefined ? [key] : [key, index],
     }));
-  const { status = "completed", ...others } = expected;
+  const { status = "completed", judge: _judge, ...others } = expected;
   const wrongStatus = check("status", status);
   return wrongStatus.length > 0
     ? wrongStatus
-    : Object.entries(others).flatMap(([key, wanted]) => check(key as keyof Expected, wanted));
+    : Object.entries(others).flatMap(([key, wanted]) => check(key as Checked, wanted));
 }

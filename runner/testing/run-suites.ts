@@ -8,10 +8,15 @@ import type { CaseResult, TestReport } from "../../protocol/results.ts";
 import type { CaseRef } from "../../protocol/runner.ts";
 import { RunState } from "../../protocol/run-state.ts";
 import { traceLines } from "../../protocol/trace-text.ts";
+import { repeated } from "./repeat.ts";
 import type { CaseOptions, Suite } from "./suite.ts";
 
 export interface SuiteOptions extends Omit<CaseOptions, "listener"> {
   concurrency?: number;
+  /** How many times each case runs. */
+  repeat?: number;
+  /** Only the cases that have one of these run. */
+  tag?: string[];
   /** Every case runs if this is absent. */
   select?(reference: CaseRef): boolean;
   onStart?(reference: CaseRef): void;
@@ -30,18 +35,36 @@ export function testsIn(file: SourceFile, project: Project): Document[] {
   return tests;
 }
 
+async function runTraced(
+  suite: Suite,
+  index: number,
+  options: SuiteOptions,
+): Promise<{ result: CaseResult; trace: string[] } | undefined> {
+  const trace: string[] = [];
+  let state = new RunState();
+  const listener: CaseOptions["listener"] = (event) => {
+    if (event.type === "run.started") state = new RunState();
+    state.apply(event);
+    trace.push(...traceLines(suite.cases[index]?.id ?? "", event, state));
+  };
+  const result = await suite.runCase(index, { ...options, listener: options.traced ? listener : undefined });
+  return result && { result, trace };
+}
+
 export async function runSuites(suites: Suite[], options: SuiteOptions): Promise<TestReport> {
   const { concurrency = 4, signal } = options;
   if (signal) setMaxListeners(0, signal);
   const jobs = suites
     .flatMap((suite) =>
-      suite.spec.cases.map(({ id }, index) => ({
+      suite.cases.map(({ id, tags = [] }, index) => ({
+        tags,
         suite,
         index,
         reference: { file: suite.document.file.path, suite: suite.document.name, id },
         result: undefined as CaseResult | undefined,
       })),
     )
+    .filter(({ tags }) => options.tag?.some((tag) => tags.includes(tag)) ?? true)
     .filter(({ reference }) => options.select?.(reference) ?? true);
 
   const queue = jobs.values();
@@ -51,18 +74,9 @@ export async function runSuites(suites: Suite[], options: SuiteOptions): Promise
       await yieldToEvents();
       if (signal?.aborted) return;
       options.onStart?.(job.reference);
-      const trace: string[] = [];
-      const state = new RunState();
-      const listener: CaseOptions["listener"] = (event) => {
-        state.apply(event);
-        trace.push(...traceLines(job.reference.id, event, state));
-      };
-      job.result = await job.suite.runCase(job.index, {
-        allowSideEffects: options.allowSideEffects,
-        signal,
-        listener: options.traced ? listener : undefined,
-      });
-      if (job.result) options.onFinish?.(job.result, trace);
+      const run = await repeated(options.repeat ?? 1, () => runTraced(job.suite, job.index, options));
+      job.result = run?.result;
+      if (run) options.onFinish?.(run.result, run.trace);
     }
   };
   await Promise.all(Array.from({ length: Math.min(concurrency, jobs.length) }, work));

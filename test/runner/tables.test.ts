@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { readTable } from "../../runner/files/read-table.ts";
+import { readTable } from "../../language/read-table.ts";
 import { writeTable } from "../../runner/files/write-table.ts";
 
 const ROWS = [

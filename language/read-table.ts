@@ -1,6 +1,6 @@
 import { CsvError, type Info, parse } from "csv-parse/sync";
-import { DELIMITERS, type Delimiter } from "../../language/steps/file-fields.ts";
-import { quoteAll } from "../../language/suggest.ts";
+import { DELIMITERS, type Delimiter } from "./steps/file-fields.ts";
+import { quoteAll } from "./suggest.ts";
 
 export interface TableOptions {
   delimiter?: Delimiter;
@@ -12,6 +12,8 @@ export interface Table {
   columns: string[];
   /** Every cell is text, so that "007" and "1.10" stay as they are. */
   rows: Record<string, string>[];
+  /** The line that each row ends on. */
+  lines: number[];
   delimiter: Delimiter;
 }
 
@@ -112,7 +114,8 @@ export function readTable(source: string, options: TableOptions = {}): Table {
     if (!header && options.headerLine)
       throw new Error(`It has nothing from line ${options.headerLine} on. Check "header_line".`);
     const names = header ? columnsOf(header, body) : [];
-    return { columns: names, rows: body.map((line) => rowOf(line, names)), delimiter };
+    const rows = body.map((line) => rowOf(line, names));
+    return { columns: names, rows, lines: body.map(({ info }) => info.lines), delimiter };
   } catch (error) {
     if (!(error instanceof CsvError)) throw error;
     throw new Error(`${error.message}. Check the quotes in and above that line.`, { cause: error });
