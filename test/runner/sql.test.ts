@@ -210,6 +210,15 @@ describe("SQL on SQLite", () => {
     );
   });
 
+  it("lets parallel steps write", async () => {
+    const steps = [{ id: "add", ...sql("INSERT INTO t VALUES ({{ item }})") }];
+    const map = { kind: "Map", map: { over: [1, 2, 3, 4, 5, 6], concurrency: 3, steps } };
+    assert.deepEqual(
+      await open().output([sql("CREATE TABLE t (n)"), map, sql("SELECT sum(n) AS n FROM t")]),
+      [{ n: 21 }],
+    );
+  });
+
   it("makes no file for a read", async () => {
     const db = open();
     assert.match(await db.failure(sql("SELECT 1")), /no database "data\/shop.db"/);
@@ -275,6 +284,15 @@ describe("SQL on PostgreSQL", () => {
     sleeping: async () =>
       (await admin.query("SELECT pid FROM pg_stat_activity WHERE wait_event = 'PgSleep'")).rows,
     drop: ({ pid }) => admin.query("SELECT pg_terminate_backend($1)", [pid]),
+  });
+
+  it("does not send the machine's own PGPASSWORD", async () => {
+    const { json } = await database(`url: ${url()}`, { PGPASSWORD: PASSWORD }).cli(
+      "connection",
+      "db",
+      "--json",
+    );
+    assert.match(json.message, /password authentication failed/);
   });
 
   it("keeps decimals, dates and arrays exact", async () => {
