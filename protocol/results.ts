@@ -33,6 +33,8 @@ export interface RunSummary {
   mock: boolean;
 }
 
+export type RecordingMode = "record" | "replay";
+
 export interface AssertionFailure {
   /** The key under `expected` that failed. */
   assertion: string;

@@ -1,8 +1,11 @@
-import { defaultOperators, type FilterImplOptions, filters, Liquid, toValue } from "liquidjs";
+import { type Context, defaultOperators, type FilterImplOptions, filters, Liquid, toValue } from "liquidjs";
 import { toText } from "../json.ts";
 import { LIMITS } from "../limits.ts";
 import { asNumber, COMPARISONS, describeValue } from "./operators.ts";
 import { MENDED_FILTERS, TEXT_FILTERS } from "./text-filters.ts";
+
+/** No template can write this name. Where it has a value, that is the time that "now" stands for. */
+export const CLOCK = "#now";
 
 export const liquid = new Liquid({
   operators: { ...defaultOperators, ...COMPARISONS },
@@ -26,14 +29,14 @@ type Handler = Extract<FilterImplOptions, (...parameters: never[]) => unknown>;
 /** Passes the filters' input, and their arguments if asked, through `prepare`. */
 function adapt(
   names: string,
-  prepare: (value: unknown, filter: string) => unknown,
+  prepare: (value: unknown, filter: string, context: Context) => unknown,
   withArguments = false,
 ): void {
   for (const name of names.split(" ")) {
     const original = filters[name] as Handler;
     liquid.registerFilter(name, function (value: unknown, ...rest: unknown[]): unknown {
-      const prepared = withArguments ? rest.map((argument) => prepare(argument, name)) : rest;
-      return original.call(this, prepare(value, name), ...prepared);
+      const prepared = withArguments ? rest.map((argument) => prepare(argument, name, this.context)) : rest;
+      return original.call(this, prepare(value, name, this.context), ...prepared);
     });
   }
 }
@@ -75,10 +78,14 @@ adapt(
 );
 
 // JavaScript would read a date that names no zone in the machine's own.
-adapt("date date_to_xmlschema date_to_rfc822 date_to_string date_to_long_string", (date) => {
-  const isComplete =
-    /^(?:now|today|\d+|\d{4}-\d\d-\d\d)$|:\d\d(?:\.\d+)? ?(?:Z|[-+]\d\d:?\d\d)$|\b[A-Z]{2}[TC]\b/;
-  if (typeof date !== "string" || isComplete.test(date)) return date;
-  const inUtc = /^\d{4}-\d\d-\d\dT/.test(date) ? `${date}Z` : `${date} UTC`;
-  return Number.isNaN(Date.parse(inUtc)) ? date : inUtc;
-});
+adapt(
+  "date date_to_xmlschema date_to_rfc822 date_to_string date_to_long_string",
+  (date, _filter, context) => {
+    if (date === "now" || date === "today")
+      return context.getRegister<(() => unknown) | undefined>(CLOCK)?.() ?? date;
+    const isComplete = /^(?:\d+|\d{4}-\d\d-\d\d)$|:\d\d(?:\.\d+)? ?(?:Z|[-+]\d\d:?\d\d)$|\b[A-Z]{2}[TC]\b/;
+    if (typeof date !== "string" || isComplete.test(date)) return date;
+    const inUtc = /^\d{4}-\d\d-\d\dT/.test(date) ? `${date}Z` : `${date} UTC`;
+    return Number.isNaN(Date.parse(inUtc)) ? date : inUtc;
+  },
+);

@@ -1,7 +1,7 @@
 import { Context, toValueSync } from "liquidjs";
 import { isObject, type Json, type JsonObject, toText } from "../json.ts";
 import { type CompiledExpression, compileCondition, compileExpression } from "./condition.ts";
-import { liquid } from "./engine.ts";
+import { CLOCK, liquid } from "./engine.ts";
 import { evaluate } from "./evaluate.ts";
 import { withoutPosition } from "./faults.ts";
 import { isTruthy } from "./operators.ts";
@@ -35,7 +35,9 @@ function contextFor(compiled: Compiled, names: Names): Context {
     } else values[name.key] ??= names.get(String(name.key));
   }
   values.steps ??= someSteps as JsonObject | undefined;
-  return new Context(values, liquid.options, { sync: true }, { liquid });
+  const context = new Context(values, liquid.options, { sync: true }, { liquid });
+  context.setRegister(CLOCK, () => names.get(CLOCK));
+  return context;
 }
 
 function run<Result>(compiled: Compiled, names: Names, action: (context: Context) => Result): Result {

@@ -10,7 +10,7 @@ import {
   type Message,
   type Sampling,
 } from "../models/chat.ts";
-import type { Endpoint } from "../models/endpoint.ts";
+import { type Endpoint, servedBy } from "../models/endpoint.ts";
 import type { StepContext } from "../steps/executor.ts";
 
 const DEFAULT_TIMEOUT_SECONDS = 300;
@@ -63,6 +63,13 @@ function askOne<Result>(
     timeoutSeconds: settings.timeout ?? endpoint.spec.timeout ?? DEFAULT_TIMEOUT_SECONDS,
     retry: settings.retry,
     mock: endpoint.spec.provider === "mock",
+    isLocal: endpoint.spec.provider === "mock",
+    details: () => ({
+      served_by: servedBy(endpoint),
+      form: form.type === "text" ? undefined : { ...form, sample: undefined },
+      // Described once, and not again with each round of results.
+      ...(tools && !messages.some(({ role }) => role === "tool") && { tools }),
+    }),
     async send(channel) {
       const request = { messages, sampling, form, tools, overridden: Object.keys(own) };
       const { text, isCut, calls, native, usage, notes } = await chat(
@@ -101,6 +108,7 @@ export async function askModel<Result>(
     return context.call({
       request: { model: "scripted by the test", messages: question.news ?? question.messages } as Json,
       timeoutSeconds: DEFAULT_TIMEOUT_SECONDS,
+      isLocal: true,
       send: () => Promise.resolve({ response: { ...scripted, cut: false, tokens: 0 }, usage: noUsage() }),
       accept: (reply) => question.accept(reply),
     });

@@ -23,6 +23,7 @@ export function attachmentText(
   return context.call({
     request: { attachment: name },
     timeoutSeconds: TIMEOUT_SECONDS,
+    isLocal: true,
     send: async () => ({ response: excerpt(await documentText(name, attachment.bytes)) }),
     accept: (text) => text,
   });

@@ -3,6 +3,7 @@ import type { Json } from "../../language/json.ts";
 import { RETRY_CAUSES, type Retry } from "../../language/steps/definition.ts";
 import type { CallError, EventOf, Question, Verdict } from "../../protocol/events.ts";
 import { detailOf, Failure } from "../failure.ts";
+import type { Outcome } from "../recording/recording.ts";
 import type { Call } from "../steps/executor.ts";
 import type { Run } from "./run.ts";
 
@@ -76,7 +77,7 @@ export class Attempts<Response extends Json, Result> {
         error = detailOf(thrown);
       }
       const wait = this.retryDelay(error, ++failures, finished.error === undefined);
-      if (!journal.pastCall(key, this.number, attempt + 1))
+      if (!journal.pastCall(key, this.number, attempt + 1) && !run.recording?.isReplay)
         await activity.during(sleep(wait, undefined, { signal: this.caller.signal }));
     }
   }
@@ -115,10 +116,7 @@ export class Attempts<Response extends Json, Result> {
     return Math.min(Math.max(wait, error.retry_after_ms ?? 0), LONGEST_TIMER);
   }
 
-  private finish(
-    attempt: number,
-    outcome: Pick<EventOf<"call.finished">, "response" | "error" | "usage" | "note">,
-  ): EventOf<"call.finished"> {
+  private finish(attempt: number, outcome: Outcome): EventOf<"call.finished"> {
     const { run, key, step } = this.caller;
     return run.journal.record({ type: "call.finished", key, step, call: this.number, attempt, ...outcome });
   }
@@ -126,7 +124,7 @@ export class Attempts<Response extends Json, Result> {
   private async send(attempt: number): Promise<EventOf<"call.finished">> {
     const { run, key, step, signal, isWrite } = this.caller;
     const { journal } = run;
-    const { request, mock, timeoutSeconds } = this.call;
+    const { request, mock, isLocal } = this.call;
     signal.throwIfAborted();
     run.limits.checkSpending();
     journal.record({
@@ -142,13 +140,29 @@ export class Attempts<Response extends Json, Result> {
     // The intent is on the disk first, so that a crash can never hide a write that was sent.
     if (isWrite) await journal.flush(true);
 
+    const stream = journal.textStream(key, step);
+    const send = (): Promise<Outcome> => this.sendInTime((piece) => stream?.write(piece));
+    const outcome = await (run.recording && !isLocal
+      ? run.recording.exchange({ key, call: this.call, signal, send })
+      : send());
+    signal.throwIfAborted();
+    stream?.end();
+    const finished = this.finish(attempt, outcome);
+    // Stored before it is used, so that a crash after this line does not pay for the call twice.
+    if (!mock) await journal.flush(isWrite);
+    signal.throwIfAborted();
+    return finished;
+  }
+
+  private sendInTime(onText: (piece: string) => void): Promise<Outcome> {
+    const { run, signal, isWrite } = this.caller;
+    const { timeoutSeconds } = this.call;
     const deadline = new AbortController();
     const timer = setTimeout(() => deadline.abort(), timeoutSeconds * 1000);
-    const stream = journal.textStream(key, step);
-    const outcome = await this.call
+    return this.call
       .send({
         signal: AbortSignal.any([signal, deadline.signal]),
-        onText: (piece) => stream?.write(piece),
+        onText,
         idempotencyKey: isWrite ? this.caller.idempotencyKey() : undefined,
         callId: () => this.caller.idempotencyKey(),
         data: run.data,
@@ -160,12 +174,5 @@ export class Attempts<Response extends Json, Result> {
         return { error: { code: "timeout", message, cause: "timeout", outcome_unknown: true } };
       })
       .finally(() => clearTimeout(timer));
-    signal.throwIfAborted();
-    stream?.end();
-    const finished = this.finish(attempt, outcome);
-    // Stored before it is used, so that a crash after this line does not pay for the call twice.
-    if (!mock) await journal.flush(isWrite);
-    signal.throwIfAborted();
-    return finished;
   }
 }

@@ -24,7 +24,7 @@ export interface Requests {
   controls: ControlRequest[];
 }
 
-export interface ExecutionOptions extends Pick<Run, "attachments" | "data" | "mockFor"> {
+export interface ExecutionOptions extends Pick<Run, "attachments" | "data" | "mockFor" | "recording"> {
   runId: string;
   snapshot: Snapshot;
   resources: Resources;
@@ -57,6 +57,7 @@ export class Execution {
       id: runId,
       started: journal.state.started as EventOf<"run.started">,
       data: options.data,
+      recording: options.recording,
       attachments: options.attachments,
       snapshot,
       journal,

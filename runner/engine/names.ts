@@ -1,19 +1,23 @@
 import { isObject, type Json, type JsonObject, own } from "../../language/json.ts";
 import { isReservedName, resultName } from "../../language/names.ts";
+import { CLOCK } from "../../language/templates/engine.ts";
 import type { Names } from "../../language/templates/render.ts";
 import type { Run } from "./run.ts";
 import type { Visit } from "./scheduler.ts";
 import type { Scopes } from "./scope.ts";
 
 /** What a workflow starts with. */
-export function startingNames({ id, started }: Pick<Run, "id" | "started">, input: Json): Names {
+export function startingNames(
+  { id, started, recording }: Pick<Run, "id" | "started" | "recording">,
+  input: Json,
+): Names {
+  const pinned = (name: string, value: JsonObject): JsonObject =>
+    (recording?.pin(id, name, value) ?? value) as JsonObject;
   const builtIn: Record<string, () => Json> = {
     input: () => input,
     user: () => ({ id: started.user }),
     run: () => ({
-      id,
-      session: started.session,
-      started_at: new Date(started.at).toISOString(),
+      ...pinned("run", { id, session: started.session, started_at: new Date(started.at).toISOString() }),
       attachments: started.attachments ?? [],
     }),
     history: () =>
@@ -24,7 +28,13 @@ export function startingNames({ id, started }: Pick<Run, "id" | "started">, inpu
   };
   return {
     get: (name) =>
-      isReservedName(name) ? own(builtIn, name)?.() : isObject(input) ? own(input, name) : undefined,
+      name === CLOCK
+        ? recording?.pin(id, "now", new Date().toISOString())
+        : isReservedName(name)
+          ? own(builtIn, name)?.()
+          : isObject(input)
+            ? own(input, name)
+            : undefined,
     step: () => undefined,
   };
 }

@@ -3,6 +3,7 @@ import type { Workflow } from "../../language/graph/workflow.ts";
 import type { Snapshot } from "../../language/project/snapshot.ts";
 import type { Names } from "../../language/templates/render.ts";
 import type { EventOf } from "../../protocol/events.ts";
+import type { Recording } from "../recording/recording.ts";
 import type { Resources } from "../secrets/resources.ts";
 import type { RunData } from "../store/data.ts";
 import type { Activity } from "./activity.ts";
@@ -21,6 +22,8 @@ export interface Run {
   snapshot: Snapshot;
   attachments: Attachment[];
   data?: RunData;
+  /** For a test case that is recorded or replayed. */
+  recording?: Recording;
   journal: Journal;
   approvals: Approvals;
   controls: Controls;

@@ -17,6 +17,7 @@ export function callStorage(
     connection,
     timeout = DEFAULT_TIMEOUT_SECONDS,
     retry,
+    ...settings
   }: { connection?: string; timeout?: number; retry?: Retry },
   call: StorageCall,
 ): Promise<Json> {
@@ -25,6 +26,7 @@ export function callStorage(
     request: { ...(connection && { connection }), ...call.request },
     timeoutSeconds: timeout,
     retry,
+    details: () => ({ settings }),
     writes: call.writes,
     idempotent: call.idempotent,
     async send(channel) {

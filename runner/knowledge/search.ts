@@ -64,6 +64,7 @@ export async function searchKnowledge(query: Query, caller: Caller): Promise<Hit
   return caller.call({
     ...(bases[0] as Base).callLimits,
     request: { knowledge: query.knowledge, query: text },
+    details: () => ({ limit: query.limit, bases: bases.map(({ spec }) => spec) }),
     mock: bases.some(({ isMock }) => isMock),
     async send(channel) {
       const all = await openAll(bases, channel);

@@ -103,6 +103,7 @@ async function indexFiles(base: Base): Promise<Lacking> {
     const lacking = await base.caller.call<Lacking | null, Lacking | null>({
       ...base.callLimits,
       request: { index: base.name },
+      whenReplayed: { sources: 0, ingested: 0 },
       isLookup: true,
       async send(channel) {
         const index = await base.open("sources", channel);
@@ -130,6 +131,7 @@ async function embedChunks(base: Base, shelf: Shelf, total: number): Promise<voi
       request: { index: name, model: embedder.endpoint.name },
       isLookup: true,
       mock: base.isMock,
+      whenReplayed: { done: total, isOver: true },
       async send(channel) {
         const { vectors: table } = await base.open(shelf, channel);
         return table.alone(async () => {
@@ -162,6 +164,8 @@ export async function ingestText(base: Base, source: string, text: string): Prom
     ...base.callLimits,
     request: { ingest: base.name, source, characters: text.length },
     idempotent: true,
+    // The text itself, since its length depends on its line endings.
+    details: () => ({ characters: undefined, text, chunking: base.chunking }),
     async send(channel) {
       const index = await base.open("ingested", channel);
       const replaces = index.has(source);

@@ -34,6 +34,11 @@ export function titleOf({ name }: Endpoint): string {
   return `The model "${name}"`;
 }
 
+/** As written, so that it is the same where no variable is set. */
+export function servedBy({ spec }: Endpoint): string {
+  return `${spec.provider}/${spec.model}`;
+}
+
 interface Defaults {
   address?: string;
   addressVariable?: string;

@@ -62,6 +62,9 @@ export function runScript(script: Script, context: StepContext): Promise<Returne
   return context.call({
     request: { language, ...(file && { file }) },
     timeoutSeconds: ENGINE_TIMEOUT_SECONDS,
+    // The sandbox has no other way to the outside than the clock and chance. Python has every way.
+    isLocal: language !== "python" && !/\bDate\b|\brandom\b/.test(code),
+    details: () => ({ code, names: namesFor(code, context.names) }),
     // A fault is a response too, so that what the script printed before it reaches the trace.
     async send(channel) {
       const { ending, log } = await execute(script, code, context, channel);

@@ -28,11 +28,13 @@ export type Reach = "credentials" | "all";
 
 /** Stands before every trace, log and report. */
 export class Masker {
+  readonly credentials: string[];
   /** Each credential in the forms that it travels in, the longest first. */
   private readonly forms: string[];
 
   constructor(credentials: Iterable<string> = []) {
-    const forms = [...credentials]
+    this.credentials = [...credentials];
+    const forms = this.credentials
       .filter((credential) => credential.length >= SHORTEST_CREDENTIAL)
       .flatMap((credential) => {
         const inJson = JSON.stringify(credential).slice(1, -1);
@@ -40,6 +42,10 @@ export class Masker {
         return [credential, inJson, inQuery, encodeURIComponent(credential.toWellFormed())];
       });
     this.forms = [...new Set(forms)].sort((one, other) => other.length - one.length);
+  }
+
+  with(more: string[]): Masker {
+    return new Masker([...this.credentials, ...more]);
   }
 
   /** Whether serialized JSON holds a credential. */

@@ -22,6 +22,7 @@ export class Resources implements Variables {
   private readonly host: Host;
   private readonly secrets: Record<string, string>;
   private readonly root: Resources;
+  private lookUp: Variables["get"] | undefined;
   private readonly callees = new Map<Snapshot, Resources>();
   private readonly endpoints = new Map<string, Endpoint>();
 
@@ -32,6 +33,7 @@ export class Resources implements Variables {
     host: Host,
     secrets: Record<string, string>,
     root?: Resources,
+    masker = root?.masker,
   ) {
     this.snapshot = snapshot;
     this.project = project;
@@ -39,7 +41,7 @@ export class Resources implements Variables {
     this.secrets = secrets;
     this.root = root ?? this;
     this.masker =
-      root?.masker ?? new Masker([snapshot, ...snapshot.callees].flatMap((one) => this.credentialsOf(one)));
+      masker ?? new Masker([snapshot, ...snapshot.callees].flatMap((one) => this.credentialsOf(one)));
   }
 
   static async of(snapshot: Declared, project: Project, host: Host): Promise<Resources> {
@@ -56,6 +58,13 @@ export class Resources implements Variables {
     );
   }
 
+  /** The same resources and masker, with every variable taken from elsewhere. */
+  withVariables(lookUp: Variables["get"]): Resources {
+    const resources = new Resources(this.snapshot, this.project, this.host, {}, undefined, this.masker);
+    resources.lookUp = lookUp;
+    return resources;
+  }
+
   forCallee(snapshot: Snapshot): Resources {
     const { root, project, host, secrets } = this;
     const resources = root.callees.get(snapshot) ?? new Resources(snapshot, project, host, secrets, root);
@@ -65,6 +74,7 @@ export class Resources implements Variables {
 
   /** Trimmed, since a key that was pasted with its line break is refused for no visible reason. */
   get(name: string): string | undefined {
+    if (this.root.lookUp) return this.root.lookUp(name);
     return (this.project.variable(name) ?? own(this.secrets, name))?.trim() || undefined;
   }
 

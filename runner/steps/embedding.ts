@@ -4,6 +4,7 @@ import { renderValue } from "../../language/templates/render.ts";
 import { Failure } from "../failure.ts";
 import { DEFAULT_TIMEOUT_SECONDS } from "../knowledge/base.ts";
 import { batchLength, embed } from "../models/embed.ts";
+import { servedBy } from "../models/endpoint.ts";
 import type { Executor } from "./executor.ts";
 
 export const embedding: Executor<EmbeddingStep> = {
@@ -20,6 +21,8 @@ export const embedding: Executor<EmbeddingStep> = {
         request: { model, texts: batch },
         timeoutSeconds: timeout ?? endpoint.spec.timeout ?? DEFAULT_TIMEOUT_SECONDS,
         retry,
+        isLocal: endpoint.spec.provider === "mock",
+        details: () => ({ served_by: servedBy(endpoint) }),
         mock: endpoint.spec.provider === "mock",
         async send({ signal }) {
           const { vectors: response, usage } = await embed(endpoint, batch, signal);

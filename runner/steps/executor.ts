@@ -50,6 +50,12 @@ export interface Call<Response extends Json, Result> {
   idempotent?: boolean;
   /** The mock model answers it. */
   mock?: boolean;
+  /** It stays in this process and always gives the same answer, so no recording keeps it. */
+  isLocal?: boolean;
+  /** What else decides the answer, beside `request`. A recording is stale once either changes. */
+  details?: () => object;
+  /** For upkeep that the later, recorded calls make needless: what a replay answers in its place. */
+  whenReplayed?: Response;
   send(channel: CallChannel): Promise<{ response: Response; usage?: Usage; note?: string }>;
   /** Reads the response, which may come from the journal. It throws a `Failure` for one of no use. */
   accept(response: Response): Result;

@@ -19,6 +19,7 @@ export const faker: Executor<FakerStep> = {
     const rows = await context.call({
       request: { count, seed },
       timeoutSeconds: LOADING_SECONDS,
+      isLocal: true,
       send: async () => ({
         response: (await import("../fake-rows.ts")).fakeRows(settings.fields, count, seed),
       }),

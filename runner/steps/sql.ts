@@ -16,6 +16,7 @@ export const sql: Executor<SqlStep> = {
       request: { connection, query: text, parameters: values },
       timeoutSeconds: timeout ?? DEFAULT_TIMEOUT_SECONDS,
       retry,
+      details: () => ({ max_rows: step.sql.max_rows }),
       writes,
       async send(channel) {
         const databases = await channel.shared(

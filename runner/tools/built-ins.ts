@@ -1,11 +1,26 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { toText, valueAt } from "../../language/json.ts";
+import { type Json, toText, valueAt } from "../../language/json.ts";
 import { Failure } from "../failure.ts";
 import type { Tool } from "./tool.ts";
 import { expiryIn } from "../engine/approvals.ts";
 
 const KIND = "BuiltIn";
 const LONGEST_WAIT_SECONDS = 300;
+
+function timeIn(timeZone: string): Json {
+  const now = new Date();
+  try {
+    const local = now.toLocaleString("en-US", {
+      timeZone,
+      dateStyle: "full",
+      timeStyle: "long",
+      hour12: false,
+    });
+    return { utc: now.toISOString(), timezone: timeZone, local };
+  } catch {
+    throw new Failure("invalid_input", `"${timeZone}" is not an IANA time zone.`);
+  }
+}
 
 export const currentDatetime: Tool = {
   name: "current_datetime",
@@ -18,21 +33,14 @@ export const currentDatetime: Tool = {
       timezone: { type: "string", description: "An IANA name, such as Europe/Paris. The default is UTC." },
     },
   },
-  run({ timezone }) {
-    const timeZone = toText(timezone) || "UTC";
-    const now = new Date();
-    try {
-      const local = now.toLocaleString("en-US", {
-        timeZone,
-        dateStyle: "full",
-        timeStyle: "long",
-        hour12: false,
-      });
-      return { utc: now.toISOString(), timezone: timeZone, local };
-    } catch {
-      throw new Failure("invalid_input", `"${timeZone}" is not an IANA time zone.`);
-    }
-  },
+  // A call, so that a recording keeps the time.
+  run: ({ timezone }, context) =>
+    context.call({
+      request: { timezone: timezone ?? null },
+      timeoutSeconds: LONGEST_WAIT_SECONDS,
+      send: async () => ({ response: timeIn(toText(timezone) || "UTC") }),
+      accept: (time) => time,
+    }),
 };
 
 export const userInfo: Tool = {

@@ -1,0 +1,67 @@
+import { isObject, type Json } from "../../language/json.ts";
+import { MASK } from "../../protocol/events.ts";
+import type { Masker } from "../secrets/mask.ts";
+
+/** A checkout may have changed the line endings of a prompt's file, which also reach JSON bodies and URLs. */
+const CARRIAGE_RETURN = /\r(?=\n)|\\r(?=\\n)|%0D(?=%0A)/g;
+
+function mapTexts(value: Json, change: (text: string) => string): Json {
+  if (typeof value === "string") return change(value);
+  if (Array.isArray(value)) return value.map((item) => mapTexts(item, change));
+  if (!isObject(value)) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, mapTexts(item, change)]));
+}
+
+function parsed(text: string): Json | undefined {
+  try {
+    return /^\s*[[{]/.test(text) ? (JSON.parse(text) as Json) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** A request as it is saved and compared. */
+export function maskedRequest(request: Json, masker: Masker): Json {
+  const plain = mapTexts(request, (text) =>
+    text.replaceAll(CARRIAGE_RETURN, "").replaceAll(encodeURIComponent(MASK), MASK),
+  );
+  return masker.value(plain);
+}
+
+/** JSON that is held as text is masked as a structure, since a replay has to parse it. */
+export function maskedResponse(response: Json, masker: Masker): Json {
+  if (Array.isArray(response)) return response.map((item) => maskedResponse(item, masker));
+  if (isObject(response)) {
+    const entries = Object.entries(response).map(([key, item]): [string, Json] => {
+      const isStructured = typeof item === "object" || (typeof item === "string" && parsed(item));
+      return isStructured
+        ? [masker.text(key), maskedResponse(item, masker)]
+        : (Object.entries(masker.value({ [key]: item }))[0] as [string, Json]);
+    });
+    return Object.fromEntries(entries);
+  }
+  const inner = typeof response === "string" ? parsed(response) : undefined;
+  if (inner === undefined) return masker.value(response);
+  const masked = JSON.stringify(maskedResponse(inner, masker));
+  return masked === JSON.stringify(inner) && !masker.findsIn(JSON.stringify(response)) ? response : masked;
+}
+
+/** What masking took out of a value. A token that one answer gave may travel on where nothing marks it as one. */
+export function hiddenIn(value: Json | undefined, masked: Json | undefined): string[] {
+  if (value === masked) return [];
+  if (typeof value === "object" && typeof masked === "object" && value && masked) {
+    const others = Object.values(masked);
+    return Object.values(value).flatMap((item, index) => hiddenIn(item, others[index]));
+  }
+  if (typeof value !== "string" || typeof masked !== "string") return [];
+  const inner = parsed(value);
+  if (inner !== undefined) return hiddenIn(inner, parsed(masked));
+  const [first = "", ...rest] = masked.split(MASK);
+  let at = first.length;
+  return rest.map((kept, index) => {
+    const end = index === rest.length - 1 ? value.length - kept.length : value.indexOf(kept, at + 1);
+    const hidden = value.slice(at, Math.max(at, end));
+    at = end + kept.length;
+    return hidden;
+  });
+}
