@@ -49,7 +49,7 @@ describe("agents, nested runs and questions", () => {
       await button(trace, "Approve Edited").click();
       await stepWith(graph, "pay", "completed").waitFor();
       const told = await modelSays(call("ask_person", { question: "Tip?", choices: ["yes", "no"] }));
-      assert.match(told, /"amount":60,.*Paid 60/s);
+      assert.ok(told.endsWith(`Paid 60, ${KEY.length}`), told);
     });
 
     it("has its question answered", async () => {
@@ -145,7 +145,7 @@ describe("agents, nested runs and questions", () => {
     const refusal = (text) => trace.locator(".refusal", { hasText: text }).waitFor();
 
     it("stays open, with what was typed, until its values fit", async () => {
-      await editor.run("form", "");
+      trace = await editor.run("form", "");
       await question("approval").getByText("Counts as rejected at").waitFor();
       await button(trace, "Approve").click();
       await refusal("amount: Enter a number.");

@@ -20,7 +20,7 @@ spec:
           - builtin: ask_person
           - workflow: helper
       routes: { default: END, aborted: gave_up }
-    - { id: pay, kind: Template, description: Pays., template: "Paid {{ amount }} to {{ payee }}" }
+    - { id: pay, kind: Template, description: Pays., template: "Paid {{ amount }}, {{ payee.size }}" }
     - { id: gave_up, kind: Response, response: Gave up. }
 ---
 kind: AgentModel
