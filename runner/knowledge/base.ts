@@ -6,8 +6,9 @@ import { Failure } from "../failure.ts";
 import type { Endpoint } from "../models/endpoint.ts";
 import type { Resources } from "../secrets/resources.ts";
 import type { Call, CallChannel, StepContext } from "../steps/executor.ts";
-import { connectSqlite, memorySqlite, STORE_FOLDER } from "../store/sqlite.ts";
+import { memorySqlite, STORE_FOLDER } from "../store/sqlite.ts";
 import { PassageIndex } from "./passage-index.ts";
+import { type Borrowed, borrowIndex } from "./open-indexes.ts";
 
 export const DEFAULT_TIMEOUT_SECONDS = 300;
 /** Raise it when chunks or terms come out differently, and every document is indexed again. */
@@ -77,18 +78,17 @@ export class Base {
   }
 
   /** Two files may each have a base of one name. What a test case ingests lasts as long as the case. */
-  open(shelf: Shelf, channel: CallChannel): Promise<PassageIndex> {
+  async open(shelf: Shelf, channel: CallChannel): Promise<PassageIndex> {
     const { resources, isTest } = this.caller;
     const label = this.name.replaceAll(/[^\w-]/g, "_").slice(0, 40);
     const file = `knowledge/${label}-${hash("sha256", `${this.origin?.file} ${this.name}`).slice(0, 12)}.${shelf}`;
-    return channel.shared(file, async () => {
-      if (isTest && shelf === "ingested") return new PassageIndex(memorySqlite(), memorySqlite());
+    const borrowed = await channel.shared(file, async (): Promise<Borrowed> => {
+      if (isTest && shelf === "ingested") {
+        const index = new PassageIndex(memorySqlite(), memorySqlite());
+        return { index, close: () => index.close() };
+      }
       try {
-        const { projectRoot } = resources;
-        return new PassageIndex(
-          await connectSqlite(projectRoot, `${file}.db`),
-          await connectSqlite(projectRoot, `${file}.lock`),
-        );
+        return await borrowIndex(resources.projectRoot, file);
       } catch (error) {
         const cause = `The index ${STORE_FOLDER}/${file}.db cannot be opened: ${(error as Error).message}.`;
         throw new Failure(
@@ -97,5 +97,6 @@ export class Base {
         );
       }
     });
+    return borrowed.index;
   }
 }

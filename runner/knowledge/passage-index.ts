@@ -5,6 +5,7 @@ import type { Chunk } from "./chunks.ts";
 
 import { VectorTable } from "./vector-table.ts";
 import { matchOf, WORDS_TABLE, wordsOf } from "./words.ts";
+import { untilWritten } from "./until-written.ts";
 
 /** Chunk ids only grow, so one id says how far the embedding has come. */
 const TABLES = `
@@ -36,17 +37,19 @@ export interface Passage extends Chunk {
 export class PassageIndex {
   readonly vectors: VectorTable;
   private readonly database: DatabaseSync;
+  private readonly chunkCount: () => number;
+  readonly versions: () => ReadonlyMap<string, string>;
 
   /** `lock` is a database of its own, which is only ever locked. */
   constructor(database: DatabaseSync, lock: DatabaseSync) {
     this.database = database;
     database.exec(`PRAGMA synchronous = NORMAL; ${TABLES}`);
     this.vectors = new VectorTable(database, lock);
-  }
-
-  versions(): Map<string, string> {
-    const rows = this.all<{ source: string; version: string }>("SELECT source, version FROM documents");
-    return new Map(rows.map(({ source, version }) => [source, version]));
+    this.chunkCount = untilWritten(database, () => this.size.chunks);
+    this.versions = untilWritten(database, () => {
+      const rows = this.all<{ source: string; version: string }>("SELECT source, version FROM documents");
+      return new Map(rows.map(({ source, version }) => [source, version]));
+    });
   }
 
   faults(): string[] {
@@ -102,7 +105,7 @@ export class PassageIndex {
 
   /** The chunks that have any of the query's words, the best first. */
   matching(query: string, limit: number): Passage[] {
-    return this.passages(matchOf(this.database, query, limit));
+    return this.passages(matchOf(this.database, query, limit, this.chunkCount()));
   }
 
   /** Leaves out any that another process has just dropped. */

@@ -2,6 +2,7 @@ import type { DatabaseSync } from "node:sqlite";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Failure } from "../failure.ts";
 import { inTransaction } from "../store/sqlite.ts";
+import { untilWritten } from "./until-written.ts";
 
 const LOCK_POLL_MILLISECONDS = 20;
 
@@ -22,9 +23,11 @@ export interface Neighbour {
   similarity: number;
 }
 
-interface Row {
-  id: number;
-  vector: Float32Array;
+/** Every vector, end to end. */
+interface Matrix {
+  ids: number[];
+  numbers: Float32Array;
+  width: number;
 }
 
 /** Of length 1, so that a cosine is one product. */
@@ -33,26 +36,62 @@ function unit(vector: number[]): Float32Array {
   return new Float32Array(vector.map((part) => part / length));
 }
 
-function product(one: Float32Array, other: Float32Array): number {
-  let sum = 0;
-  for (let at = 0; at < one.length; at++) sum += (one[at] as number) * (other[at] as number);
-  return sum;
+/** Four sums, so that the processor need not wait for one addition before the next. */
+function product(numbers: Float32Array, start: number, wanted: Float32Array): number {
+  const { length } = wanted;
+  let first = 0;
+ let second = 0;
+ let third = 0;
+ let fourth = 0;
+ let at = 0;
+  for (; at + 3 < length; at += 4) {
+    first += (numbers[start + at] as number) * (wanted[at] as number);
+    second += (numbers[start + at + 1] as number) * (wanted[at + 1] as number);
+    third += (numbers[start + at + 2] as number) * (wanted[at + 2] as number);
+    fourth += (numbers[start + at + 3] as number) * (wanted[at + 3] as number);
+  }
+  for (; at < length; at++) first += (numbers[start + at] as number) * (wanted[at] as number);
+  return first + second + third + fourth;
+}
+
+function changedWidth(now: number, before: number): Failure {
+  const cause = `The model now gives ${now} numbers for a text, and gave ${before} before.`;
+  return new Failure("node_error", `${cause} Run "agentgraph index --rebuild".`);
+}
+
+function matrixIn(database: DatabaseSync): Matrix {
+  const rows = database.prepare(
+    "SELECT id, vector, (SELECT count(*) FROM chunks) AS most FROM chunks JOIN vectors USING (hash) ORDER BY id",
+  );
+  let matrix: Matrix | undefined;
+  for (const { id, vector, most } of rows.iterate()) {
+    const numbers = new Float32Array((vector as Uint8Array).buffer);
+    matrix ??= { ids: [], numbers: new Float32Array((most as number) * numbers.length), width: numbers.length };
+    if (numbers.length !== matrix.width) throw changedWidth(numbers.length, matrix.width);
+    matrix.numbers.set(numbers, matrix.ids.length * matrix.width);
+    matrix.ids.push(id as number);
+  }
+  return matrix ?? { ids: [], numbers: new Float32Array(), width: 0 };
 }
 
 /** The vectors of an index's chunks, all from one model. */
 export class VectorTable {
   private readonly database: DatabaseSync;
   private readonly lock: DatabaseSync;
-  private loaded: { stamp: string; rows: Row[] } | undefined;
+  private readonly matrix: () => Matrix;
+  readonly countLacking: () => number;
 
   constructor(database: DatabaseSync, lock: DatabaseSync) {
     this.database = database;
     this.lock = lock;
     database.exec(TABLES);
     lock.exec("PRAGMA busy_timeout = 0");
+    this.matrix = untilWritten(database, () => matrixIn(database));
+    const counting = `SELECT count(DISTINCT hash) AS count ${LACKING}`;
+    this.countLacking = untilWritten(database, () => database.prepare(counting).get()?.count as number);
   }
 
-  private get model(): string | undefined {
+  get model(): string | undefined {
     return this.database.prepare("SELECT model FROM embedding").get()?.model as string | undefined;
   }
 
@@ -72,10 +111,6 @@ export class VectorTable {
 
   dropUnused(): void {
     this.database.exec("DELETE FROM vectors WHERE hash NOT IN (SELECT hash FROM chunks)");
-  }
-
-  countLacking(): number {
-    return this.database.prepare(`SELECT count(DISTINCT hash) AS count ${LACKING}`).get()?.count as number;
   }
 
   /** The next chunks that need a vector. Those with the same text count once. */
@@ -109,39 +144,22 @@ export class VectorTable {
   nearest(model: string, query: number[], limit: number): Neighbour[] {
     const wanted = unit(query);
     const best: Neighbour[] = [];
-    for (const { id, vector } of this.rows(model)) {
-      if (vector.length !== wanted.length) {
-        const cause = `The model now gives ${wanted.length} numbers for a text, and gave ${vector.length} before.`;
-        throw new Failure("node_error", `${cause} Run "agentgraph index --rebuild".`);
-      }
-      const similarity = product(vector, wanted);
-      if (similarity <= (best[limit - 1]?.similarity ?? 0)) continue;
+    const { ids, numbers, width } = this.matrix();
+    this.require(model);
+    if (ids.length > 0 && width !== wanted.length) throw changedWidth(wanted.length, width);
+    for (let row = 0, least = 0; row < ids.length; row++) {
+      const similarity = product(numbers, row * width, wanted);
+      if (similarity <= least) continue;
+      const id = ids[row] as number;
       best.splice(best.findLastIndex((other) => other.similarity >= similarity) + 1, 0, { id, similarity });
       best.splice(limit);
+      least = best[limit - 1]?.similarity ?? 0;
     }
     return best;
   }
 
   close(): void {
     this.lock.close();
-  }
-
-  /** Read from the file once, and again after anyone has written to it. */
-  private rows(model: string): Row[] {
-    const { database } = this;
-    const stamp = JSON.stringify(
-      database.prepare("SELECT data_version, total_changes() FROM pragma_data_version").get(),
-    );
-    if (this.loaded?.stamp !== stamp) {
-      const stored = database.prepare("SELECT id, vector FROM chunks JOIN vectors USING (hash)").all();
-      const rows = stored.map(({ id, vector }) => ({
-        id: id as number,
-        vector: new Float32Array((vector as Uint8Array).buffer),
-      }));
-      this.loaded = { stamp, rows };
-    }
-    this.require(model);
-    return this.loaded.rows;
   }
 
   private require(model: string): void {

@@ -42,7 +42,7 @@ const geminiReply = z
   }));
 
 /** Counts the text's words into fixed places, so texts that share words are near one another. */
-function mockVector(text: string): number[] {
+export function mockVector(text: string): number[] {
   const counts = Array.from({ length: MOCK_DIMENSIONS }, () => 0);
   for (const term of termsOf(text)) (counts[crc32(term) % MOCK_DIMENSIONS] as number)++;
   const length = Math.hypot(...counts) || 1;

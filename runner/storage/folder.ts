@@ -16,6 +16,7 @@ import {
   type StoredFile,
   type WriteMode,
 } from "./storage.ts";
+import { type Stats, statSync } from "node:fs";
 
 const DRAFT_SUFFIX = ".agentgraph-draft";
 
@@ -56,12 +57,20 @@ async function replace(
   }
 }
 
-async function fileAt(real: string, path: string): Promise<StoredFile | undefined> {
-  const stats = await fs.stat(real).catch(unlessMissing);
+/** Handing each file of a listing to a thread would cost several times as much. */
+function statsIfReadable(real: string): Stats | undefined {
+  try {
+    return statSync(real);
+  } catch {
+    return undefined;
+  }
+}
+
+function fileOf(stats: Stats | undefined, path: string): StoredFile | undefined {
   if (!stats?.isFile()) return undefined;
   const { size, mtime, mtimeMs, ctimeMs } = stats;
   return {
-    path: confined(path),
+    path,
     size,
     modified: mtime.toISOString(),
     version: `${size}-${mtimeMs}-${ctimeMs}`,
@@ -91,22 +100,18 @@ export class FolderStorage implements Storage {
         ({ entry, path }) =>
           !pathFault(path) && entry.name !== "node_modules" && !path.endsWith(DRAFT_SUFFIX),
       );
-    const files = await Promise.all(
-      // Only a link can lead out of a folder that has been checked, and the check costs far more than the rest.
-      listed.map(({ entry, path }) =>
-        (entry.isSymbolicLink() ? this.stat(path) : fileAt(join(real, entry.name), path)).catch(
-          () => undefined,
-        ),
-      ),
-    );
-    for (const [at, { entry, path }] of listed.entries()) {
+    for (const { entry, path } of listed) {
       if (entry.isDirectory()) yield* this.list(path, signal);
-      else if (files[at]) yield files[at];
+      else {
+        // Only a link can lead out of a folder that has been checked, and the check costs far more than the rest.
+        const file = entry.isSymbolicLink() ? await this.stat(path).catch(() => undefined) : fileOf(statsIfReadable(join(real, entry.name)), path);
+        if (file) yield file;
+      }
     }
   }
 
   stat(path: string): Promise<StoredFile | undefined> {
-    return this.at(path, (real) => fileAt(real, path));
+    return this.at(path, async (real) => fileOf(await fs.stat(real).catch(unlessMissing), confined(path)));
   }
 
   async read(path: string, maxBytes: number, signal: AbortSignal): Promise<Uint8Array> {
