@@ -4,7 +4,6 @@ import { Placer } from "../../language/project/place.ts";
 import { type PlacedRead, readsIn } from "../../language/schema/check-uses.ts";
 import type { Path } from "../../language/yaml/tree.ts";
 import type { Opened } from "../workspace.ts";
-import { stepsOf } from "../../language/graph/workflow.ts";
 
 export const TOKEN_LEGEND: SemanticTokensLegend = {
   tokenTypes: ["variable", "function", "property"],

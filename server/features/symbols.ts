@@ -15,7 +15,6 @@ import { END } from "../../language/steps/definition.ts";
 import type { Path } from "../../language/yaml/tree.ts";
 import { type Cursor, cursorAt, stepAt } from "../cursor.ts";
 import type { Opened } from "../workspace.ts";
-import { stepsById, stepsOf } from "../../language/graph/workflow.ts";
 
 /** `owner` is the workflow of a step or a name, and the document itself for a resource. */
 export interface Symbol {
