@@ -52,6 +52,11 @@ command("run <file>", "run a workflow")
   .option("--session <id>", "continue a conversation")
   .action(action(async () => (await import("./commands/run.ts")).run));
 
+storeCommand("fork <run>", "run again from a step with the current text, reusing what came before")
+  .requiredOption("--from <step>", "a step, or one visit such as draft@2; repeat it for more", collected)
+  .option("--allow-side-effects", "let the steps that run again change outside systems")
+  .action(action(async () => (await import("./commands/run.ts")).fork));
+
 storeCommand("resume <run>", "continue a run that was interrupted, or an agent that is paused").action(
   action(async () => (await import("./commands/run.ts")).resume),
 );

@@ -7,6 +7,7 @@ import type { LanguageService } from "./language-service.ts";
 import { showFailure } from "./messages.ts";
 import { chooseRun, controlAgent } from "./runs/control-agent.ts";
 import type { Conversations } from "./runs/conversations.ts";
+import { type ForkRequest, forkRun } from "./runs/fork-run.ts";
 import { pickRun } from "./runs/pick-run.ts";
 import type { RunControl } from "./runs/run-control.ts";
 import type { RunHistory } from "./runs/run-history.ts";
@@ -89,6 +90,7 @@ export function registerCommands(parts: Parts, begin: () => void): vscode.Dispos
       const run = await pickRun(history);
       if (run) await trace.reveal({ focus: true, run });
     },
+    fork: (request?: ForkRequest) => forkRun(parts, request),
     testConnection: (ref: ConnectionRef) => testConnection(parts.runner, ref),
     setSecret: () => setSecret(language, secrets),
   };

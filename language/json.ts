@@ -31,3 +31,10 @@ export function asList<T>(value: T | T[] | undefined): T[] {
   if (value === undefined) return [];
   return Array.isArray(value) ? value : [value];
 }
+
+/** A replacer for `JSON.stringify`, under which the order of an object's keys makes no difference. */
+export function inOneOrder(_key: string, value: Json): Json {
+  return isObject(value)
+    ? Object.fromEntries(Object.entries(value).sort(([one], [other]) => (one < other ? -1 : 1)))
+    : value;
+}

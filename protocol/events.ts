@@ -81,6 +81,15 @@ interface OfCall extends OfVisit {
   attempt: number;
 }
 
+/** The run that a fork goes on from. */
+export interface ForkOrigin {
+  run: string;
+  /** Steps' ids, or visits' keys. */
+  from: string[];
+  /** The other steps that could not be reused, with the reason. */
+  also: Record<string, "changed" | "failed">;
+}
+
 export type EventBody =
   | {
       type: "run.started";
@@ -94,6 +103,7 @@ export type EventBody =
       memory: Record<string, Turn[]>;
       allow_side_effects: boolean;
       until?: string;
+      fork?: ForkOrigin;
       /** The files themselves are stored beside the journal. */
       attachments?: { name: string; size: number }[];
     }
@@ -136,6 +146,8 @@ export type EventBody =
       duration_ms: number;
       /** A test's mock stood in for the step. */
       mocked?: boolean;
+      /** A fork took it from the earlier run. */
+      reused?: boolean;
     })
   /** The step never ran and can no longer be reached. */
   | { type: "step.skipped"; step: string }
@@ -145,11 +157,13 @@ export type EventBody =
       request: Json;
       /** It changes an outside system. */
       write?: boolean;
+      /** It changes the project's KV values or records. */
+      changes_data?: boolean;
       /** The mock model answers this call. Every surface must say so. */
       mock?: boolean;
     })
   | (OfCall & { type: "call.finished"; response?: Json; error?: CallError; usage?: Usage; note?: string })
-  | (OfVisit & Question & { type: "approval.requested"; id: string })
+  | (OfVisit & Question & { type: "approval.requested"; id: string; reused?: boolean })
   | (OfVisit & Verdict & { type: "approval.decided"; id: string })
   /** An agent was paused, steered or aborted before this turn. `request` numbers those that people made. */
   | (OfVisit & {

@@ -35,6 +35,8 @@ export interface VisitState {
   result?: Json;
   error?: RunError;
   durationMs?: number;
+  /** A fork took it from the earlier run. */
+  reused?: boolean;
   /** With that of the visits nested in it. */
   usage: Usage;
   mockModel: boolean;
@@ -185,6 +187,7 @@ export class RunState {
         visit.result = event.result;
         visit.error = event.error;
         visit.durationMs = event.duration_ms;
+        visit.reused = event.reused;
     }
   }
 }

@@ -31,6 +31,11 @@ export interface RunRef {
   runId: string;
 }
 
+export interface ForkParams extends RunRef, Pick<StartParams, "unsaved" | "allowSideEffects"> {
+  /** Steps' ids, or visits' keys. */
+  from: string[];
+}
+
 export interface DecideParams {
   root: string;
   approvalId: string;
@@ -58,8 +63,9 @@ export interface CaseRef {
   id: string;
 }
 
-// These five answer once the run has gone as far as it can. Meanwhile its events are sent.
+// These answer once the run has gone as far as it can. Meanwhile its events are sent.
 export const startRun = new RequestType<StartParams, RunResult, void>("run/start");
+export const forkRun = new RequestType<ForkParams, RunResult, void>("run/fork");
 export const resumeRun = new RequestType<RunRef, RunResult, void>("run/resume");
 /** Unlike `resumeRun`, it leaves a paused agent paused. */
 export const advanceRun = new RequestType<RunRef, RunResult, void>("run/advance");

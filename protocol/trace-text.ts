@@ -1,4 +1,4 @@
-import type { Json, RunError, RunEvent, Usage } from "./events.ts";
+import type { ForkOrigin, Json, RunError, RunEvent, Usage } from "./events.ts";
 import type { RunState, VisitState } from "./run-state.ts";
 
 const PREVIEW_LENGTH = 300;
@@ -26,11 +26,16 @@ export function formatUsage(usage: Usage, mockModel: boolean): string[] {
   ];
 }
 
+export function formatFork({ run, from, also }: ForkOrigin): string {
+  const others = Object.entries(also).map(([step, reason]) => `${step}, which ${reason}`);
+  return `Fork of run ${run} from ${[from.join(", "), ...others].join(", and from ")}`;
+}
+
 function visitLines(visit: VisitState, mocked: boolean, withValues: boolean): string[] {
   const route = visit.signal === undefined || visit.signal === "default" ? "" : ` → ${visit.signal}`;
   const facts = [
     `${visit.status}${route}`,
-    formatDuration(visit.durationMs ?? 0),
+    visit.reused ? "reused" : formatDuration(visit.durationMs ?? 0),
     ...formatUsage(visit.usage, visit.mockModel),
     ...(visit.attempts > 1 ? [`${visit.attempts} attempts`] : []),
     ...(mocked ? ["mocked by the test"] : []),
@@ -48,6 +53,7 @@ function eventLines(runId: string, event: RunEvent, state: RunState, withValues:
     case "run.started":
       return [
         `▶ ${event.workflow}  run ${runId}`,
+        ...(event.fork ? [`    ${formatFork(event.fork)}`] : []),
         ...(withValues ? [`    input: ${preview(event.input)}`] : []),
         ...(event.attachments ? [`    attached: ${preview(event.attachments.map(({ name }) => name))}`] : []),
       ];
@@ -67,7 +73,7 @@ function eventLines(runId: string, event: RunEvent, state: RunState, withValues:
     case "call.started":
       return event.attempt > 1 ? [`  ${event.key}: attempt ${event.attempt}`] : [];
     case "approval.requested":
-      return [`? ${event.key}  approval ${event.id}: ${preview(event.message)}`];
+      return event.reused ? [] : [`? ${event.key}  approval ${event.id}: ${preview(event.message)}`];
     case "approval.decided":
       return [`  ${event.key}: ${event.decision} by ${event.by}`];
     case "agent.controlled":

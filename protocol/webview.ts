@@ -75,6 +75,7 @@ export type FromView =
   | { type: "ready" }
   | { type: "revealStep"; step: string; focus: boolean }
   | { type: "revealVisit"; key: string }
+  | { type: "fork"; key: string }
   | { type: "openWorkflow"; name: string }
   /** An index into the last `GraphMessage`'s problems. */
   | { type: "revealProblem"; index: number }

@@ -1,10 +1,11 @@
 import { randomBytes } from "node:crypto";
 import * as fs from "node:fs/promises";
+import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { UserError } from "../language/problems.ts";
 import { loadDotEnv } from "../language/project/load.ts";
 import { Project } from "../language/project/project.ts";
-import { type Snapshot, stepsIn } from "../language/project/snapshot.ts";
+import { type Snapshot, stepsIn, workflowIn } from "../language/project/snapshot.ts";
 import type { ControlAction, Decision, Json, RunEvent, Turn } from "../protocol/events.ts";
 import type { RunResult, RunSummary } from "../protocol/results.ts";
 import { isLive, RunState } from "../protocol/run-state.ts";
@@ -13,7 +14,7 @@ import { type RunOptions, recordStart } from "./engine/begin.ts";
 import { Execution, type Requests } from "./engine/execution.ts";
 import { Journal } from "./engine/journal.ts";
 import { resultOf } from "./engine/result.ts";
-import type { Host } from "./host.ts";
+import { type Host, openFile, snapshotOf } from "./host.ts";
 import { Masker } from "./secrets/mask.ts";
 import { Resources } from "./secrets/resources.ts";
 import { batchOf, conversationOf } from "./store/batch.ts";
@@ -33,6 +34,19 @@ interface Live {
   execution: Execution;
   journal: Journal;
   done: Promise<unknown>;
+}
+
+export interface ForkOptions {
+  /** Steps' ids, or visits' keys. */
+  from: string[];
+  /** It is never taken over from the earlier run. */
+  allowSideEffects?: boolean;
+  /** An editor's text of unsaved files, by path. */
+  unsaved?: Record<string, string>;
+}
+
+function newRunId(): string {
+  return randomBytes(6).toString("hex");
 }
 
 /** A project's stored runs, and those of them that this process is working on. */
@@ -55,7 +69,7 @@ export class Runs {
   }
 
   async start(snapshot: Snapshot, options: RunOptions): Promise<RunResult> {
-    const runId = randomBytes(6).toString("hex");
+    const runId = newRunId();
     const { user } = this.host;
     const session = options.session ?? runId;
     const memory = new Map<string, Turn[]>();
@@ -68,6 +82,27 @@ export class Runs {
     const begin = (journal: Journal): void =>
       recordStart(journal, snapshot, { ...options, user, session, memory: Object.fromEntries(memory) });
     return this.execute(runId, snapshot, options.attachments ?? [], undefined, begin);
+  }
+
+  /** Starts a run that has another's input, memory and earlier steps, and the project's current text. */
+  async fork(pastId: string, { from, allowSideEffects, unsaved }: ForkOptions): Promise<RunResult> {
+    const { store, root, host } = this;
+    await this.flushLive();
+    const journal = await store.events(pastId, "exact");
+    const [started] = journal;
+    if (started?.type !== "run.started") throw this.unknown("run", pastId);
+    const { project, file } = await openFile(join(root, started.file), root, host, unsaved);
+    const snapshot = await snapshotOf(workflowIn(file, project, started.workflow), project);
+    const past = { runId: pastId, journal, snapshot: await store.snapshot(pastId) };
+    const runId = newRunId();
+    const { origin: fork, events } = (await import("./fork/plan.ts")).planFork(past, from, snapshot, runId);
+    const attachments = await store.attachments(pastId);
+    const { input, session, memory } = started;
+    const options = { input, session, memory, attachments, allowSideEffects, fork, user: host.user };
+    return this.execute(runId, snapshot, attachments, undefined, (own) => {
+      recordStart(own, snapshot, options);
+      for (const event of events) own.inherit(event);
+    });
   }
 
   /** Continues a run that was interrupted, and lets any of its agents that is paused go on. */

@@ -9,7 +9,7 @@ import { readAttachments } from "../../runner/attachments/attachment.ts";
 import type { RunOptions } from "../../runner/engine/begin.ts";
 import { localHost, openFile, snapshotOf } from "../../runner/host.ts";
 import { parseJson } from "../../language/parse-json.ts";
-import { Runs } from "../../runner/runs.ts";
+import { type ForkOptions, Runs } from "../../runner/runs.ts";
 import { type StoreOptions, withStoreOf } from "../find-store.ts";
 import {
   EXIT,
@@ -120,6 +120,14 @@ function continuing<Result extends RunResult | undefined>(
 
 export async function resume(runId: string, options: StoreOptions & Printing): Promise<ExitCode> {
   return EXIT_BY_STATUS[(await continuing(runId, options, (runs) => runs.resume(runId))).status];
+}
+
+export async function fork(runId: string, options: StoreOptions & Printing & ForkOptions): Promise<ExitCode> {
+  const listener = options.json ? undefined : new Progress().listener;
+  const { status } = await withStoreOf(runId, options, listener, (runs) =>
+    finish(runs, () => runs.fork(runId, options), options),
+  );
+  return EXIT_BY_STATUS[status];
 }
 
 /** A cancelled run is what was asked for here, so it is a success. */

@@ -4,7 +4,10 @@ import { requireTrust } from "../trust.ts";
 import type { RunHistory } from "./run-history.ts";
 import type { TrackedRun } from "./tracked-run.ts";
 
-export async function pickRun(history: RunHistory): Promise<TrackedRun | undefined> {
+export async function pickRun(
+  history: RunHistory,
+  purpose = "Choose a run to show its trace",
+): Promise<TrackedRun | undefined> {
   if (!requireTrust()) return undefined;
   const items = (await history.recent()).map((run) => ({
     label: `$(${STATUSES[run.status].icon}) ${run.workflow}`,
@@ -16,7 +19,7 @@ export async function pickRun(history: RunHistory): Promise<TrackedRun | undefin
     ].join(" · "),
     run,
   }));
-  const placeHolder = items.length === 0 ? "No workflow has run here yet" : "Choose a run to show its trace";
+  const placeHolder = items.length === 0 ? "No workflow has run here yet" : purpose;
   const picked = await vscode.window.showQuickPick(items, { placeHolder, matchOnDescription: true });
   return picked && history.load(picked.run);
 }

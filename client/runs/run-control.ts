@@ -7,6 +7,8 @@ import {
   cancelRun,
   controlRun,
   decideApproval,
+  type ForkParams,
+  forkRun,
   resumeRun,
   type RunRef,
   runEvents,
@@ -42,6 +44,10 @@ export class RunControl {
 
   start(params: StartParams): Promise<RunResult> {
     return this.advance(this.runner.request(startRun, params));
+  }
+
+  fork(params: ForkParams): Promise<RunResult> {
+    return this.advance(this.runner.request(forkRun, params));
   }
 
   async stop(run: TrackedRun): Promise<void> {

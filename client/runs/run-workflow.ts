@@ -21,7 +21,7 @@ interface Parts {
 }
 
 /** Undefined when the user backs out. The safe answer comes first, so that Enter gives it. */
-async function askSideEffects({ name, writes }: Workflow): Promise<boolean | undefined> {
+export async function askSideEffects({ name, writes }: Workflow): Promise<boolean | undefined> {
   if (writes.length === 0) return false;
   const steps = writes.join(", ");
   const choices = [

@@ -91,6 +91,8 @@ export class TraceView implements vscode.WebviewViewProvider, vscode.Disposable 
         const asking = runs.all.find(({ state }) => state.approvals.has(message.approvalId));
         return asking && control.decide(asking, message);
       }
+      case "fork":
+        return vscode.commands.executeCommand("agentGraph.fork", { runId: run.ref.runId, from: message.key });
       case "revealStep":
         return this.revealStep(run, message.step);
       case "revealVisit": {

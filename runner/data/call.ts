@@ -45,6 +45,7 @@ export function callData(
     request,
     timeoutSeconds: TIMEOUT_SECONDS,
     idempotent: true,
+    changesData: changes,
     async send(channel) {
       const data = channel.data ?? (await channel.shared("data", openScratchData)).data;
       return { response: await (changes ? data.change(channel.callId(), work) : data.read(work)) };

@@ -5,7 +5,7 @@ import type { Snapshot } from "../../language/project/snapshot.ts";
 import { didYouMean } from "../../language/suggest.ts";
 import { completeInput } from "./input.ts";
 import type { Journal } from "./journal.ts";
-import type { Turn } from "../../protocol/events.ts";
+import type { ForkOrigin, Turn } from "../../protocol/events.ts";
 import type { Attachment } from "../attachments/attachment.ts";
 
 export interface RunOptions {
@@ -21,7 +21,7 @@ export interface RunOptions {
 export function recordStart(
   journal: Journal,
   snapshot: Snapshot,
-  options: RunOptions & { session: string; user: string; memory: Record<string, Turn[]> },
+  options: RunOptions & { session: string; user: string; memory: Record<string, Turn[]>; fork?: ForkOrigin },
 ): void {
   const workflow = compileWorkflow(snapshot.spec);
   const { until, session, user, memory, allowSideEffects = false } = options;
@@ -41,6 +41,7 @@ export function recordStart(
     memory,
     allow_side_effects: allowSideEffects,
     until,
+    fork: options.fork,
     attachments: options.attachments?.length
       ? options.attachments.map(({ name, bytes }) => ({ name, size: bytes.length }))
       : undefined,

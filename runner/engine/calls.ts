@@ -136,6 +136,7 @@ export class Attempts<Response extends Json, Result> {
       request,
       mock: mock || undefined,
       write: isWrite || undefined,
+      changes_data: this.call.changesData || undefined,
     });
     // The intent is on the disk first, so that a crash can never hide a write that was sent.
     if (isWrite) await journal.flush(true);

@@ -5,7 +5,7 @@ import { VisitNames } from "./names.ts";
 import { failureRoute, isExhausted, perform, routeFor } from "./perform.ts";
 import { type Ending, Phases, type Turn } from "./phases.ts";
 import type { Frame, Run } from "./run.ts";
-import { ERROR_PHASE, type Visit } from "./scheduler.ts";
+import { ERROR_PHASE, routesTo, type Visit } from "./scheduler.ts";
 import { cancelVisits, type Finish, type OwnContext, runTask, type Task } from "./task.ts";
 
 export interface FlowOptions {
@@ -69,9 +69,7 @@ export class Flow {
       id: node.id,
       kind: node.step.kind ?? "",
       node,
-      from: visit.arrivals.flatMap(({ route }) =>
-        route ? { step: frame.qualifier + route.from.id, signal: route.signal } : [],
-      ),
+      from: routesTo(visit, frame.qualifier),
       names: new VisitNames(visit, this.phases.scopes, frame.outer),
       number: frame.ordinal + visit.number,
       settings: node.step.typed?.data ?? {},

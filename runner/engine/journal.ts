@@ -25,7 +25,7 @@ export interface PastCall {
 /** A run's events, with their real values. It only grows. */
 export class Journal {
   readonly state: RunState;
-  readonly past: readonly RunEvent[];
+  readonly past: RunEvent[] = [];
   readonly masker: Masker;
   /** The keys of the visits that have begun and not finished, in the order that they began. */
   readonly liveKeys = new Set<string>();
@@ -33,7 +33,7 @@ export class Journal {
   readonly remembered: Remembered[] = [];
   private readonly openWrites = new Set<string>();
   /** By the prefix of their keys, which the visits of one flow share. */
-  private readonly finishes: Map<string, EventOf<"step.finished">[]>;
+  private readonly finishes = new Map<string, EventOf<"step.finished">[]>();
   private readonly options: JournalOptions;
   private readonly pastCalls = new Map<string, PastCall>();
   private readonly decisions = new Map<string, EventOf<"approval.decided">>();
@@ -43,20 +43,33 @@ export class Journal {
 
   constructor(options: JournalOptions) {
     this.options = options;
-    this.past = options.past;
     this.masker = options.masker;
     this.state = new RunState();
-    const finished = options.past.filter((event) => event.type === "step.finished");
-    this.finishes = Map.groupBy(finished, ({ key }) => key.slice(0, key.lastIndexOf("/") + 1));
     for (const event of options.past) {
       this.apply(event);
-      if (event.type === "approval.decided") this.decisions.set(event.id, event);
-      if (event.type !== "call.started" && event.type !== "call.finished") continue;
+      this.recall(event);
+    }
+  }
+
+  private recall(event: RunEvent): void {
+    this.past.push(event);
+    if (event.type === "approval.decided") this.decisions.set(event.id, event);
+    else if (event.type === "step.finished") {
+      const prefix = event.key.slice(0, event.key.lastIndexOf("/") + 1);
+      const finishes = this.finishes.get(prefix) ?? [];
+      this.finishes.set(prefix, finishes);
+      finishes.push(event);
+    } else if (event.type === "call.started" || event.type === "call.finished") {
       this.pastCalls.set(
         `${event.key} ${event.call} ${event.attempt}`,
         event.type === "call.finished" ? { finished: event } : {},
       );
     }
+  }
+
+  /** Takes over an entry of the run that this one is forked from, as if an earlier process had written it. */
+  inherit(event: RunEvent): void {
+    this.recall(this.record(event));
   }
 
   /** An attempt that began before this process took the run up. */

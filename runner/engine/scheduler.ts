@@ -61,6 +61,13 @@ export const scopesFor = derived((workflow: Workflow): Scopes => {
   return new Scopes(["error", GUARDED_INPUT, ...names]);
 });
 
+/** The routes that were taken to a visit, with the steps named as in events. */
+export function routesTo({ arrivals }: Visit, qualifier: string): { step: string; signal: string }[] {
+  return arrivals.flatMap(({ route }) =>
+    route ? { step: qualifier + route.from.id, signal: route.signal } : [],
+  );
+}
+
 function inFileOrder(arrivals: Iterable<Arrival>): Arrival[] {
   return [...arrivals].sort((one, other) => (one.route?.from.index ?? -1) - (other.route?.from.index ?? -1));
 }

@@ -1,4 +1,3 @@
-import { hash } from "node:crypto";
 import type { Mock } from "../../language/documents/tests.ts";
 import { compileWorkflow, type Workflow } from "../../language/graph/workflow.ts";
 import { type Json, own } from "../../language/json.ts";
@@ -16,6 +15,7 @@ import { completeInput, inputError } from "./input.ts";
 import { startingNames, withArguments, withNames } from "./names.ts";
 import { perform } from "./perform.ts";
 import type { Frame, Run } from "./run.ts";
+import { callId, questionId } from "./stable-id.ts";
 import { cancelVisits, failureFrom, type OwnContext, runTask, type Task } from "./task.ts";
 import type { Attachment } from "../attachments/attachment.ts";
 
@@ -112,7 +112,7 @@ export class VisitContext implements OwnContext {
       signal: this.signal,
       isWrite: !call.isLookup && (effect ? effect === "write" : call.writes === true),
       isIdempotent: idempotent ?? call.idempotent === true,
-      idempotencyKey: () => this.stableId(`write ${number}`, 32),
+      idempotencyKey: () => callId(this.run.id, this.task.key, number),
       ask: (question: Question) => this.ask(question),
     };
     return new Attempts(caller, call, number).run();
@@ -120,7 +120,7 @@ export class VisitContext implements OwnContext {
 
   ask(question: Question, scripted?: Verdict): Promise<Verdict> {
     this.signal.throwIfAborted();
-    const id = this.stableId(`question ${++this.questions}`, 12);
+    const id = questionId(this.run.id, this.task.key, ++this.questions);
     return this.run.approvals.ask(id, { key: this.task.key, step: this.step }, question, scripted);
   }
 
@@ -241,10 +241,5 @@ export class VisitContext implements OwnContext {
       this.nested = { abort, signal: AbortSignal.any([this.signal, abort.signal]) };
     }
     return this.nested.signal;
-  }
-
-  /** Tied to this run and this visit, and the same after a resume. */
-  private stableId(purpose: string, length: number): string {
-    return hash("sha256", `${this.run.id} ${this.task.key} ${purpose}`).slice(0, length);
   }
 }

@@ -76,6 +76,9 @@ connection.onRequest(protocol.startRun, (params) =>
     });
   }),
 );
+connection.onRequest(protocol.forkRun, ({ root, runId, ...options }) =>
+  answer(async () => (await runsOf(root)).fork(runId, options)),
+);
 connection.onRequest(protocol.resumeRun, ({ root, runId }) =>
   answer(async () => (await runsOf(root)).resume(runId)),
 );

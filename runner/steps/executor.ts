@@ -44,6 +44,8 @@ export interface Call<Response extends Json, Result> {
   retry?: Retry;
   /** It changes an outside system, unless the step's `effect` says otherwise. The engine then guards it. */
   writes?: boolean;
+  /** It changes the project's own data, which needs no leave, but which a fork must not do again unasked. */
+  changesData?: boolean;
   /** It only finds out what the other side offers, so it is no write whatever the step's `effect`. */
   isLookup?: boolean;
   /** The other side says that repeating it is harmless. */

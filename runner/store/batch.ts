@@ -20,7 +20,8 @@ function statusAfter(last: RunEvent | undefined): RunStatus {
 function turnsToKeep(runId: string, { state, remembered, masker }: Journal): Batch["turns"] {
   const { started } = state;
   // A run that was given no session has its own id for one, and nothing can follow it there.
-  if (!started || started.session === runId || started.until !== undefined) return [];
+  // A fork is another try at a turn that the conversation has had.
+  if (!started || started.fork || started.session === runId || started.until !== undefined) return [];
   return Array.from(turnsOf(state, remembered), ([key, turn]) => ({
     conversation: conversationOf(started, key),
     turn: masker.value(turn, "credentials"),
@@ -40,6 +41,7 @@ export function batchOf(runId: string, events: RunEvent[], journal: Journal, dur
       : undefined,
     asked: events
       .filter((event) => event.type === "approval.requested")
+      .filter(({ reused }) => !reused)
       .map(({ id, key, kind, form, values, expires_at, approvers }) => ({
         id,
         key,

@@ -1,16 +1,10 @@
 import { hash } from "node:crypto";
-import { isObject, type Json, type JsonObject } from "../../language/json.ts";
+import { inOneOrder, type Json, type JsonObject } from "../../language/json.ts";
 import type { Queries } from "./database.ts";
 
 export interface StoredRecord {
   number: number;
   body: JsonObject;
-}
-
-function inOneOrder(_key: string, value: Json): Json {
-  return isObject(value)
-    ? Object.fromEntries(Object.entries(value).sort(([one], [other]) => (one < other ? -1 : 1)))
-    : value;
 }
 
 /**

@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 import type { Json } from "../../protocol/events.ts";
 import type { VisitState } from "../../protocol/run-state.ts";
+import { send } from "../host.ts";
 import { IconButton, MockTag } from "../icons.tsx";
 import { type ShownRun, visitStatus } from "../shown-run.ts";
 import { Failure } from "./notices.tsx";
@@ -94,6 +95,13 @@ export function StepDetails({
         <strong>{key}</strong>
         {visit?.mockModel && <MockTag />}
         <span className="bar-detail">{visit && visit.attempts > 1 && `${visit.attempts} attempts`}</span>
+        {visit && (
+          <IconButton
+            icon="repo-forked"
+            label="Fork from Here"
+            onClick={() => send({ type: "fork", key: visit.key })}
+          />
+        )}
         <IconButton icon="go-to-file" label="Go to Step" onClick={() => revealRow(row)} />
         <IconButton icon="close" label="Back to the Run" onClick={onClose} />
       </header>

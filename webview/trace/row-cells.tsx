@@ -54,7 +54,9 @@ export function RowCells({ row, onToggle }: { row: Row; onToggle: () => void }):
 function Costs({ visit }: Pick<Row, "visit">): ReactNode {
   return (
     <>
-      <span role="gridcell">{visit?.durationMs !== undefined && formatDuration(visit.durationMs)}</span>
+      <span role="gridcell">
+        {visit?.reused ? "Reused" : visit?.durationMs !== undefined && formatDuration(visit.durationMs)}
+      </span>
       <span role="gridcell" title={visit?.mockModel ? "Answered by the mock model" : undefined}>
         {visit?.mockModel && <Icon name="beaker" />} {visit?.usage.total_tokens || ""}
       </span>
