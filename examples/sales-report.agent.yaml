@@ -31,9 +31,15 @@ spec:
         path: reports/sales-{{ month }}.csv
         content: "{{ steps.totals }}"
 
+    - id: ranking
+      kind: Template
+      template: |
+        {% for row in steps.totals %}{{ forloop.index }}. {{ row.region }}: {{ row.orders }} orders
+        {% endfor %}
+
     - id: done
       kind: Response
-      response: "Saved {{ steps.save.path }}. The best region was {{ steps.totals.first.region }}."
+      response: "Saved {{ steps.save.path }}.\n{{ steps.ranking | strip }}"
 
     - id: nothing
       kind: Response
@@ -58,7 +64,7 @@ spec:
       mocks:
         save: { result: { path: reports/sales-2026-03.csv } }
       expected:
-        contains: [north]
+        contains: [1. north]
         when: steps.totals.size == 3 and steps.totals.first.cents == 12950
 
     - id: writes-no-empty-report

@@ -1,5 +1,7 @@
 import assert from "node:assert/strict";
-import { cpSync } from "node:fs";
+import { cpSync, readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { STEP_KINDS } from "../../language/steps/registry.ts";
 import { project } from "../support/project.ts";
 
 describe("the examples", () => {
@@ -13,6 +15,16 @@ describe("the examples", () => {
   }
 
   it("have no problems", async () => assert.deepEqual((await copy().cli("check", "--json")).json, []));
+
+  it("use every kind of step", () => {
+    const { root } = copy();
+    const files = readdirSync(root).filter((name) => name.endsWith(".agent.yaml"));
+    const text = files.map((name) => readFileSync(join(root, name), "utf8")).join("\n");
+    assert.deepEqual(
+      STEP_KINDS.filter((kind) => !new RegExp(`kind: ${kind}\\b`).test(text)),
+      [],
+    );
+  });
 
   it("pass their tests with no key", async () => {
     const { code, json } = await copy().cli("test", "--json");
