@@ -95,6 +95,14 @@ command("test [paths...]", "run test cases")
   .option("--tag <tag>", "only the cases with this tag; repeat it for more", collected)
   .option("--repeat <n>", "run each case this many times; all must pass", positiveInteger)
   .option("--allow-side-effects", "let steps that are not mocked change outside systems")
+  .addOption(
+    new Option("--record", "save each case's calls under recordings/").conflicts(["replay", "repeat"]),
+  )
+  .addOption(
+    new Option("--replay", "answer calls from the recordings, without keys or network").conflicts("repeat"),
+  )
+  .option("--coverage", "report the steps and routes that no case took")
+  .option("--junit <file>", "also write the results as JUnit XML")
   .action(action(async () => (await import("./commands/test.ts")).test));
 
 command("index [paths...]", "bring the indexes of Knowledge documents up to date")

@@ -1,3 +1,4 @@
+import type { WorkflowCoverage } from "./coverage.ts";
 import type { Json, Question, RunError, Usage } from "./events.ts";
 import type { RunStatus } from "./run-state.ts";
 
@@ -43,6 +44,8 @@ export interface AssertionFailure {
   message: string;
   expected: string;
   actual: string;
+  /** For a stale recording: the lines of the request that changed. */
+  diff?: string;
   /** Absolute, with a 1-based line and column: the assertion, or the case if it has none there. */
   file: string;
   line: number;
@@ -74,6 +77,8 @@ export interface CaseResult {
   /** The workflow's own, without the judge's. */
   usage: Usage;
   scores?: Score[];
+  /** A recording answered its calls. */
+  replayed?: boolean;
   /** Whether what it expects of steps and tools held. Absent if it expects nothing of them. */
   calls_right?: boolean;
   /** Masked. Only a traced case has it. */
@@ -88,4 +93,5 @@ export interface TestReport {
   failed: number;
   gate_passed: boolean;
   cases: CaseResult[];
+  coverage?: WorkflowCoverage[];
 }

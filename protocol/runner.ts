@@ -4,7 +4,7 @@
  */
 import { NotificationType, RequestType } from "vscode-jsonrpc";
 import type { ControlAction, Decision, Json, RunEvent } from "./events.ts";
-import type { CaseResult, RunResult, RunSummary, TestReport } from "./results.ts";
+import type { CaseResult, RecordingMode, RunResult, RunSummary, TestReport } from "./results.ts";
 
 /** Paths are absolute. */
 export interface SourceParams {
@@ -55,6 +55,8 @@ export interface TestParams extends SourceParams {
   /** Every case of the file when absent. */
   cases?: { suite: string; id: string }[];
   allowSideEffects?: boolean;
+  recordings?: RecordingMode;
+  coverage?: boolean;
 }
 
 export interface CaseRef {

@@ -13,14 +13,26 @@ import {
   type Printing,
   print,
   printJson,
-  printProgress,
   printRefusal,
   shownPath,
 } from "../output.ts";
 import { painted } from "../progress.ts";
 import { type Target, targetsOf } from "../targets.ts";
+import { coverageText } from "../testing/coverage-text.ts";
+import { failureText } from "../testing/failure-text.ts";
+import { writeJunit } from "../testing/junit.ts";
+import { TestProgress } from "../testing/progress-bar.ts";
 
-const LONGEST_SHOWN = 2000;
+interface TestOptions extends Printing {
+  concurrency: number;
+  allowSideEffects?: boolean;
+  repeat?: number;
+  tag?: string[];
+  record?: boolean;
+  replay?: boolean;
+  coverage?: boolean;
+  junit?: string;
+}
 
 /** A workflow's file that holds no tests stands for the tests of its workflows. */
 function testsFor({ file, project }: Target, isAlone: boolean): Document[] {
@@ -60,42 +72,35 @@ function refuseUnknownTags(suites: Suite[], wanted: string[] = []): void {
   throw new UserError(didYouMean(`No case has the tag "${unknown}".`, unknown, known, advice).message);
 }
 
-function caseLine({ status, suite, id, duration_ms, mock, repeats }: CaseResult): string {
+function caseLine({ status, suite, id, duration_ms, mock, repeats, replayed }: CaseResult): string {
   const tally = repeats ? `${repeats.passed} of ${repeats.total} · ` : "";
   return painted(
-    `${status === "passed" ? "✓" : "✗"} ${suite} › ${id}  ${tally}${formatDuration(duration_ms)}${mock ? " · mock model" : ""}`,
+    `${status === "passed" ? "✓" : "✗"} ${suite} › ${id}  ${tally}${formatDuration(duration_ms)}${mock ? " · mock model" : ""}${replayed ? " · replayed" : ""}`,
     process.stderr,
   );
 }
 
-function printReport({ cases, passed, failed, gate_passed }: TestReport): void {
-  const shown = (text: string): string =>
-    (text.length > LONGEST_SHOWN ? `${text.slice(0, LONGEST_SHOWN)}…` : text)
-      .trimEnd()
-      .replaceAll("\n", "\n            ");
-  const failures = cases.flatMap(({ id, failures: own }) =>
-    own.map(
-      ({ file, line, column, message, expected, actual }) =>
-        `\n${file}:${line}:${column}: ${id}: ${message}\n  expected: ${shown(expected)}\n  actual:   ${shown(actual)}`,
-    ),
-  );
+function printReport({ cases, passed, failed, gate_passed, coverage }: TestReport): void {
+  const failures = cases.flatMap(({ id, failures: own }) => own.map((one) => `\n${failureText(id, one)}`));
   const mocked = cases.filter(({ mock }) => mock).length;
   const notes = [
     gate_passed ? "The gate is passed." : "The gate is not passed.",
     ...(mocked > 0 ? [`The mock model answered in ${mocked} of ${cases.length}.`] : []),
+    ...(cases.some(({ replayed }) => replayed) ? ["The answers were replayed from recordings."] : []),
   ];
   print(
     harmless(
-      [...failures, `\n${passed} passed and ${failed} failed. ${notes.join(" ")}`].join("\n"),
+      [
+        ...failures,
+        ...(coverage ? [`\n${coverageText(coverage)}`] : []),
+        `\n${passed} passed and ${failed} failed. ${notes.join(" ")}`,
+      ].join("\n"),
       process.stdout,
     ),
   );
 }
 
-export async function test(
-  paths: string[],
-  options: Printing & { concurrency: number; allowSideEffects?: boolean; repeat?: number; tag?: string[] },
-): Promise<ExitCode> {
+export async function test(paths: string[], options: TestOptions): Promise<ExitCode> {
   const { suites, refusals } = await suitesOf(await targetsOf(paths));
   if (suites.length === 0) {
     throw new UserError(
@@ -106,19 +111,25 @@ export async function test(
   refuseUnknownTags(suites, options.tag);
   const cancellation = new AbortController();
   for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => cancellation.abort());
+  const progress = options.json ? undefined : new TestProgress(process.stderr);
   const report = await runSuites(suites, {
     ...options,
     signal: cancellation.signal,
-    onFinish: options.json ? undefined : (result) => printProgress(caseLine(result)),
-  });
+    recordings: options.record ? "record" : options.replay ? "replay" : undefined,
+    onPlan: (count) => progress?.begin(count),
+    onFinish: (result) => progress?.add(result, caseLine(result)),
+  }).finally(() => progress?.end());
   report.gate_passed &&= refusals.size === 0;
   const shownPaths = new Map(suites.map(({ document: { file } }) => [file.path, shownPath(file.path)]));
   for (const placed of report.cases.flatMap((result) => [result, ...result.failures]))
     placed.file = shownPaths.get(placed.file) ?? placed.file;
+  for (const workflow of report.coverage ?? []) workflow.file = shownPath(workflow.file);
 
   if (options.json) printJson(report);
   else printReport(report);
   for (const message of refusals) printRefusal(new UserError(message));
+  const notRun = [...refusals, ...(cancellation.signal.aborted ? ["The tests were cancelled."] : [])];
+  if (options.junit !== undefined) await writeJunit(options.junit, report.cases, notRun);
   if (refusals.size > 0) return EXIT.refused;
   return report.gate_passed ? EXIT.success : EXIT.failed;
 }

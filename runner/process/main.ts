@@ -112,6 +112,8 @@ connection.onRequest(protocol.runTests, (params, token) =>
     return runSuites(await Promise.all(documents.map((document) => Suite.of(document, project, host))), {
       signal: cancellation.signal,
       traced: true,
+      recordings: params.recordings,
+      coverage: params.coverage,
       allowSideEffects: params.allowSideEffects,
       select: chosen && (({ suite, id }) => chosen.has(`${suite}/${id}`)),
       onStart: (reference) => notify(() => connection.sendNotification(protocol.caseStarted, reference)),

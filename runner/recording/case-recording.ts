@@ -52,7 +52,8 @@ function record(root: string, path: string, allowSideEffects: boolean): CaseReco
     async finish(hasPassed) {
       try {
         const wouldLose =
-          !hasPassed && recorder.gotNoAnswer && (await readRecording(root, path).catch(() => {}));
+          (recorder.lackedSetting || (!hasPassed && recorder.gotNoAnswer)) &&
+          (await readRecording(root, path).catch(() => {}));
         if (!wouldLose) await writeRecording(root, path, recorder.content(allowSideEffects));
         return undefined;
       } catch (error) {

@@ -46,6 +46,17 @@ export function maskedResponse(response: Json, masker: Masker): Json {
   return masked === JSON.stringify(inner) && !masker.findsIn(JSON.stringify(response)) ? response : masked;
 }
 
+function hiddenInText(value: string, masked: string): string[] {
+  const [first = "", ...rest] = masked.split(MASK);
+  let at = first.length;
+  return rest.map((kept, index) => {
+    const end = index === rest.length - 1 ? value.length - kept.length : value.indexOf(kept, at + 1);
+    const hidden = value.slice(at, Math.max(at, end));
+    at = end + kept.length;
+    return hidden;
+  });
+}
+
 /** What masking took out of a value. A token that one answer gave may travel on where nothing marks it as one. */
 export function hiddenIn(value: Json | undefined, masked: Json | undefined): string[] {
   if (value === masked) return [];
@@ -55,13 +66,21 @@ export function hiddenIn(value: Json | undefined, masked: Json | undefined): str
   }
   if (typeof value !== "string" || typeof masked !== "string") return [];
   const inner = parsed(value);
-  if (inner !== undefined) return hiddenIn(inner, parsed(masked));
-  const [first = "", ...rest] = masked.split(MASK);
-  let at = first.length;
-  return rest.map((kept, index) => {
-    const end = index === rest.length - 1 ? value.length - kept.length : value.indexOf(kept, at + 1);
-    const hidden = value.slice(at, Math.max(at, end));
-    at = end + kept.length;
-    return hidden;
-  });
+  return inner === undefined ? hiddenInText(value, masked) : hiddenIn(inner, parsed(masked));
+}
+
+/** What was masked may be anything: a replay does not know the credentials that the recording knew. */
+export function fitsMasked(masked: Json | undefined, value: Json | undefined): boolean {
+  if (masked === value || masked === MASK) return true;
+  if (typeof masked === "object" && typeof value === "object" && masked && value) {
+    const [these, those] = [Object.entries(masked), new Map(Object.entries(value))];
+    return (
+      Array.isArray(masked) === Array.isArray(value) &&
+      these.length === those.size &&
+      these.every(([key, item]) => those.has(key) && fitsMasked(item, those.get(key)))
+    );
+  }
+  if (typeof masked !== "string" || typeof value !== "string") return false;
+  const hidden = hiddenInText(value, masked).values();
+  return masked.replaceAll(MASK, () => hidden.next().value ?? "") === value;
 }

@@ -25,7 +25,12 @@ export class Recorder implements Recording {
   private readonly pinNames = new PinNames();
   private readonly maskers = new Set<Masker>();
 
-  /** An outage or a missing key, which says nothing of how the outside answers. */
+  /** It came to no call, although it looked for a key or an address. */
+  get lackedSetting(): boolean {
+    return this.exchanges.length === 0 && this.variables.size > 0;
+  }
+
+  /** An outage, which says nothing of how the outside answers. */
   get gotNoAnswer(): boolean {
     return this.exchanges.at(-1)?.response === undefined;
   }

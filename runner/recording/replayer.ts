@@ -1,10 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { isDeepStrictEqual } from "node:util";
 import { type Json, own } from "../../language/json.ts";
 import type { Masker } from "../secrets/mask.ts";
 import type { Resources } from "../secrets/resources.ts";
 import type { Exchange, Recorded } from "./file.ts";
-import { maskedRequest } from "./masking.ts";
+import { fitsMasked, maskedRequest } from "./masking.ts";
 import { type Attempt, type Outcome, PinNames, type Recording, requestOf } from "./recording.ts";
 import { standInFor } from "./variables.ts";
 
@@ -44,7 +43,7 @@ export class Replayer implements Recording {
     // As the file would give it back: without what is undefined.
     const request = JSON.parse(JSON.stringify(maskedRequest(requestOf(call), this.masker))) as Json;
     const unused = this.unused.get(key) ?? [];
-    const index = unused.findIndex((exchange) => isDeepStrictEqual(exchange.request, request));
+    const index = unused.findIndex((exchange) => fitsMasked(exchange.request, request));
     if (index === -1) return this.refuse({ step: key, request, recorded: unused[0]?.request });
     const { response, error, usage, note } = unused.splice(index, 1)[0] as Exchange;
     if (error) return { error };

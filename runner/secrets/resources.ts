@@ -18,7 +18,7 @@ import type { ModelSpec } from "../../language/documents/agent-model.ts";
 export class Resources implements Variables {
   readonly masker: Masker;
   private readonly snapshot: Declared;
-  private readonly project: Project;
+  readonly project: Project;
   private readonly host: Host;
   private readonly secrets: Record<string, string>;
   private readonly root: Resources;

@@ -4,14 +4,20 @@ import { checkFile, refuseErrors } from "../../language/project/check.ts";
 import type { Document } from "../../language/project/document.ts";
 import type { Project } from "../../language/project/project.ts";
 import type { SourceFile } from "../../language/project/source-file.ts";
-import type { CaseResult, TestReport } from "../../protocol/results.ts";
+import type { CaseResult, RecordingMode, TestReport } from "../../protocol/results.ts";
 import type { CaseRef } from "../../protocol/runner.ts";
 import { RunState } from "../../protocol/run-state.ts";
 import { traceLines } from "../../protocol/trace-text.ts";
+import { Coverage } from "./coverage.ts";
 import { repeated } from "./repeat.ts";
 import type { CaseOptions, Suite } from "./suite.ts";
 
-export interface SuiteOptions extends Omit<CaseOptions, "listener"> {
+export interface SuiteOptions extends Pick<CaseOptions, "allowSideEffects" | "signal"> {
+  recordings?: RecordingMode;
+  /** The report then says which steps and routes the cases took. */
+  coverage?: boolean;
+  /** Is told how many cases will run. */
+  onPlan?(count: number): void;
   concurrency?: number;
   /** How many times each case runs. */
   repeat?: number;
@@ -39,6 +45,7 @@ async function runTraced(
   suite: Suite,
   index: number,
   options: SuiteOptions,
+  coverage: Coverage | undefined,
 ): Promise<{ result: CaseResult; trace: string[] } | undefined> {
   const trace: string[] = [];
   let state = new RunState();
@@ -47,7 +54,14 @@ async function runTraced(
     state.apply(event);
     trace.push(...traceLines(suite.cases[index]?.id ?? "", event, state));
   };
-  const result = await suite.runCase(index, { ...options, listener: options.traced ? listener : undefined });
+  const caseOptions: CaseOptions = {
+    ...options,
+    listener: options.traced ? listener : undefined,
+    onRun: (finished) => coverage?.add(suite.snapshot, finished),
+  };
+  const result = await (options.recordings
+    ? (await import("./recorded-case.ts")).runRecorded(suite, index, options.recordings, caseOptions)
+    : suite.runCase(index, caseOptions));
   return result && { result, trace };
 }
 
@@ -67,6 +81,11 @@ export async function runSuites(suites: Suite[], options: SuiteOptions): Promise
     .filter(({ tags }) => options.tag?.some((tag) => tags.includes(tag)) ?? true)
     .filter(({ reference }) => options.select?.(reference) ?? true);
 
+  options.onPlan?.(jobs.length);
+  const coverage = options.coverage ? new Coverage() : undefined;
+  for (const { snapshot, resources } of new Set(jobs.map(({ suite }) => suite)))
+    coverage?.include(snapshot, resources.project);
+
   const queue = jobs.values();
   const work = async (): Promise<void> => {
     for (const job of queue) {
@@ -74,7 +93,9 @@ export async function runSuites(suites: Suite[], options: SuiteOptions): Promise
       await yieldToEvents();
       if (signal?.aborted) return;
       options.onStart?.(job.reference);
-      const run = await repeated(options.repeat ?? 1, () => runTraced(job.suite, job.index, options));
+      const run = await repeated(options.repeat ?? 1, () =>
+        runTraced(job.suite, job.index, options, coverage),
+      );
       job.result = run?.result;
       if (run) options.onFinish?.(run.result, run.trace);
     }
@@ -93,5 +114,6 @@ export async function runSuites(suites: Suite[], options: SuiteOptions): Promise
     failed: cases.length - passedAmong(jobs),
     gate_passed: gates.every(Boolean) && !signal?.aborted,
     cases,
+    coverage: coverage?.workflows,
   };
 }

@@ -12,6 +12,7 @@ import type { AssertionFailure, CaseResult } from "../../protocol/results.ts";
 import { addUsage, noUsage, type RunState } from "../../protocol/run-state.ts";
 import { readAttachments } from "../attachments/attachment.ts";
 import { type Host, snapshotOf } from "../host.ts";
+import type { Recording } from "../recording/recording.ts";
 import { Resources } from "../secrets/resources.ts";
 import { projectPath } from "../storage/project-path.ts";
 import { CALL_ASSERTIONS, type Unmet, unmetExpectations } from "./assertions.ts";
@@ -23,6 +24,9 @@ export interface CaseOptions {
   signal?: AbortSignal;
   /** Is given the run's masked events. */
   listener?: (event: RunEvent) => void;
+  recording?: Recording;
+  /** Is given each of the case's runs when it has stopped. */
+  onRun?: (state: RunState) => void;
 }
 
 /** A `Tests` document that has no errors, with a snapshot of its workflow. */
@@ -109,7 +113,7 @@ export class Suite {
     const failedOn = (keys: readonly string[]): boolean =>
       unmet.some(({ path }) => keys.includes(String(path[0])));
     const verdict =
-      expected.judge && !failedOn(["status"]) ? await this.judge(index, turns, signal) : undefined;
+      expected.judge && !failedOn(["status"]) ? await this.judge(index, turns, options) : undefined;
     if (signal?.aborted) return undefined;
 
     const failures = [...unmet, ...(verdict?.unmet ?? [])].map((one) => this.failureOf(one, index));
@@ -136,7 +140,7 @@ export class Suite {
   private judge(
     index: number,
     turns: RunState[],
-    signal: AbortSignal | undefined,
+    { signal, recording }: CaseOptions,
   ): ReturnType<typeof judged> | undefined {
     const spec = this.cases[index]?.expected?.judge;
     const subject = this.judges.get(spec?.model ?? "default");
@@ -145,7 +149,7 @@ export class Suite {
     if (!spec || !subject || !last) return undefined;
     const visits = turns.flatMap((turn) => [...turn.visits.values()]);
     const run = async (input: Json): Promise<RunState> =>
-      (await runTurns(subject, { inputs: [input] }, { signal }))[0] as RunState;
+      (await runTurns(subject, { inputs: [input] }, { signal, recording }))[0] as RunState;
     const exchange = { earlier, request: last.input, reply: last.output, visits };
     return judged(spec, exchange, { ...subject, run }, this.resources.masker);
   }
@@ -155,7 +159,7 @@ export class Suite {
     return typeof value === "string" ? masker.text(value) : JSON.stringify(masker.value(value), null, 2);
   }
 
-  private placeOf(path: Path, index: number): Pick<AssertionFailure, "file" | "line" | "column"> {
+  placeOf(path: Path, index: number): Pick<AssertionFailure, "file" | "line" | "column"> {
     const row = this.filed[index - (this.spec.cases?.length ?? 0)];
     if (row) return { file: row.file, line: row.line, column: 1 };
     const { document } = this;

@@ -27,7 +27,7 @@ interface Script {
 export async function runTurns(
   { snapshot, resources }: Subject,
   { inputs, attachments = [], mocks }: Script,
-  { allowSideEffects, signal, listener }: CaseOptions,
+  { allowSideEffects, signal, listener, recording, onRun }: CaseOptions,
 ): Promise<RunState[]> {
   const states: RunState[] = [];
   const memory = new Map<string, Turn[]>();
@@ -53,7 +53,8 @@ export async function runTurns(
         runId,
         attachments,
         snapshot,
-        resources,
+        resources: recording?.resourcesFor(resources) ?? resources,
+        recording,
         journal,
         data: scratch?.data,
         mockFor(step, visit) {
@@ -67,6 +68,7 @@ export async function runTurns(
       if (signal?.aborted) cancel();
       signal?.addEventListener("abort", cancel);
       await execution.run().finally(() => signal?.removeEventListener("abort", cancel));
+      onRun?.(journal.state);
       if (states.push(journal.state) === inputs.length || journal.state.status !== "completed") break;
       for (const [key, turn] of turnsOf(journal.state, journal.remembered))
         memory.set(key, [...(memory.get(key) ?? []), resources.masker.value(turn, "credentials") as Turn]);
