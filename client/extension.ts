@@ -15,6 +15,7 @@ import { RunnerProcess } from "./runs/runner-process.ts";
 import { printTraces } from "./runs/trace-output.ts";
 import { TraceView } from "./runs/trace-view.ts";
 import { Secrets } from "./secrets.ts";
+import { TestCoverage } from "./testing/coverage.ts";
 import { registerTests } from "./testing/test-controller.ts";
 import { publishWorkflowFiles } from "./workflows/editor-buttons.ts";
 import { registerLenses } from "./workflows/lenses.ts";
@@ -28,9 +29,10 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
   const history = new RunHistory(runner, runs);
   const control = new RunControl(runner, runs, history);
   const conversations = new Conversations();
+  const coverage = new TestCoverage();
   const graph = new GraphView({ extensionUri, language, runs });
   const trace = new TraceView({ extensionUri, language, runs, control });
-  context.subscriptions.push(language, secrets, runner, runs, history, graph, trace);
+  context.subscriptions.push(language, secrets, runner, runs, history, coverage, graph, trace);
 
   // The editor can wake an extension for all YAML, but not for YAML of certain kinds.
   // So no process starts, and nothing shows, until there is an agent file or a command is used.
@@ -44,7 +46,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
       registerLenses(language, runs, conversations),
       registerConnectionLenses(language),
       publishWorkflowFiles(language, runs),
-      registerTests(language, runner),
+      registerTests(language, runner, coverage),
       printTraces(runs),
       continueExpiredRuns(runs, control),
       announceRuns({ runs, control, trace }),

@@ -52,8 +52,10 @@ export interface ControlParams extends RunRef {
 }
 
 export interface TestParams extends SourceParams {
-  /** Every case of the file when absent. */
-  cases?: { suite: string; id: string }[];
+  /** Every case of the file when absent, and every case of a suite that has no `id`. */
+  cases?: { suite: string; id?: string }[];
+  /** Only the cases that have one of these run. */
+  tag?: string[];
   allowSideEffects?: boolean;
   recordings?: RecordingMode;
   coverage?: boolean;
@@ -63,6 +65,7 @@ export interface CaseRef {
   file: string;
   suite: string;
   id: string;
+  tags?: string[];
 }
 
 // These answer once the run has gone as far as it can. Meanwhile its events are sent.
@@ -84,7 +87,7 @@ export const readTrace = new RequestType<RunRef, RunEvent[], void>("run/trace");
 /** New masked events, in order. A continued run sends only what `readTrace` did not yet have. */
 export const runEvents = new NotificationType<RunRef & { events: RunEvent[] }>("run/events");
 
-/** Cancelling the request ends the cases under way, and the report leaves them out. */
+/** Cancelling the request ends the cases under way, and the report lists none: each is sent as it finishes. */
 export const runTests = new RequestType<TestParams, TestReport, void>("tests/run");
 export const caseStarted = new NotificationType<CaseRef>("tests/caseStarted");
 /** `trace` is the case's masked text trace. */

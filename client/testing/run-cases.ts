@@ -1,10 +1,22 @@
 import * as vscode from "vscode";
+import type { WorkflowCoverage } from "../../protocol/coverage.ts";
 import type { AssertionFailure, CaseResult } from "../../protocol/results.ts";
-import { caseFinished, caseStarted, runTests } from "../../protocol/runner.ts";
+import { type CaseRef, caseFinished, caseStarted, runTests, type TestParams } from "../../protocol/runner.ts";
 import { messageOf } from "../messages.ts";
 import { fileLocation } from "../ranges.ts";
 import type { RunnerProcess } from "../runs/runner-process.ts";
 import { sourceOf } from "../runs/source.ts";
+import { dropFiledCases, filedCase } from "./test-tree.ts";
+
+export type RunSettings = Pick<TestParams, "allowSideEffects" | "recordings" | "coverage" | "tag">;
+
+export interface CasesRun {
+  controller: vscode.TestController;
+  runner: RunnerProcess;
+  run: vscode.TestRun;
+  token: vscode.CancellationToken;
+  settings: RunSettings;
+}
 
 const keyOf = ({ suite, id }: { suite: string; id: string }): string => JSON.stringify([suite, id]);
 const nameOf = ({ parent, id }: vscode.TestItem): { suite: string; id: string } => ({
@@ -20,31 +32,39 @@ function failureMessage({
   line,
   column,
 }: AssertionFailure): vscode.TestMessage {
-  const diff = vscode.TestMessage.diff(message, expected, actual);
+  const diff =
+    expected === actual
+      ? new vscode.TestMessage(message)
+      : vscode.TestMessage.diff(message, expected, actual);
   diff.location = fileLocation(file, line, column);
   return diff;
 }
 
 function report(run: vscode.TestRun, item: vscode.TestItem, result: CaseResult, trace: string[]): void {
-  item.description = result.mock ? "mock model" : undefined;
+  const labels = [result.mock && "mock model", result.replayed && "replayed"].filter(Boolean);
+  item.description = labels.join(" · ") || undefined;
   run.appendOutput([`${item.parent?.label} › ${item.label}`, ...trace, "", ""].join("\r\n"), undefined, item);
   if (result.status === "passed") run.passed(item, result.duration_ms);
   else run.failed(item, result.failures.map(failureMessage), result.duration_ms);
 }
 
 async function runFile(
-  runner: RunnerProcess,
-  run: vscode.TestRun,
+  { controller, runner, run, token, settings }: CasesRun,
   file: vscode.Uri,
   items: vscode.TestItem[],
-  allowSideEffects: boolean,
-): Promise<void> {
+  wholeSuites: vscode.TestItem[],
+): Promise<WorkflowCoverage[]> {
   const unfinished = new Map(items.map((item) => [keyOf(nameOf(item)), item]));
+  const whole = new Map(wholeSuites.map((suite) => [suite.label, suite]));
+  const start = (started: CaseRef): void => {
+    const suite = whole.get(started.suite);
+    const item = unfinished.get(keyOf(started)) ?? (suite && filedCase(controller, suite, started));
+    if (!item) return;
+    unfinished.set(keyOf(started), item);
+    run.started(item);
+  };
   const listeners = vscode.Disposable.from(
-    runner.onNotification(caseStarted, (started) => {
-      const item = unfinished.get(keyOf(started));
-      if (item) run.started(item);
-    }),
+    runner.onNotification(caseStarted, start),
     runner.onNotification(caseFinished, ({ result, trace }) => {
       const item = unfinished.get(keyOf(result));
       unfinished.delete(keyOf(result));
@@ -52,29 +72,38 @@ async function runFile(
     }),
   );
   try {
-    if (!run.token.isCancellationRequested) {
-      await runner.request(
-        runTests,
-        { ...sourceOf(file), cases: items.map(nameOf), allowSideEffects },
-        run.token,
-      );
-    }
+    const cases = [
+      ...Array.from(whole.keys(), (suite) => ({ suite })),
+      ...items.map(nameOf).filter(({ suite }) => !whole.has(suite)),
+    ];
+    const outcome = token.isCancellationRequested
+      ? undefined
+      : await runner.request(runTests, { ...sourceOf(file), ...settings, cases }, token);
     for (const item of unfinished.values()) run.skipped(item);
+    if (!token.isCancellationRequested) dropFiledCases(unfinished.values());
+    return outcome?.coverage ?? [];
   } catch (error) {
-    for (const item of unfinished.values()) run.errored(item, new vscode.TestMessage(messageOf(error)));
+    const failed = [...unfinished.values(), ...wholeSuites.filter(({ children }) => children.size === 0)];
+    for (const item of failed) run.errored(item, new vscode.TestMessage(messageOf(error)));
+    return [];
   } finally {
     listeners.dispose();
   }
 }
 
-/** Never fails: a file that cannot run marks its cases with the reason. */
+/**
+ * A suite that is run whole also runs the cases of its file, which only the runner reads.
+ * Never fails: a file that cannot run marks its cases with the reason.
+ */
 export async function runCases(
-  runner: RunnerProcess,
-  run: vscode.TestRun,
+  casesRun: CasesRun,
   cases: vscode.TestItem[],
-  allowSideEffects: boolean,
-): Promise<void> {
-  for (const [uri, items] of Map.groupBy(cases, (item) => String(item.uri))) {
-    await runFile(runner, run, vscode.Uri.parse(uri), items, allowSideEffects);
+  wholeSuites: vscode.TestItem[],
+): Promise<WorkflowCoverage[]> {
+  const coverage: WorkflowCoverage[] = [];
+  for (const [uri, items] of Map.groupBy([...wholeSuites, ...cases], (item) => String(item.uri))) {
+    const [own, suites] = [items.filter(({ parent }) => parent), items.filter(({ parent }) => !parent)];
+    coverage.push(...(await runFile(casesRun, vscode.Uri.parse(uri), own, suites)));
   }
+  return coverage;
 }

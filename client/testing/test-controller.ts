@@ -3,10 +3,27 @@ import type { LanguageService } from "../language-service.ts";
 import { showFailure } from "../messages.ts";
 import type { RunnerProcess } from "../runs/runner-process.ts";
 import { requireTrust } from "../trust.ts";
-import { runCases } from "./run-cases.ts";
-import { requestedCases, showSuites } from "./test-tree.ts";
+import { runOnSave } from "./continuous.ts";
+import type { TestCoverage } from "./coverage.ts";
+import { pickTags } from "./pick-tags.ts";
+import { type RunSettings, runCases } from "./run-cases.ts";
+import { requestedCases, showSuites, wholeSuites } from "./test-tree.ts";
 
-export function registerTests(language: LanguageService, runner: RunnerProcess): vscode.Disposable {
+const PROFILES: [label: string, RunSettings][] = [
+  ["Run", {}],
+  ["Run with Side Effects", { allowSideEffects: true }],
+  ["Record", { recordings: "record" }],
+  ["Record with Side Effects", { recordings: "record", allowSideEffects: true }],
+  ["Replay", { recordings: "replay" }],
+  ["Run with Coverage", { coverage: true }],
+  ["Replay with Coverage", { recordings: "replay", coverage: true }],
+];
+
+export function registerTests(
+  language: LanguageService,
+  runner: RunnerProcess,
+  coverage: TestCoverage,
+): vscode.Disposable {
   const controller = vscode.tests.createTestController("agentGraph", "Agent Graph");
 
   async function refreshFile(uri: string): Promise<void> {
@@ -23,21 +40,57 @@ export function registerTests(language: LanguageService, runner: RunnerProcess):
 
   // The runner's news of a case does not say which request it is for, so requests take turns.
   let turn: Promise<unknown> = discovered;
-  async function handleRun(request: vscode.TestRunRequest, allowSideEffects: boolean): Promise<void> {
+  async function handleRun(
+    request: vscode.TestRunRequest,
+    settings: RunSettings,
+    overtaken?: vscode.CancellationToken,
+  ): Promise<void> {
     if (!requireTrust()) return;
     await discovered;
     const run = controller.createTestRun(request);
-    const cases = requestedCases(controller, request);
+    const cancellation = new vscode.CancellationTokenSource();
+    for (const token of [run.token, overtaken]) token?.onCancellationRequested(() => cancellation.cancel());
+    const cases = requestedCases(controller, request).filter(
+      ({ tags }) => !settings.tag || tags.some(({ id }) => settings.tag?.includes(id)),
+    );
     for (const item of cases) run.enqueued(item);
-    turn = turn.then(() => runCases(runner, run, cases, allowSideEffects)).finally(() => run.end());
+    const casesRun = { controller, runner, run, settings, token: cancellation.token };
+    turn = turn
+      .then(async () => {
+        const covered = await runCases(casesRun, cases, wholeSuites(controller, request));
+        if (settings.coverage) coverage.report(run, covered);
+      })
+      .finally(() => run.end());
     await turn;
   }
-  const { Run } = vscode.TestRunProfileKind;
-  controller.createRunProfile("Run", Run, (request) => handleRun(request, false), true);
-  controller.createRunProfile("Run with Side Effects", Run, (request) => handleRun(request, true), false);
+
+  const profiles = PROFILES.map(([label, settings]) => {
+    const { Run, Coverage } = vscode.TestRunProfileKind;
+    const profile = controller.createRunProfile(
+      label,
+      settings.coverage ? Coverage : Run,
+      (request, token) =>
+        request.continuous
+          ? runOnSave(token, (overtaken) => handleRun(request, settings, overtaken))
+          : handleRun(request, settings),
+      !settings.allowSideEffects && !settings.recordings,
+    );
+    // A save must never change an outside system, or replace a recording.
+    profile.supportsContinuousRun = !settings.allowSideEffects && settings.recordings !== "record";
+    profile.loadDetailedCoverage = async (_run, file) => coverage.detailsOf(file);
+    return profile;
+  });
+
+  async function runByTag(): Promise<void> {
+    await discovered;
+    const everything = new vscode.TestRunRequest(undefined, undefined, profiles[0]);
+    const tag = await pickTags(requestedCases(controller, everything));
+    if (tag.length > 0) await handleRun(everything, { tag });
+  }
 
   return vscode.Disposable.from(
     controller,
+    vscode.commands.registerCommand("agentGraph.runTestsByTag", () => runByTag().catch(showFailure)),
     language.onDidChange((uris) => Promise.allSettled(uris.map(refreshFile))),
     vscode.workspace.onDidChangeWorkspaceFolders(refreshAll),
   );

@@ -1,10 +1,14 @@
 import * as vscode from "vscode";
 import type { FileOutline, SuiteOutline } from "../../protocol/outline.ts";
+import type { CaseRef } from "../../protocol/runner.ts";
 import { toRange } from "../ranges.ts";
 
 function childrenOf(items: vscode.TestItemCollection): vscode.TestItem[] {
   return [...items].map(([, item]) => item);
 }
+
+/** It is a row of the suite's `cases_from`. */
+const isFiled = ({ range }: vscode.TestItem): boolean => range === undefined;
 
 /** Changes an item in place, which keeps its last result and its place in the explorer. */
 function itemFor(
@@ -23,14 +27,16 @@ function suiteItem(controller: vscode.TestController, uri: vscode.Uri, suite: Su
   item.range = toRange(suite.range);
   // Half-typed text may repeat an id, which the editor refuses.
   const cases = new Map(suite.cases.filter(({ id }) => id !== "").map((testCase) => [testCase.id, testCase]));
-  item.children.replace(
-    [...cases.values()].map(({ id, range, tags }) => {
+  const filed = childrenOf(item.children).filter((child) => isFiled(child) && !cases.has(child.id));
+  item.children.replace([
+    ...[...cases.values()].map(({ id, range, tags }) => {
       const child = itemFor(controller, item.children, id, id, uri);
       child.range = toRange(range);
       child.tags = tags.map((tag) => new vscode.TestTag(tag));
       return child;
     }),
-  );
+    ...filed,
+  ]);
   return item;
 }
 
@@ -46,6 +52,32 @@ export function showSuites(
     if (item.uri?.toString() === file.toString() && !current.includes(item)) controller.items.delete(item.id);
   }
   for (const item of current) controller.items.add(item);
+}
+
+export function filedCase(
+  controller: vscode.TestController,
+  suite: vscode.TestItem,
+  { id, tags = [] }: CaseRef,
+): vscode.TestItem {
+  const item = itemFor(controller, suite.children, id, id, suite.uri as vscode.Uri);
+  item.tags = tags.map((tag) => new vscode.TestTag(tag));
+  suite.children.add(item);
+  return item;
+}
+
+/** For cases that were asked for and that the runner did not find. */
+export function dropFiledCases(items: Iterable<vscode.TestItem>): void {
+  for (const item of items) if (isFiled(item)) item.parent?.children.delete(item.id);
+}
+
+export function wholeSuites(
+  controller: vscode.TestController,
+  request: vscode.TestRunRequest,
+): vscode.TestItem[] {
+  const partial = new Set(request.exclude?.map((item) => item.parent ?? item));
+  return (request.include ?? childrenOf(controller.items)).filter(
+    (item) => !item.parent && !partial.has(item),
+  );
 }
 
 export function requestedCases(

@@ -29,7 +29,10 @@ export async function borrowIndex(root: string, file: string): Promise<Borrowed>
   let entry = kept.get(path);
   // Its file may have been deleted since.
   if (!entry || entry.inode !== inodeOf(path)) {
-    const index = new PassageIndex(await connectSqlite(root, `${file}.db`), await connectSqlite(root, `${file}.lock`));
+    const index = new PassageIndex(
+      await connectSqlite(root, `${file}.db`),
+      await connectSqlite(root, `${file}.lock`),
+    );
     entry = { index, inode: inodeOf(path), users: 0 };
     kept.set(path, entry);
   }

@@ -40,10 +40,10 @@ function unit(vector: number[]): Float32Array {
 function product(numbers: Float32Array, start: number, wanted: Float32Array): number {
   const { length } = wanted;
   let first = 0;
- let second = 0;
- let third = 0;
- let fourth = 0;
- let at = 0;
+  let second = 0;
+  let third = 0;
+  let fourth = 0;
+  let at = 0;
   for (; at + 3 < length; at += 4) {
     first += (numbers[start + at] as number) * (wanted[at] as number);
     second += (numbers[start + at + 1] as number) * (wanted[at + 1] as number);
@@ -66,7 +66,11 @@ function matrixIn(database: DatabaseSync): Matrix {
   let matrix: Matrix | undefined;
   for (const { id, vector, most } of rows.iterate()) {
     const numbers = new Float32Array((vector as Uint8Array).buffer);
-    matrix ??= { ids: [], numbers: new Float32Array((most as number) * numbers.length), width: numbers.length };
+    matrix ??= {
+      ids: [],
+      numbers: new Float32Array((most as number) * numbers.length),
+      width: numbers.length,
+    };
     if (numbers.length !== matrix.width) throw changedWidth(numbers.length, matrix.width);
     matrix.numbers.set(numbers, matrix.ids.length * matrix.width);
     matrix.ids.push(id as number);

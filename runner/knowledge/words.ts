@@ -41,7 +41,12 @@ function ranked(database: DatabaseSync, terms: string[], limit: number, needed?:
  * Scoring a row is the dear part, so this scores only those with one of the rarer terms. It gives nothing unless the
  * result proves that the common terms together could not have lifted any other row into it.
  */
-function rankedByRare(database: DatabaseSync, terms: string[], limit: number, size: number): Ranked[] | undefined {
+function rankedByRare(
+  database: DatabaseSync,
+  terms: string[],
+  limit: number,
+  size: number,
+): Ranked[] | undefined {
   const counting = database.prepare("SELECT count(*) AS rows FROM words WHERE words MATCH ?");
   const weighed = terms
     .map((term) => {

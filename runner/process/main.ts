@@ -106,20 +106,26 @@ connection.onRequest(protocol.runTests, (params, token) =>
     const cancellation = new AbortController();
     token.onCancellationRequested(() => cancellation.abort());
     const { project, file } = await openFile(params.file, params.workspaceFolder, host, params.unsaved);
-    const chosen = params.cases && new Set(params.cases.map(({ suite, id }) => `${suite}/${id}`));
+    const chosen = params.cases && new Set(params.cases.map(({ suite, id = "" }) => `${suite}/${id}`));
     const names = new Set(params.cases?.map(({ suite }) => suite));
     const documents = testsIn(file, project).filter(({ name }) => !chosen || names.has(name));
-    return runSuites(await Promise.all(documents.map((document) => Suite.of(document, project, host))), {
-      signal: cancellation.signal,
-      traced: true,
-      recordings: params.recordings,
-      coverage: params.coverage,
-      allowSideEffects: params.allowSideEffects,
-      select: chosen && (({ suite, id }) => chosen.has(`${suite}/${id}`)),
-      onStart: (reference) => notify(() => connection.sendNotification(protocol.caseStarted, reference)),
-      onFinish: (result, trace) =>
-        notify(() => connection.sendNotification(protocol.caseFinished, { result, trace })),
-    });
+    const report = await runSuites(
+      await Promise.all(documents.map((document) => Suite.of(document, project, host))),
+      {
+        signal: cancellation.signal,
+        traced: true,
+        tag: params.tag,
+        recordings: params.recordings,
+        coverage: params.coverage,
+        allowSideEffects: params.allowSideEffects,
+        select: chosen && (({ suite, id }) => chosen.has(`${suite}/`) || chosen.has(`${suite}/${id}`)),
+        onStart: (reference) => notify(() => connection.sendNotification(protocol.caseStarted, reference)),
+        onFinish: (result, trace) =>
+          notify(() => connection.sendNotification(protocol.caseFinished, { result, trace })),
+      },
+    );
+    // The editor has had each case already.
+    return { ...report, cases: [] };
   }),
 );
 

@@ -104,7 +104,9 @@ export class FolderStorage implements Storage {
       if (entry.isDirectory()) yield* this.list(path, signal);
       else {
         // Only a link can lead out of a folder that has been checked, and the check costs far more than the rest.
-        const file = entry.isSymbolicLink() ? await this.stat(path).catch(() => undefined) : fileOf(statsIfReadable(join(real, entry.name)), path);
+        const file = entry.isSymbolicLink()
+          ? await this.stat(path).catch(() => undefined)
+          : fileOf(statsIfReadable(join(real, entry.name)), path);
         if (file) yield file;
       }
     }

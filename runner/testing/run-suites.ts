@@ -74,7 +74,7 @@ export async function runSuites(suites: Suite[], options: SuiteOptions): Promise
         tags,
         suite,
         index,
-        reference: { file: suite.document.file.path, suite: suite.document.name, id },
+        reference: { file: suite.document.file.path, suite: suite.document.name, id, tags },
         result: undefined as CaseResult | undefined,
       })),
     )
