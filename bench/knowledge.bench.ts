@@ -24,11 +24,26 @@ async function compare(chunks: number): Promise<Comparison[]> {
   );
   const byVector = medians(samples, (report) => report.byVector.found);
   const inFull = medians(samples, (report) => report.inFull.found);
-  assert.ok(byVector.peer > 0 && byVector.ours === byVector.peer && inFull.ours >= inFull.peer, JSON.stringify({ byVector, inFull }));
+  assert.ok(
+    byVector.peer > 0 && byVector.ours === byVector.peer && inFull.ours >= inFull.peer,
+    JSON.stringify({ byVector, inFull }),
+  );
   const size = `${chunks.toLocaleString("en-US")} chunks`;
   return [
-    { work: `Query by vector, ${size}`, peerName, unit: "ms", goal: 2, ...medians(samples, (report) => report.byVector.milliseconds) },
-    { work: `Whole hybrid run, ${size}`, peerName, unit: "ms", goal: 2, ...medians(samples, (report) => report.inFull.milliseconds) },
+    {
+      work: `Query by vector, ${size}`,
+      peerName,
+      unit: "ms",
+      goal: 2,
+      ...medians(samples, (report) => report.byVector.milliseconds),
+    },
+    {
+      work: `Whole hybrid run, ${size}`,
+      peerName,
+      unit: "ms",
+      goal: 2,
+      ...medians(samples, (report) => report.inFull.milliseconds),
+    },
     { work: `Index, ${size}`, peerName, unit: "s", ...medians(samples, ({ indexing }) => indexing / 1000) },
     { work: `Most memory, ${size}`, peerName, unit: "MB", ...medians(samples, ({ megabytes }) => megabytes) },
   ];

@@ -2,6 +2,8 @@ import * as vscode from "vscode";
 import type { ControlAction } from "../protocol/events.ts";
 import type { RunRef } from "../protocol/runner.ts";
 import { type ConnectionRef, testConnection } from "./connections/test-connection.ts";
+import { debugWorkflow } from "./debug/debug-workflow.ts";
+import type { Debugging } from "./debug/debugging.ts";
 import type { GraphView } from "./graph/graph-view.ts";
 import type { LanguageService } from "./language-service.ts";
 import { showFailure } from "./messages.ts";
@@ -27,6 +29,7 @@ interface Parts {
   runs: RunList;
   history: RunHistory;
   control: RunControl;
+  debugging: Debugging;
   graph: GraphView;
   trace: TraceView;
   conversations: Conversations;
@@ -61,6 +64,12 @@ export function registerCommands(parts: Parts, begin: () => void): vscode.Dispos
       const request = requestOf(argument);
       const workflow = await chooseWorkflow(language, request);
       return workflow && runWorkflow(parts, workflow, request.input);
+    },
+    async debug(argument: WorkflowArgument) {
+      if (!requireTrust()) return undefined;
+      const request = requestOf(argument);
+      const workflow = await chooseWorkflow(language, request);
+      return workflow && debugWorkflow(parts, workflow, request.input);
     },
     async showGraph(argument: WorkflowArgument) {
       const workflow = await chooseWorkflow(language, requestOf(argument));

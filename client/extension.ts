@@ -2,6 +2,7 @@ import * as vscode from "vscode";
 import { findInWorkspace, isAgentDocument } from "./agent-files.ts";
 import { registerCommands } from "./commands.ts";
 import { registerConnectionLenses } from "./connections/lenses.ts";
+import { Debugging } from "./debug/debugging.ts";
 import { GraphView } from "./graph/graph-view.ts";
 import { LanguageService } from "./language-service.ts";
 import { watchProjects } from "./projects.ts";
@@ -28,11 +29,12 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
   const runs = new RunList();
   const history = new RunHistory(runner, runs);
   const control = new RunControl(runner, runs, history);
+  const debugging = new Debugging(runner, language);
   const conversations = new Conversations();
   const coverage = new TestCoverage();
   const graph = new GraphView({ extensionUri, language, runs });
   const trace = new TraceView({ extensionUri, language, runs, control });
-  context.subscriptions.push(language, secrets, runner, runs, history, coverage, graph, trace);
+  context.subscriptions.push(language, secrets, runner, runs, history, coverage, graph, trace, debugging);
 
   // The editor can wake an extension for all YAML, but not for YAML of certain kinds.
   // So no process starts, and nothing shows, until there is an agent file or a command is used.
@@ -46,7 +48,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
       registerLenses(language, runs, conversations),
       registerConnectionLenses(language),
       publishWorkflowFiles(language, runs),
-      registerTests(language, runner, coverage),
+      registerTests(language, runner, coverage, debugging),
       printTraces(runs),
       continueExpiredRuns(runs, control),
       announceRuns({ runs, control, trace }),
@@ -59,7 +61,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
 
   context.subscriptions.push(
     registerCommands(
-      { language, secrets, runner, runs, history, control, graph, trace, conversations, memory },
+      { language, secrets, runner, runs, history, control, graph, trace, conversations, memory, debugging },
       begin,
     ),
     vscode.workspace.onDidOpenTextDocument(beginIfOurs),

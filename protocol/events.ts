@@ -109,6 +109,10 @@ export type EventBody =
     }
   | { type: "run.resumed" }
   | { type: "run.waiting" }
+  /** Under the debugger, the run has stood still for this long. */
+  | { type: "run.held"; duration_ms: number }
+  /** A person changed these names in the debugger, before the visit started. A step's result is `steps.<id>`. */
+  | (OfVisit & { type: "names.edited"; names: Record<string, Json> })
   | {
       type: "run.finished";
       status: "completed" | "failed" | "cancelled";

@@ -79,6 +79,8 @@ export class RunState {
   readonly liveAgents = new Set<string>();
   readonly usage: Usage = noUsage();
   mockModel = false;
+  /** How long it has stood still under the debugger. */
+  heldMs = 0;
 
   static of(events: Iterable<RunEvent>): RunState {
     const state = new RunState();
@@ -107,6 +109,9 @@ export class RunState {
         return;
       case "run.waiting":
         this.status = "waiting";
+        return;
+      case "run.held":
+        this.heldMs += event.duration_ms;
         return;
       case "run.finished":
         this.status = event.status;
@@ -173,6 +178,7 @@ export class RunState {
         return;
       }
       case "agent.controlled":
+      case "names.edited":
         return;
       case "approval.decided": {
         visit.status = "running";

@@ -23,6 +23,8 @@ export interface StartParams extends SourceParams {
   attachments?: string[];
   /** Runs that share one form a conversation. */
   session?: string;
+  /** The id of a debug session. */
+  debug?: string;
 }
 
 export interface RunRef {
@@ -59,6 +61,8 @@ export interface TestParams extends SourceParams {
   allowSideEffects?: boolean;
   recordings?: RecordingMode;
   coverage?: boolean;
+  /** The id of a debug session. */
+  debug?: string;
 }
 
 export interface CaseRef {

@@ -80,6 +80,8 @@ function eventLines(runId: string, event: RunEvent, state: RunState, withValues:
       return [
         `  ${event.key}: ${event.action} by ${event.by}, before turn ${event.turn}: ${preview(event.message)}`,
       ];
+    case "names.edited":
+      return [`  ${event.key}: changed in the debugger: ${preview(event.names)}`];
     case "run.waiting":
       return [["■ waiting for a person", ...formatUsage(state.usage, state.mockModel)].join(" · ")];
     case "run.finished": {

@@ -14,6 +14,7 @@ import { type RunOptions, recordStart } from "./engine/begin.ts";
 import { Execution, type Requests } from "./engine/execution.ts";
 import { Journal } from "./engine/journal.ts";
 import { resultOf } from "./engine/result.ts";
+import type { Debugger } from "./engine/run.ts";
 import { type Host, openFile, snapshotOf } from "./host.ts";
 import { Masker } from "./secrets/mask.ts";
 import { Resources } from "./secrets/resources.ts";
@@ -68,7 +69,7 @@ export class Runs {
     return new Runs(root, await Store.open(await openSqlite(root)), host, listener);
   }
 
-  async start(snapshot: Snapshot, options: RunOptions): Promise<RunResult> {
+  async start(snapshot: Snapshot, options: RunOptions & { debug?: Debugger }): Promise<RunResult> {
     const runId = newRunId();
     const { user } = this.host;
     const session = options.session ?? runId;
@@ -81,7 +82,7 @@ export class Runs {
     }
     const begin = (journal: Journal): void =>
       recordStart(journal, snapshot, { ...options, user, session, memory: Object.fromEntries(memory) });
-    return this.execute(runId, snapshot, options.attachments ?? [], undefined, begin);
+    return this.execute(runId, snapshot, options.attachments ?? [], undefined, begin, options.debug);
   }
 
   /** Starts a run that has another's input, memory and earlier steps, and the project's current text. */
@@ -230,6 +231,7 @@ export class Runs {
     attachments: Attachment[],
     claimed: Lease | undefined,
     begin: (journal: Journal) => void,
+    debug?: Debugger,
   ): Promise<RunResult> {
     const { store, listener, host, root } = this;
     let lease = claimed;
@@ -271,6 +273,7 @@ export class Runs {
         resources,
         journal,
         readRequests,
+        debug,
       });
       this.live.set(runId, { execution, journal, done });
       await execution.listen();

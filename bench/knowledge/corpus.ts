@@ -12,7 +12,9 @@ export function passageAt(place: number): string {
   let seed = Math.imul(place + 1, 0x9e3779b1);
   const words = Array.from({ length: WORDS_A_PASSAGE }, () => {
     seed = Math.imul(seed ^ (seed >>> 15), 0x2c1b3c6d) + 0x297a2d39;
-    return `w${Math.floor(VOCABULARY ** ((seed >>> 0) / 2 ** 32)).toString(36).padStart(3, "0")}x`;
+    return `w${Math.floor(VOCABULARY ** ((seed >>> 0) / 2 ** 32))
+      .toString(36)
+      .padStart(3, "0")}x`;
   });
   return words.join(" ");
 }

@@ -12,5 +12,7 @@ await report(async () => {
     const passages = (await readFile(`corpus/${source}`, "utf8")).split("\n\n");
     await store.addDocuments(passages.map((pageContent) => ({ pageContent, metadata: { source } })));
   }
-  return { byVector: async (query) => (await store.similaritySearch(query, 5)).map(({ pageContent }) => pageContent) };
+  return {
+    byVector: async (query) => (await store.similaritySearch(query, 5)).map(({ pageContent }) => pageContent),
+  };
 });

@@ -1,6 +1,7 @@
 import * as vscode from "vscode";
 import type { Json } from "../../protocol/events.ts";
 import type { RunResult } from "../../protocol/results.ts";
+import type { StartParams } from "../../protocol/runner.ts";
 import type { LanguageService } from "../language-service.ts";
 import { showProblem } from "../messages.ts";
 import { toLocation } from "../ranges.ts";
@@ -8,13 +9,12 @@ import type { Workflow } from "../workflows/choose-workflow.ts";
 import { askAttachments } from "./ask-attachments.ts";
 import { askInput } from "./ask-input.ts";
 import type { Conversations } from "./conversations.ts";
-import type { RunControl } from "./run-control.ts";
 import { sourceOf } from "./source.ts";
 import type { TraceView } from "./trace-view.ts";
 
 interface Parts {
   language: LanguageService;
-  control: RunControl;
+  control: { start(params: StartParams): Promise<RunResult | undefined> };
   trace: TraceView;
   conversations: Conversations;
   memory: vscode.Memento;

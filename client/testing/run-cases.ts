@@ -8,7 +8,7 @@ import type { RunnerProcess } from "../runs/runner-process.ts";
 import { sourceOf } from "../runs/source.ts";
 import { dropFiledCases, filedCase } from "./test-tree.ts";
 
-export type RunSettings = Pick<TestParams, "allowSideEffects" | "recordings" | "coverage" | "tag">;
+export type RunSettings = Pick<TestParams, "allowSideEffects" | "recordings" | "coverage" | "tag" | "debug">;
 
 export interface CasesRun {
   controller: vscode.TestController;

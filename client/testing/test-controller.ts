@@ -1,4 +1,5 @@
 import * as vscode from "vscode";
+import type { Debugging } from "../debug/debugging.ts";
 import type { LanguageService } from "../language-service.ts";
 import { showFailure } from "../messages.ts";
 import type { RunnerProcess } from "../runs/runner-process.ts";
@@ -23,6 +24,7 @@ export function registerTests(
   language: LanguageService,
   runner: RunnerProcess,
   coverage: TestCoverage,
+  debugging: Debugging,
 ): vscode.Disposable {
   const controller = vscode.tests.createTestController("agentGraph", "Agent Graph");
 
@@ -54,12 +56,21 @@ export function registerTests(
       ({ tags }) => !settings.tag || tags.some(({ id }) => settings.tag?.includes(id)),
     );
     for (const item of cases) run.enqueued(item);
-    const casesRun = { controller, runner, run, settings, token: cancellation.token };
+    const work = async (debug?: string, stopped?: AbortSignal): Promise<void> => {
+      stopped?.addEventListener("abort", () => cancellation.cancel());
+      const casesRun = {
+        controller,
+        runner,
+        run,
+        settings: { ...settings, debug },
+        token: cancellation.token,
+      };
+      const covered = await runCases(casesRun, cases, wholeSuites(controller, request));
+      if (settings.coverage) coverage.report(run, covered);
+    };
+    const isDebugged = request.profile?.kind === vscode.TestRunProfileKind.Debug;
     turn = turn
-      .then(async () => {
-        const covered = await runCases(casesRun, cases, wholeSuites(controller, request));
-        if (settings.coverage) coverage.report(run, covered);
-      })
+      .then(() => (isDebugged ? debugging.launch("Agent tests", work, run) : work()))
       .finally(() => run.end());
     await turn;
   }
@@ -80,6 +91,15 @@ export function registerTests(
     profile.loadDetailedCoverage = async (_run, file) => coverage.detailsOf(file);
     return profile;
   });
+
+  const { Debug } = vscode.TestRunProfileKind;
+  controller.createRunProfile("Debug", Debug, (request) => handleRun(request, {}), true);
+  controller.createRunProfile(
+    "Debug a Replay",
+    Debug,
+    (request) => handleRun(request, { recordings: "replay" }),
+    false,
+  );
 
   async function runByTag(): Promise<void> {
     await discovered;

@@ -15,6 +15,7 @@ function lensesOf(
   const live = runs.live.some((run) => run.isOf(ref.uri, ref.name));
   return [
     lens("Run", "agentGraph.run"),
+    lens("Debug", "agentGraph.debug"),
     lens("Show Graph", "agentGraph.showGraph"),
     ...(remembers && conversations.hasBegun(ref)
       ? [lens("New Conversation", "agentGraph.newConversation")]

@@ -104,7 +104,9 @@ export class ToolCalls {
     const proposed = readArguments(written, tool.parameters);
     const { args, note } = await this.approved(tool, proposed, number);
     try {
-      const work = (context: StepContext): Json | Promise<Json> => tool.run?.(args, context) ?? null;
+      // Read from the names, where the debugger may have changed them.
+      const work = (context: StepContext): Json | Promise<Json> =>
+        tool.run?.(context.names.get("args") as JsonObject, context) ?? null;
       const { result = null } = await this.context.runTool({
         slot,
         name: node?.id ?? name,

@@ -6,6 +6,7 @@ import type { EventOf, Verdict } from "../../protocol/events.ts";
 import type { Resources } from "../secrets/resources.ts";
 import { Activity } from "./activity.ts";
 import { Approvals } from "./approvals.ts";
+import { Clock } from "./clock.ts";
 import { type ControlRequest, Controls } from "./controls.ts";
 import { inputError } from "./input.ts";
 import type { Journal } from "./journal.ts";
@@ -24,7 +25,8 @@ export interface Requests {
   controls: ControlRequest[];
 }
 
-export interface ExecutionOptions extends Pick<Run, "attachments" | "data" | "mockFor" | "recording"> {
+export interface ExecutionOptions
+  extends Pick<Run, "attachments" | "data" | "debug" | "mockFor" | "recording"> {
   runId: string;
   snapshot: Snapshot;
   resources: Resources;
@@ -53,6 +55,7 @@ export class Execution {
     };
     this.options = options;
     this.workflow = compileWorkflow(snapshot.spec);
+    const limits = new RunLimits(this.workflow, journal);
     this.context = {
       id: runId,
       started: journal.state.started as EventOf<"run.started">,
@@ -66,23 +69,24 @@ export class Execution {
       controls: new Controls(journal),
       shared: new Shared(),
       activity: new Activity(wake),
-      limits: new RunLimits(this.workflow, journal),
+      limits,
+      clock: new Clock(limits.millisecondsLeft, journal),
+      debug: options.debug,
       listen: () => this.listen(),
     };
   }
 
   /** The journal's state then says how far it came. */
   async run(): Promise<void> {
-    const { journal, limits, shared } = this.context;
-    const timer = setTimeout(
-      () => this.end({ status: "failed", output: null, error: limits.timeoutError }),
-      limits.millisecondsLeft,
-    );
+    const { journal, limits, shared, clock, debug } = this.context;
+    clock.start(() => this.end({ status: "failed", output: null, error: limits.timeoutError }));
+    debug?.signal.addEventListener("abort", () => this.cancel(), { signal: this.abort.signal });
+    if (debug?.signal.aborted) this.cancel();
     try {
       this.begin();
       await this.untilStopped();
     } finally {
-      clearTimeout(timer);
+      clock.stop();
       this.abort.abort();
       await shared.close();
     }
@@ -109,8 +113,11 @@ export class Execution {
     if (!requests || this.abort.signal.aborted) return;
     if (requests.cancel) return this.cancel();
     this.context.controls.offer(requests.controls);
-    for (const { id, ...verdict } of requests.decisions)
-      if (this.context.approvals.decide(id, verdict)) this.progress++;
+    for (const { id, ...verdict } of requests.decisions) {
+      if (!this.context.approvals.decide(id, verdict)) continue;
+      this.progress++;
+      this.wake?.();
+    }
   }
 
   private begin(): void {
@@ -144,12 +151,18 @@ export class Execution {
   }
 
   private async untilStopped(): Promise<void> {
-    const { activity, approvals } = this.context;
+    const { activity, approvals, clock, debug } = this.context;
+    const woken = (): Promise<void> => new Promise((resolve) => (this.wake = resolve));
     const isBlocked = (): boolean => activity.isQuiet && approvals.count > 0;
     while (!this.ending) {
       const { progress } = this;
       if (!isBlocked()) {
-        await new Promise<void>((resolve) => (this.wake = resolve));
+        await woken();
+        continue;
+      }
+      // A debugged run waits for its answers here, so that no process without the debugger takes it up.
+      if (debug && this.options.readRequests) {
+        await clock.standStill(woken());
         continue;
       }
       await this.listen();

@@ -41,7 +41,10 @@ export class Flow {
     // Finished steps are fed to the scheduler in the journal's order, and none of them runs again.
     for (const event of run.journal.pastFinishes(frame.prefix)) {
       const visit = this.ready.get(event.key);
-      if (visit && this.ready.delete(event.key)) this.take(this.phases.finish(visit, event));
+      if (!visit) continue;
+      this.ready.delete(event.key);
+      for (const names of run.journal.pastEdits(event.key)) this.phases.scheduler.edit(visit, names);
+      this.take(this.phases.finish(visit, event));
     }
   }
 
@@ -71,6 +74,7 @@ export class Flow {
       node,
       from: routesTo(visit, frame.qualifier),
       names: new VisitNames(visit, this.phases.scopes, frame.outer),
+      edit: (names) => this.phases.scheduler.edit(visit, names),
       number: frame.ordinal + visit.number,
       settings: node.step.typed?.data ?? {},
       branches: () => this.branchesOf(visit),

@@ -1,3 +1,4 @@
+import type { JsonObject } from "../../language/json.ts";
 import type { EventBody, EventOf, Remembered, RunEvent } from "../../protocol/events.ts";
 import { RunState } from "../../protocol/run-state.ts";
 import type { Masker } from "../secrets/mask.ts";
@@ -37,6 +38,7 @@ export class Journal {
   private readonly options: JournalOptions;
   private readonly pastCalls = new Map<string, PastCall>();
   private readonly decisions = new Map<string, EventOf<"approval.decided">>();
+  private readonly edits = new Map<string, JsonObject[]>();
   private unwritten: RunEvent[] = [];
   private written: Promise<void> = Promise.resolve();
   private timer: NodeJS.Timeout | undefined;
@@ -54,6 +56,8 @@ export class Journal {
   private recall(event: RunEvent): void {
     this.past.push(event);
     if (event.type === "approval.decided") this.decisions.set(event.id, event);
+    else if (event.type === "names.edited")
+      this.edits.set(event.key, [...this.pastEdits(event.key), event.names]);
     else if (event.type === "step.finished") {
       const prefix = event.key.slice(0, event.key.lastIndexOf("/") + 1);
       const finishes = this.finishes.get(prefix) ?? [];
@@ -79,6 +83,10 @@ export class Journal {
 
   pastFinishes(prefix: string): EventOf<"step.finished">[] {
     return this.finishes.get(prefix) ?? [];
+  }
+
+  pastEdits(key: string): JsonObject[] {
+    return this.edits.get(key) ?? [];
   }
 
   /** Whether the visit has sent a write and has had no answer. */

@@ -27,7 +27,8 @@ export class RunLimits {
   }
 
   get millisecondsLeft(): number {
-    return Math.max(0, this.limits.timeout_seconds * 1000 - millisecondsWorked(this.journal.past));
+    const { past, state } = this.journal;
+    return this.limits.timeout_seconds * 1000 - millisecondsWorked(past) + state.heldMs;
   }
 
   get timeoutError(): RunError {

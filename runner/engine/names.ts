@@ -3,7 +3,7 @@ import { isReservedName, resultName } from "../../language/names.ts";
 import { CLOCK } from "../../language/templates/engine.ts";
 import type { Names } from "../../language/templates/render.ts";
 import type { Run } from "./run.ts";
-import type { Visit } from "./scheduler.ts";
+import { EDITED_NAMES, type Visit } from "./scheduler.ts";
 import type { Scopes } from "./scope.ts";
 
 /** What a workflow starts with. */
@@ -46,6 +46,19 @@ export function withNames(outer: Names, values: JsonObject): Names {
   };
 }
 
+/** Unlike other names, edits can hold a step's result. */
+export function withEdits(outer: Names, edits: JsonObject): Names {
+  const prefix = resultName("");
+  const results = Object.entries(edits).flatMap(([name, value]) =>
+    name.startsWith(prefix) ? [[name.slice(prefix.length), value]] : [],
+  );
+  const steps = {
+    ...(outer.get("steps") as JsonObject | undefined),
+    ...Object.fromEntries(results),
+  } as JsonObject;
+  return { ...withNames(outer, { ...edits, steps }), step: (id) => own(steps, id) };
+}
+
 /** In a tool, the arguments are names too, where nothing has such a name already. */
 export function withArguments(outer: Names, args: JsonObject): Names {
   const named = Object.entries(args).filter(([name]) => !isReservedName(name));
@@ -56,12 +69,17 @@ export function withArguments(outer: Names, args: JsonObject): Names {
 export class VisitNames implements Names {
   private readonly visit: Visit;
   private readonly scopes: Scopes;
-  private readonly outer: Names;
+  private readonly around: Names;
 
   constructor(visit: Visit, scopes: Scopes, outer: Names) {
     this.visit = visit;
     this.scopes = scopes;
-    this.outer = outer;
+    this.around = outer;
+  }
+
+  private get outer(): Names {
+    const edits = this.scopes.get(this.visit.scope, EDITED_NAMES);
+    return edits === undefined ? this.around : withEdits(this.around, edits as JsonObject);
   }
 
   get(name: string): Json | undefined {

@@ -8,11 +8,24 @@ import type { Resources } from "../secrets/resources.ts";
 import type { RunData } from "../store/data.ts";
 import type { Activity } from "./activity.ts";
 import type { Approvals } from "./approvals.ts";
+import type { Clock } from "./clock.ts";
 import type { Controls } from "./controls.ts";
 import type { Journal } from "./journal.ts";
 import type { RunLimits } from "./limits.ts";
 import type { Shared } from "./shared.ts";
+import type { Finish, Task } from "./task.ts";
 import type { Attachment } from "../attachments/attachment.ts";
+
+/** The engine's one pause point. */
+export interface Debugger {
+  /** Aborted to cancel the run. */
+  signal: AbortSignal;
+  /** Is given each visit before it starts, and calls `work` when the visit may go on. */
+  around(
+    reached: { run: Run; frame: Frame; task: Task; signal: AbortSignal },
+    work: () => Finish | Promise<Finish>,
+  ): Promise<Finish>;
+}
 
 /** What all the visits of one run share, however deeply they are nested. */
 export interface Run {
@@ -30,6 +43,8 @@ export interface Run {
   shared: Shared;
   activity: Activity;
   limits: RunLimits;
+  clock: Clock;
+  debug?: Debugger;
   /** `visit` counts from 1. */
   mockFor?(step: string, visit: number): Mock | undefined;
   /** Brings in what other processes have asked of the run. */

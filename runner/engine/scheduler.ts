@@ -5,7 +5,7 @@
 import type { Node, Route } from "../../language/graph/graph.ts";
 import { isLoop, type Plan, type Region, type Unit } from "../../language/graph/plan.ts";
 import type { Workflow } from "../../language/graph/workflow.ts";
-import { type Json, toText, valueAt } from "../../language/json.ts";
+import { type Json, type JsonObject, toText, valueAt } from "../../language/json.ts";
 import { GUARDED_INPUT, resultName } from "../../language/names.ts";
 import { type Binding, type Scope, Scopes } from "./scope.ts";
 import { namesLentBy } from "../../language/graph/tools.ts";
@@ -13,6 +13,9 @@ import { derived } from "../../language/remembered.ts";
 
 /** What the keys of the visits that `on_error` starts begin with. */
 export const ERROR_PHASE = "on_error:";
+
+/** Holds the edits to names that no step of the list writes, and that so have no place of their own. */
+export const EDITED_NAMES = "edited.names";
 
 /** What one route, or the start, brought to a step. */
 export interface Arrival {
@@ -58,7 +61,7 @@ export const scopesFor = derived((workflow: Workflow): Scopes => {
     ...node.step.names.map(({ name }) => name),
     ...namesLentBy(node),
   ]);
-  return new Scopes(["error", GUARDED_INPUT, ...names]);
+  return new Scopes(["error", GUARDED_INPUT, EDITED_NAMES, ...names]);
 });
 
 /** The routes that were taken to a visit, with the steps named as in events. */
@@ -154,6 +157,20 @@ export class Scheduler {
     for (const { name, from } of node.step.names)
       after = this.scopes.with(after, name, bind(valueAt(result, from) ?? null));
     return after;
+  }
+
+  /** Changes what a visit that has not finished sees, as if a step just before it had written the names. */
+  edit(visit: Visit, { previous, ...names }: JsonObject): void {
+    const { scopes } = this;
+    const write = (name: string, value: Json): void => {
+      const binding = { value, writer: visit.node, rounds: visit.rounds, phase: this.beginning.phase };
+      visit.scope = scopes.with(visit.scope, name, binding);
+    };
+    if (previous !== undefined) visit.previous = previous;
+    for (const [name, value] of Object.entries(names)) {
+      if (scopes.names.includes(name)) write(name, value);
+      else write(EDITED_NAMES, { ...(scopes.get(visit.scope, EDITED_NAMES) as JsonObject), [name]: value });
+    }
   }
 
   /** The steps that could have led to this visit. Once a loop has gone round, only its own steps can. */

@@ -1,5 +1,5 @@
 /** One visit, from its first entry in the journal to its last. A step of a flow and a tool call are both this. */
-import { type Json, own, toText } from "../../language/json.ts";
+import { type Json, type JsonObject, own, toText } from "../../language/json.ts";
 import type { EventOf, RunError } from "../../protocol/events.ts";
 import { detailOf, Failure } from "../failure.ts";
 import type { Branch, StepContext, StepOutput } from "../steps/executor.ts";
@@ -26,6 +26,8 @@ export interface Task {
   node?: Node;
   from: { step: string; signal: string }[];
   names: Names;
+  /** Gives names other values, for this visit and for what comes after it. */
+  edit(names: JsonObject): void;
   /** Which of the step's mocks is for this visit, from 1. */
   number: number;
   settings: { effect?: "read" | "write"; idempotent?: boolean };
@@ -72,6 +74,18 @@ export function cancelVisits(run: Run, isCancelled: (key: string) => boolean): v
 
 /** Gives nothing, ever, once `signal` is aborted. A step that needs no waiting is finished when this returns. */
 export function runTask(
+  run: Run,
+  frame: Frame,
+  task: Task,
+  context: OwnContext,
+  signal: AbortSignal,
+): Finish | Promise<Finish> {
+  for (const names of run.journal.pastEdits(task.key)) task.edit(names);
+  if (!run.debug) return carryOut(run, frame, task, context, signal);
+  return run.debug.around({ run, frame, task, signal }, () => carryOut(run, frame, task, context, signal));
+}
+
+function carryOut(
   run: Run,
   frame: Frame,
   task: Task,

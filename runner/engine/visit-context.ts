@@ -12,7 +12,7 @@ import { Attempts } from "./calls.ts";
 import type { Control } from "./controls.ts";
 import { Flow } from "./flow.ts";
 import { completeInput, inputError } from "./input.ts";
-import { startingNames, withArguments, withNames } from "./names.ts";
+import { startingNames, withArguments, withEdits, withNames } from "./names.ts";
 import { perform } from "./perform.ts";
 import type { Frame, Run } from "./run.ts";
 import { callId, questionId } from "./stable-id.ts";
@@ -210,6 +210,10 @@ export class VisitContext implements OwnContext {
       node,
       from: [],
       names: withArguments(this.names, args),
+      edit(names) {
+        task.names = withEdits(task.names, names);
+        task.args = task.names.get("args");
+      },
       number,
       settings: node?.step.typed?.data ?? settings,
       work: (context) =>

@@ -1,12 +1,13 @@
 /** The runner as a child of the extension host, so that no run can freeze the editor. */
 import { existsSync } from "node:fs";
 import { createMessageConnection, IPCMessageReader, IPCMessageWriter } from "vscode-jsonrpc/node";
-import { ResponseError } from "vscode-jsonrpc";
+import type { ResponseError } from "vscode-jsonrpc";
 import { workflowIn } from "../../language/project/snapshot.ts";
 import { testConnection as connectionTest } from "../../protocol/connections.ts";
 import type { RunEvent } from "../../protocol/events.ts";
 import * as protocol from "../../protocol/runner.ts";
 import { readAttachments } from "../attachments/attachment.ts";
+import { serveDebugging } from "../debug/serve.ts";
 import { editorModelsOver } from "../models/editor/bridge.ts";
 import { type Host, localHost, openFile, snapshotOf } from "../host.ts";
 import { Runs } from "../runs.ts";
@@ -14,10 +15,10 @@ import { storePath } from "../store/sqlite.ts";
 import { connectionNamed, testConnection } from "../test-connection.ts";
 import { runSuites, testsIn } from "../testing/run-suites.ts";
 import { Suite } from "../testing/suite.ts";
+import { notify, reply } from "./messages.ts";
 
 /** A fast stream costs the editor one message in this time, not one for each token. */
 const EVENT_BATCH_MILLISECONDS = 16;
-const REFUSED = 1;
 
 const connection = createMessageConnection(new IPCMessageReader(process), new IPCMessageWriter(process));
 const host: Host = {
@@ -25,13 +26,9 @@ const host: Host = {
   readSecrets: (root, names) => connection.sendRequest(protocol.readSecrets, { root, names }),
   askEditor: editorModelsOver(connection),
 };
+const debugSession = serveDebugging(connection);
 const projects = new Map<string, Promise<Runs>>();
 const unsent = new Map<string, protocol.RunRef & { events: RunEvent[] }>();
-
-/** Nothing is lost if the editor has gone: the journal has it all. */
-function notify(send: () => Promise<void>): void {
-  if (process.connected) send().catch(() => undefined);
-}
 
 function sendEvents(): void {
   for (const batch of unsent.values()) notify(() => connection.sendNotification(protocol.runEvents, batch));
@@ -53,15 +50,9 @@ function runsOf(root: string): Promise<Runs> {
   return opened;
 }
 
-/** The events go before the answer, and a refusal carries only its message. */
-async function answer<Result>(work: () => Promise<Result>): Promise<Result | ResponseError<void>> {
-  try {
-    return await work();
-  } catch (error) {
-    return new ResponseError(REFUSED, (error as Error).message);
-  } finally {
-    sendEvents();
-  }
+/** The events go before the answer. */
+function answer<Result>(work: () => Promise<Result>): Promise<Result | ResponseError<void>> {
+  return reply(work).finally(sendEvents);
 }
 
 connection.onRequest(protocol.startRun, (params) =>
@@ -73,6 +64,7 @@ connection.onRequest(protocol.startRun, (params) =>
       attachments: await readAttachments(params.attachments),
       allowSideEffects: params.allowSideEffects,
       session: params.session,
+      debug: debugSession(params.debug),
     });
   }),
 );
@@ -106,6 +98,8 @@ connection.onRequest(protocol.runTests, (params, token) =>
     const cancellation = new AbortController();
     token.onCancellationRequested(() => cancellation.abort());
     const { project, file } = await openFile(params.file, params.workspaceFolder, host, params.unsaved);
+    const debug = debugSession(params.debug);
+    debug?.signal.addEventListener("abort", () => cancellation.abort());
     const chosen = params.cases && new Set(params.cases.map(({ suite, id = "" }) => `${suite}/${id}`));
     const names = new Set(params.cases?.map(({ suite }) => suite));
     const documents = testsIn(file, project).filter(({ name }) => !chosen || names.has(name));
@@ -114,6 +108,7 @@ connection.onRequest(protocol.runTests, (params, token) =>
       {
         signal: cancellation.signal,
         traced: true,
+        ...(debug && { debug, concurrency: 1 }),
         tag: params.tag,
         recordings: params.recordings,
         coverage: params.coverage,

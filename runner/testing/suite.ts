@@ -11,6 +11,7 @@ import type { RunEvent } from "../../protocol/events.ts";
 import type { AssertionFailure, CaseResult } from "../../protocol/results.ts";
 import { addUsage, noUsage, type RunState } from "../../protocol/run-state.ts";
 import { readAttachments } from "../attachments/attachment.ts";
+import type { Debugger } from "../engine/run.ts";
 import { type Host, snapshotOf } from "../host.ts";
 import type { Recording } from "../recording/recording.ts";
 import { Resources } from "../secrets/resources.ts";
@@ -22,6 +23,7 @@ import { runTurns, type Subject } from "./turns.ts";
 export interface CaseOptions {
   allowSideEffects?: boolean;
   signal?: AbortSignal;
+  debug?: Debugger;
   /** Is given the run's masked events. */
   listener?: (event: RunEvent) => void;
   recording?: Recording;
@@ -99,7 +101,7 @@ export class Suite {
     );
     if (signal?.aborted) return undefined;
 
-    const milliseconds = performance.now() - began;
+    const milliseconds = turns.reduce((rest, { heldMs }) => rest - heldMs, performance.now() - began);
     const state = turns.at(-1) as RunState;
     const visits = turns.flatMap((turn) => [...turn.visits.values()]);
     // Only the last turn may end in another way than completing.

@@ -27,7 +27,7 @@ interface Script {
 export async function runTurns(
   { snapshot, resources }: Subject,
   { inputs, attachments = [], mocks }: Script,
-  { allowSideEffects, signal, listener, recording, onRun }: CaseOptions,
+  { allowSideEffects, signal, listener, recording, onRun, debug }: CaseOptions,
 ): Promise<RunState[]> {
   const states: RunState[] = [];
   const memory = new Map<string, Turn[]>();
@@ -56,6 +56,7 @@ export async function runTurns(
         resources: recording?.resourcesFor(resources) ?? resources,
         recording,
         journal,
+        debug,
         data: scratch?.data,
         mockFor(step, visit) {
           const list = mocks?.(step) ?? [];

@@ -36,7 +36,7 @@ for (const [encoding, encode] of Object.entries(encodings)) {
 
     it("has its own language, and lenses on its workflow", async () => {
       assert.equal(document.languageId, "agent-yaml");
-      await eventually(async () => assert.deepEqual(await lenses(document), ["Run", "Show Graph"]));
+      await eventually(async () => assert.deepEqual(await lenses(document), ["Run", "Debug", "Show Graph"]));
     });
 
     it("underlines a mistake as it is typed, and clears it when it is mended", async () => {
@@ -78,7 +78,7 @@ describe("plain YAML", () => {
     );
     assert.equal(ours.languageId, "yaml");
     await eventually(() => assert.ok(underlined(ours).includes("replay")));
-    assert.deepEqual(await lenses(ours), ["Run", "Show Graph"]);
+    assert.deepEqual(await lenses(ours), ["Run", "Debug", "Show Graph"]);
     assert.deepEqual(await lenses(foreign), []);
     assert.deepEqual(underlined(foreign), []);
   });
@@ -101,7 +101,7 @@ spec:
     assert.equal((await run(document, "")).status, "waiting");
     assert.deepEqual(await lenses(document), ["Run", "Show Graph", "Stop"]);
     await execute("agentGraph.stop", document.uri);
-    assert.deepEqual(await lenses(document), ["Run", "Show Graph"]);
+    assert.deepEqual(await lenses(document), ["Run", "Debug", "Show Graph"]);
   });
 });
 

@@ -16,7 +16,7 @@ describe("runs of one workflow", () => {
     assert.match((await run(document, "pears")).output, /apples/);
     assert.ok((await lenses(document)).includes("New Conversation"));
     await execute("agentGraph.newConversation", document.uri);
-    assert.deepEqual(await lenses(document), ["Run", "Show Graph"]);
+    assert.deepEqual(await lenses(document), ["Run", "Debug", "Show Graph"]);
     assert.doesNotMatch((await run(document, "plums")).output, /apples/);
   });
 

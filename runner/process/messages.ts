@@ -1,0 +1,19 @@
+import { ResponseError } from "vscode-jsonrpc";
+
+const REFUSED = 1;
+
+/** Nothing is lost if the editor has gone: the journal has it all. */
+export function notify(send: () => Promise<void>): void {
+  if (process.connected) send().catch(() => undefined);
+}
+
+/** A refusal carries only its message. */
+export async function reply<Result>(
+  work: () => Result | Promise<Result>,
+): Promise<Result | ResponseError<void>> {
+  try {
+    return await work();
+  } catch (error) {
+    return new ResponseError(REFUSED, (error as Error).message);
+  }
+}
