@@ -3,7 +3,7 @@ import { STATUS_CODES } from "node:http";
 import { dirname, join } from "node:path";
 import type { ConnectionSpec, ConnectionType } from "../language/documents/connection.ts";
 import { UserError } from "../language/problems.ts";
-import { checkDocument, refuseErrors } from "../language/project/check.ts";
+import { refuseErrorsIn } from "../language/project/check.ts";
 import type { Document } from "../language/project/document.ts";
 import { knownToolsFolder, knownToolsPath } from "../language/project/known-tools.ts";
 import type { Project } from "../language/project/project.ts";
@@ -96,7 +96,7 @@ export async function testConnection(
   host: Host,
   cancellation: AbortSignal,
 ): Promise<ConnectionReport> {
-  refuseErrors(document.file, checkDocument(document, project));
+  refuseErrorsIn(document, project);
   const spec = document.validSpec as ConnectionSpec;
   const declared = {
     spec: {},

@@ -20,7 +20,29 @@ function hasOwnErrors(document: Document): boolean {
   return document.yaml.problems.length > 0 || ownFindings(document).some(isError);
 }
 
-function unknownResource({ kind, name }: Reference, from: Document, project: Project): Fault | undefined {
+/** A document too broken to tell its name may be the one meant, and the mock must not stand in for it. */
+function brokenCandidate({ kind, name }: Reference, from: Document, project: Project): Document | undefined {
+  return (
+    project.find(kind, "", from.file)[0] ??
+    from.file.documents.find(
+      (other) => !other.kind && (other.name === name || (!other.isReadable && name !== "default")),
+    )
+  );
+}
+
+/** The documents whose own errors keep this one from being used. */
+export function brokenDependencies(document: Document, project: Project): Set<Document> {
+  const named = document.references.flatMap(
+    (reference) =>
+      project.find(reference.kind, reference.name, document.file)[0] ??
+      (reference.name.includes("/") ? undefined : brokenCandidate(reference, document, project)) ??
+      [],
+  );
+  return new Set([...new Set(named)].filter((other) => other !== document && hasOwnErrors(other)));
+}
+
+function unknownResource(reference: Reference, from: Document, project: Project): Fault | undefined {
+  const { kind, name } = reference;
   if (kind === "AgentModel" && name.includes("/")) {
     if (inlineModel(name)) return undefined;
     const [provider = ""] = name.split("/");
@@ -28,12 +50,7 @@ function unknownResource({ kind, name }: Reference, from: Document, project: Pro
     const message = `Write "provider/name", with one of the providers ${quoteAll(PROVIDERS)}.`;
     return { code: "unknown-resource", message, replacement: likely && name.replace(provider, likely) };
   }
-  // A document too broken to tell its name may be the one meant, and the mock must not stand in for it.
-  const nameless =
-    project.find(kind, "", from.file)[0] ??
-    from.file.documents.find(
-      (other) => !other.kind && (other.name === name || (!other.isReadable && name !== "default")),
-    );
+  const nameless = brokenCandidate(reference, from, project);
   if (nameless) {
     return {
       code: "unusable-resource",

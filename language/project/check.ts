@@ -1,5 +1,5 @@
 import { ownFindings } from "../checks/document.ts";
-import { projectFindings } from "../checks/references.ts";
+import { brokenDependencies, projectFindings } from "../checks/references.ts";
 import {
   isError,
   type Problem,
@@ -68,4 +68,16 @@ export function checkFile(file: SourceFile, project: Project): Problem[] {
 export function refuseErrors(file: DocumentFile, problems: Problem[]): void {
   const errors = problems.filter(isError);
   if (errors.length > 0) throw new BrokenFiles(errors.map((problem) => reportOf(file, problem)));
+}
+
+/** Where the cause lies in a document that this one names, that one's errors come first. */
+export function refuseErrorsIn(document: Document | undefined, project: Project): void {
+  if (!document || !checkDocument(document, project).some(isError)) return;
+  throw new BrokenFiles(
+    [...brokenDependencies(document, project), document].flatMap((broken) =>
+      checkDocument(broken, project)
+        .filter(isError)
+        .map((problem) => reportOf(broken.file, problem)),
+    ),
+  );
 }

@@ -6,7 +6,7 @@ import type { ProjectSpec } from "../documents/project.ts";
 import { type JsonObject, valueAt } from "../json.ts";
 import { UserError } from "../problems.ts";
 import { didYouMean, quoteAll } from "../suggest.ts";
-import { checkDocument, checkFile, refuseErrors } from "./check.ts";
+import { checkFile, refuseErrors, refuseErrorsIn } from "./check.ts";
 import type { Document } from "./document.ts";
 import type { ResourceKind } from "../schema/roles.ts";
 import { Placer } from "./place.ts";
@@ -93,10 +93,6 @@ function descriptionOf({ value }: Document): string | undefined {
 
 function refusal(document: Document, path: Path, message: string): UserError {
   return new UserError(`${document.file.path}:${document.positionOf(path).line + 1}: ${message}`);
-}
-
-function refuseErrorsIn(document: Document | undefined, project: Project): void {
-  if (document) refuseErrors(document.file, checkDocument(document, project));
 }
 
 function resourcesAmong(used: Used[], project: Project): NamedResources {

@@ -2,7 +2,7 @@ import * as fs from "node:fs/promises";
 import type { TestCase, TestsSpec } from "../../language/documents/tests.ts";
 import { asList, type Json, own } from "../../language/json.ts";
 import type { FiledCase } from "../../language/project/case-file.ts";
-import { checkDocument, refuseErrors } from "../../language/project/check.ts";
+import { refuseErrorsIn } from "../../language/project/check.ts";
 import type { Document } from "../../language/project/document.ts";
 import type { Project } from "../../language/project/project.ts";
 import { modelsNamed, type Snapshot } from "../../language/project/snapshot.ts";
@@ -59,7 +59,7 @@ export class Suite {
     host: Host,
     vary = (snapshot: Snapshot): Snapshot => snapshot,
   ): Promise<Suite> {
-    refuseErrors(document.file, checkDocument(document, project));
+    refuseErrorsIn(document, project);
     const subject = async (snapshot: Snapshot): Promise<Subject> => ({
       snapshot,
       resources: await Resources.of(snapshot, project, host),

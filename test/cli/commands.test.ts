@@ -223,4 +223,9 @@ describe("agentgraph test", () => {
     assert.deepEqual([code, json.passed, json.gate_passed], [2, 1, false]);
     assert.match(stderr, /t\.yaml:7:\d+: error: This case expects nothing/);
   });
+
+  it("names the cause when the workflow is too broken to tell its name", async () => {
+    const text = ECHO.replace("Workflow", "workflow") + suite(["input: a, expected: { equals: a }"]);
+    assertRefused(await project(text).cli("test"), /main\.agent\.yaml:1:\d+: error: .*"Workflow"/);
+  });
 });
