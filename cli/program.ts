@@ -38,6 +38,22 @@ function storeCommand(usage: string, description: string): Command {
   return command(usage, description).option("--project <dir>", "the project whose runs to use");
 }
 
+command("init", "add a template to a folder, and make that a project")
+  .argument("[template]", "which one", "handoff")
+  .option("--out <dir>", "the folder", ".")
+  .option("--list", "list the templates instead")
+  .action(action(async () => (await import("./commands/init.ts")).init));
+
+command("graph <file>", "print a workflow's graph")
+  .option("--workflow <name>", "which one, if the file holds several")
+  .addOption(
+    new Option("--format <format>", "the notation")
+      .choices(["mermaid", "json"])
+      .default("mermaid")
+      .conflicts("json"),
+  )
+  .action(action(async () => (await import("./commands/graph.ts")).graph));
+
 command("check [paths...]", "report the problems that the editor shows").action(
   action(async () => (await import("./commands/check.ts")).check),
 );

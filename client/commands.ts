@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
 import type { ControlAction } from "../protocol/events.ts";
+import type { GraphFormat } from "../protocol/graph-export.ts";
 import type { RunRef } from "../protocol/runner.ts";
 import { type ConnectionRef, testConnection } from "./connections/test-connection.ts";
 import { debugWorkflow } from "./debug/debug-workflow.ts";
@@ -12,17 +13,20 @@ import type { Conversations } from "./runs/conversations.ts";
 import { type ForkRequest, forkRun } from "./runs/fork-run.ts";
 import { pickRun } from "./runs/pick-run.ts";
 import type { RunControl } from "./runs/run-control.ts";
-import type { RunHistory } from "./runs/run-history.ts";
+import type { RunHistory, StoredRun } from "./runs/run-history.ts";
 import type { RunList } from "./runs/run-list.ts";
 import { runWorkflow } from "./runs/run-workflow.ts";
 import type { RunnerProcess } from "./runs/runner-process.ts";
 import type { TraceView } from "./runs/trace-view.ts";
 import type { Secrets } from "./secrets.ts";
 import { setSecret } from "./set-secret.ts";
+import type { Starter } from "./starter/starter.ts";
 import { requireTrust } from "./trust.ts";
 import { chooseWorkflow, type WorkflowArgument, type WorkflowRequest } from "./workflows/choose-workflow.ts";
+import { showExport } from "./workflows/export-graph.ts";
 
 interface Parts {
+  starter: Starter;
   language: LanguageService;
   secrets: Secrets;
   runner: RunnerProcess;
@@ -57,6 +61,13 @@ export function registerCommands(parts: Parts, begin: () => void): vscode.Dispos
     );
     if (run) await controlAgent(control, run, action);
   };
+
+  const exporting =
+    (format: GraphFormat) =>
+    async (argument: WorkflowArgument): Promise<void> => {
+      const workflow = await chooseWorkflow(language, requestOf(argument));
+      if (workflow) await showExport(language, workflow, format);
+    };
 
   const commands: Record<string, (argument: never) => Promise<unknown>> = {
     async run(argument: WorkflowArgument) {
@@ -100,6 +111,13 @@ export function registerCommands(parts: Parts, begin: () => void): vscode.Dispos
       if (run) await trace.reveal({ focus: true, run });
     },
     fork: (request?: ForkRequest) => forkRun(parts, request),
+    openRun: async (run: StoredRun) => trace.reveal({ focus: false, run: await history.load(run) }),
+    newAgent: (folder: unknown) => parts.starter.newAgent(folder),
+    newFromTemplate: (folder: unknown) => parts.starter.newFromTemplate(folder),
+    getStarted: async () =>
+      vscode.commands.executeCommand("workbench.action.openWalkthrough", "agent-graph.agent-graph#start"),
+    exportMermaid: exporting("mermaid"),
+    exportJson: exporting("json"),
     testConnection: (ref: ConnectionRef) => testConnection(parts.runner, ref),
     setSecret: () => setSecret(language, secrets),
   };

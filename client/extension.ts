@@ -16,6 +16,8 @@ import { RunnerProcess } from "./runs/runner-process.ts";
 import { printTraces } from "./runs/trace-output.ts";
 import { TraceView } from "./runs/trace-view.ts";
 import { Secrets } from "./secrets.ts";
+import { registerSideView } from "./side-view/side-view.ts";
+import { Starter } from "./starter/starter.ts";
 import { TestCoverage } from "./testing/coverage.ts";
 import { registerTests } from "./testing/test-controller.ts";
 import { publishWorkflowFiles } from "./workflows/editor-buttons.ts";
@@ -34,6 +36,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
   const coverage = new TestCoverage();
   const graph = new GraphView({ extensionUri, language, runs });
   const trace = new TraceView({ extensionUri, language, runs, control });
+  const starter = new Starter(context, language, graph);
   context.subscriptions.push(language, secrets, runner, runs, history, coverage, graph, trace, debugging);
 
   // The editor can wake an extension for all YAML, but not for YAML of certain kinds.
@@ -61,9 +64,23 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
 
   context.subscriptions.push(
     registerCommands(
-      { language, secrets, runner, runs, history, control, graph, trace, conversations, memory, debugging },
+      {
+        language,
+        secrets,
+        runner,
+        runs,
+        history,
+        control,
+        graph,
+        trace,
+        conversations,
+        memory,
+        debugging,
+        starter,
+      },
       begin,
     ),
+    registerSideView({ language, runs, history }, begin),
     vscode.workspace.onDidOpenTextDocument(beginIfOurs),
     vscode.workspace.onDidChangeTextDocument(({ document }) => beginIfOurs(document)),
   );

@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import { LanguageClient, TransportKind } from "vscode-languageclient/node";
+import { LanguageClient, type RequestType, TransportKind } from "vscode-languageclient/node";
 import {
   fileOutline,
   filesChanged,
@@ -48,6 +48,10 @@ export class LanguageService implements vscode.Disposable {
 
   graph(workflow: WorkflowRef): Promise<GraphReply> {
     return this.client.sendRequest(workflowGraph, workflow);
+  }
+
+  request<Params, Result>(type: RequestType<Params, Result, void>, params: Params): Promise<Result> {
+    return this.client.sendRequest(type.method, params);
   }
 
   tellSecretNames(root: string, names: string[]): Promise<void> {

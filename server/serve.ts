@@ -24,6 +24,7 @@ import { quickFixes } from "./features/quick-fixes.ts";
 import { rename } from "./features/rename.ts";
 import { semanticTokens, TOKEN_LEGEND } from "./features/semantic-tokens.ts";
 import { isFileUri, pathOf, uriOf } from "./places.ts";
+import { serveStarter } from "./starter/serve-starter.ts";
 import { type Opened, Workspace } from "./workspace.ts";
 import { fileLinks } from "./features/links.ts";
 
@@ -177,5 +178,6 @@ export function serve(connection: Connection): void {
     const files = await workspace.parsedFiles((file) => file.mayHold.has("Tests"));
     return files.flatMap((opened) => outlineOf(opened) ?? []).filter(({ suites }) => suites.length > 0);
   });
+  serveStarter(connection, workspace);
   connection.listen();
 }

@@ -61,6 +61,11 @@ export class Document {
     return !this.yaml.problems.some(({ code }) => code === "yaml-syntax" || code === "too-large");
   }
 
+  get description(): string | undefined {
+    const description = valueAt(this.value, ["metadata", "description"]);
+    return typeof description === "string" ? description : undefined;
+  }
+
   get spec(): JsonObject | undefined {
     const spec = valueAt(this.value, ["spec"]);
     return isObject(spec) ? spec : undefined;

@@ -3,7 +3,7 @@ import type { ConnectionSpec } from "../documents/connection.ts";
 import type { KnowledgeSpec } from "../documents/knowledge.ts";
 import type { TableSpec } from "../documents/model-definition.ts";
 import type { ProjectSpec } from "../documents/project.ts";
-import { type JsonObject, valueAt } from "../json.ts";
+import type { JsonObject } from "../json.ts";
 import { UserError } from "../problems.ts";
 import { didYouMean, quoteAll } from "../suggest.ts";
 import { checkFile, refuseErrors, refuseErrorsIn } from "./check.ts";
@@ -86,11 +86,6 @@ interface Used {
   found?: Document;
 }
 
-function descriptionOf({ value }: Document): string | undefined {
-  const description = valueAt(value, ["metadata", "description"]);
-  return typeof description === "string" ? description : undefined;
-}
-
 function refusal(document: Document, path: Path, message: string): UserError {
   return new UserError(`${document.file.path}:${document.positionOf(path).line + 1}: ${message}`);
 }
@@ -108,7 +103,7 @@ function resourcesAmong(used: Used[], project: Project): NamedResources {
           {
             spec: (found?.validSpec ?? otherwise?.(named)) as Spec,
             origin: found && originOf(found, project),
-            description: found && descriptionOf(found),
+            description: found?.description,
           },
         ]),
     );
@@ -183,7 +178,7 @@ class SnapshotTaker {
       if (kind === "Workflow") workflows.set(callee, await this.placeOf(found as Document));
     return {
       name,
-      description: descriptionOf(document),
+      description: document.description,
       spec: workflow.spec,
       file: project.relative(file.path),
       stepLines: Object.fromEntries(

@@ -1,6 +1,6 @@
 import { isIP } from "node:net";
 import { PII_KINDS, type PiiKind } from "../../language/pii-kinds.ts";
-import { MASK, maskShapes } from "../secrets/shapes.ts";
+import { MASK, maskShapes } from "../../protocol/token-shapes.ts";
 
 interface Detector {
   /** Each starts at a boundary and has bounded repeats, so a search takes linear time. */

@@ -1,6 +1,12 @@
 import { isObject, type Json } from "../../language/json.ts";
 import type { RunEvent } from "../../protocol/events.ts";
-import { isSecretKey, MASK, maskShapes, SHAPE_OPENINGS, UNFINISHED_SHAPE } from "./shapes.ts";
+import {
+  isSecretKey,
+  MASK,
+  maskShapes,
+  SHAPE_OPENINGS,
+  UNFINISHED_SHAPE,
+} from "../../protocol/token-shapes.ts";
 
 /** Hiding anything shorter would blot out ordinary words. */
 const SHORTEST_CREDENTIAL = 6;

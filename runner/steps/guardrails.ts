@@ -6,7 +6,7 @@ import { regexFinds, regexReplace } from "../../language/templates/regex.ts";
 import { renderText } from "../../language/templates/render.ts";
 import { maskPii } from "../guards/pii.ts";
 import { judgedReasons, mockedVerdict, verdictOf } from "../guards/verdict.ts";
-import { MASK } from "../secrets/shapes.ts";
+import { MASK } from "../../protocol/token-shapes.ts";
 import type { Executor, StepContext } from "./executor.ts";
 
 const WITHHELD = "[withheld by guardrails]";

@@ -54,7 +54,7 @@ function pictureOf(
   const [, ...callees] = reachedFrom(document, project).keys();
   return {
     workflow: document.name,
-    description: textOf(valueAt(document.value, ["metadata", "description"])),
+    description: document.description,
     start: workflow.start.map(({ id }) => id).filter(isDrawn),
     onError: workflow.onError?.id,
     nodes: drawn.nodes,
@@ -85,7 +85,10 @@ export function graphOf({ file, project }: Opened, name: string, index: number):
     workflows.find((candidate) => candidate.name === name) ??
     workflows[index] ??
     file.documents.find(({ kind }) => !kind);
-  if (!document) return { problems: [] };
+  return document ? graphOfDocument(document, project) : { problems: [] };
+}
+
+export function graphOfDocument(document: Document, project: Project): GraphReply {
   const stepAt = stepFinder(document, itemsOf(document, "steps"));
   const workflow = document.isReadable ? document.workflow : undefined;
   const drawn = workflow && new DrawnNodes(document, workflow);
@@ -94,7 +97,7 @@ export function graphOf({ file, project }: Opened, name: string, index: number):
     problems: checkDocument(document, project).map((problem) => ({
       severity: severityOf(problem),
       message: problem.message,
-      range: rangeOf(file, problem),
+      range: rangeOf(document.file, problem),
       step: drawn?.innerAt(problem.start) ?? stepAt(problem.start),
     })),
   };

@@ -1,4 +1,4 @@
-import { MASK } from "../../protocol/events.ts";
+import { MASK } from "./events.ts";
 
 export { MASK };
 

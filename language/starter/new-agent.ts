@@ -1,0 +1,100 @@
+/** Writes the answers to New Agent as the YAML that a person would have written. */
+import { Document, isScalar, visit } from "yaml";
+import type { ToolEntry } from "../steps/tools.ts";
+
+export interface AgentPlan {
+  name: string;
+  description: string;
+  /** A typical request, which is the input's example and the first test case. */
+  request: string;
+  /** Plain text, never a template. */
+  instructions: string;
+  /** An `AgentModel`, or `provider/name`. */
+  model: string;
+  temperature?: number;
+  maxTokens?: number;
+  /** Built-ins, connections, subagents and the project's knowledge. */
+  tools: ToolEntry[];
+  /** Folders and files for a `Knowledge` document of the agent's own. */
+  sources: string[];
+  skills: string[];
+  remembers: boolean;
+  masksPersonalData: boolean;
+  maxToolCalls?: number;
+}
+
+const STEP = "answer";
+
+/** A template that renders to exactly this text. */
+function literally(text: string): string {
+  return text.replaceAll(/\{[{%]+/g, (opening) => `{{ "${opening}" }}`);
+}
+
+function unlessEmpty<Item>(items: Item[]): Item[] | undefined {
+  return items.length > 0 ? items : undefined;
+}
+
+function workflowOf(plan: AgentPlan, knowledge: string): object {
+  const { name, description, request, maxToolCalls, masksPersonalData } = plan;
+  const agent = {
+    model: plan.model,
+    temperature: plan.temperature,
+    max_tokens: plan.maxTokens,
+    steering: literally(plan.instructions),
+    prompt: "{{ input }}",
+    memory: plan.remembers ? { turns: 10 } : undefined,
+    tools: unlessEmpty([...plan.tools, ...(plan.sources.length > 0 ? [{ knowledge }] : [])]),
+    skills: unlessEmpty(plan.skills),
+    middleware:
+      masksPersonalData || maxToolCalls !== undefined
+        ? { mask_pii: masksPersonalData || undefined, max_tool_calls: maxToolCalls }
+        : undefined,
+  };
+  return {
+    kind: "Workflow",
+    metadata: { name, description: description || undefined },
+    spec: {
+      input: { type: "string", description: "The request", examples: [request] },
+      steps: [{ id: STEP, kind: "AutonomousAgent", agent }],
+    },
+  };
+}
+
+function testsOf({ name, request }: AgentPlan): Document {
+  const first = { id: "answers-a-typical-request", input: request, expected: { matches: String.raw`\S` } };
+  const tests = new Document(
+    { kind: "Tests", metadata: { name }, spec: { workflow: name, cases: [first] } },
+    OPTIONS,
+  );
+  const matches = tests.getIn(["spec", "cases", 0, "expected", "matches"], true);
+  if (isScalar(matches))
+    matches.comment = ' Any answer passes. Add "contains: [some words]" to ask for more.';
+  return tests;
+}
+
+/** `compat` also quotes the words that older YAML readers take for booleans, such as `no`. */
+const OPTIONS = { compat: "yaml-1.1", aliasDuplicateObjects: false };
+
+function toYaml(document: Document): string {
+  visit(document, {
+    Scalar(_key, scalar) {
+      // A block would not keep every kind of white space, and control characters need an escape.
+      if (typeof scalar.value === "string" && /[\p{Cc}\p{Zl}\p{Zp}\uFEFF]/u.test(scalar.value))
+        scalar.type = "QUOTE_DOUBLE";
+    },
+  });
+  return document.toString({ lineWidth: 0, doubleQuotedMinMultiLineLength: Infinity });
+}
+
+/** `knowledge` is a name that no `Knowledge` document of the project has. */
+export function agentYaml(plan: AgentPlan, knowledge: string): string {
+  const sources = plan.sources.map((path) => ({ path }));
+  const own = { kind: "Knowledge", metadata: { name: knowledge }, spec: { sources } };
+  return [
+    new Document(workflowOf(plan, knowledge), OPTIONS),
+    ...(sources.length > 0 ? [new Document(own, OPTIONS)] : []),
+    testsOf(plan),
+  ]
+    .map(toYaml)
+    .join("---\n");
+}

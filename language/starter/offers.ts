@@ -1,0 +1,71 @@
+/** What a project has that a new agent can use. */
+import { posix } from "node:path";
+import picomatch from "picomatch";
+import { PROVIDERS, type Provider } from "../documents/agent-model.ts";
+import { DEFAULT_INCLUDE } from "../documents/knowledge.ts";
+import type { DocumentKind } from "../documents/registry.ts";
+import { pathFault } from "../project/files.ts";
+import type { Project } from "../project/project.ts";
+
+export interface Offer {
+  name: string;
+  description?: string;
+}
+
+export interface Offers {
+  /** The names that a new workflow and its tests cannot have, in lower case. */
+  taken: string[];
+  providers: Provider[];
+  models: Offer[];
+  mcp: Offer[];
+  a2a: Offer[];
+  workflows: Offer[];
+  knowledge: Offer[];
+  /** The folders that hold documents to search, and such documents in the project's own folder. */
+  sources: string[];
+  /** Markdown files, those that look like skills first. */
+  skills: string[];
+}
+
+export function takenNames(project: Project): string[] {
+  const files = [...(project.allPaths ?? [])].flatMap(
+    (path) => /^([^/]+)\.agent\.yaml$/i.exec(path)?.[1] ?? [],
+  );
+  return [...project.namesOf("Workflow"), ...project.namesOf("Tests"), ...files].map((name) =>
+    name.toLowerCase(),
+  );
+}
+
+export function offersOf(project: Project): Offers {
+  const usable = (kind: DocumentKind, type?: string): Offer[] =>
+    project
+      .documentsOf(kind)
+      .filter(
+        ({ enabled, name, spec }) => enabled && name !== "" && (type === undefined || spec?.type === type),
+      )
+      .filter((document) => document.validSpec !== undefined)
+      .map(({ name, description }) => ({ name, description }));
+  const paths = [...(project.allPaths ?? [])].filter((path) => !pathFault(path)).sort();
+  const isDocument = picomatch(DEFAULT_INCLUDE, { nocase: true });
+  const markdown = paths.filter((path) => /\.(?:md|markdown)$/i.test(path));
+  const isSkill = (path: string): boolean => /skill/i.test(path);
+  const sources = paths
+    .filter((path) => isDocument(path))
+    .flatMap((path) => (path.includes("/") ? foldersAbove(path) : path));
+  return {
+    taken: takenNames(project),
+    providers: PROVIDERS.filter((provider) => provider !== "mock"),
+    models: usable("AgentModel"),
+    mcp: usable("Connection", "mcp"),
+    a2a: usable("Connection", "a2a"),
+    workflows: usable("Workflow"),
+    knowledge: usable("Knowledge"),
+    sources: [...new Set(sources)],
+    skills: [...markdown.filter(isSkill), ...markdown.filter((path) => !isSkill(path))],
+  };
+}
+
+function foldersAbove(path: string): string[] {
+  const folder = posix.dirname(path);
+  return folder === "." ? [] : [...foldersAbove(folder), folder];
+}

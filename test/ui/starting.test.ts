@@ -1,0 +1,108 @@
+import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
+import { mkdir, readFile } from "node:fs/promises";
+import { join } from "node:path";
+import JSZip from "jszip";
+import { parseAllDocuments } from "yaml";
+import { removeFolder, temporaryFolder } from "../../scripts/support/folders.ts";
+import { packagedVsix } from "../../scripts/support/vsix.ts";
+import { openWorkbench, runStatus, step } from "./workbench.ts";
+
+describe("starting in an empty folder", () => {
+  let scratch, editor, page, sideBar;
+  before(async () => {
+    scratch = await temporaryFolder();
+    await mkdir(join(scratch, "empty"));
+    editor = await openWorkbench({ folder: join(scratch, "empty") }, { fileInAddress: true });
+    ({ page } = editor);
+    sideBar = page.locator(".part.sidebar");
+  });
+  after(async () => {
+    await editor?.close();
+    await removeFolder(scratch);
+  });
+
+  const row = (label) => editor.quickInput.locator(".monaco-list-row", { hasText: label }).first();
+  const asked = (words) =>
+    editor.quickInput
+      .locator(`input[placeholder*="${words}"], .quick-input-message:has-text("${words}")`)
+      .filter({ visible: true })
+      .waitFor();
+  async function type(words, text) {
+    await asked(words);
+    await editor.quickInput.locator("input[type=text]").fill(text);
+    await page.keyboard.press("Enter");
+  }
+  async function tick(words, ...labels) {
+    await asked(words);
+    for (const label of labels) await row(label).getByRole("checkbox").click();
+    await editor.quickInput.getByRole("button", { name: "OK" }).click();
+  }
+
+  it("welcomes, and copies a template with its files", async () => {
+    await page.getByRole("tab", { name: "Agent Graph" }).click();
+    await sideBar.locator(".welcome-view").getByRole("button", { name: "New from Template" }).click();
+    await editor.answer("New from Template", "rag-assistant");
+    await step(await editor.view("graph"), "find").waitFor();
+    await sideBar.getByRole("treeitem", { name: /rag-assistant/ }).waitFor();
+    assert.ok(existsSync(join(editor.folder, "handbook/returns.md")));
+  });
+
+  it("makes an agent in six steps, and keeps the answers on the way back", async () => {
+    await editor.command("Agent Graph: New Agent...");
+    await type("agent called", "RAG assistant");
+    await type("already has an agent", "Order Help");
+    await type("its job", "Orders: late # or lost");
+    await type("someone ask", "Where is order 42?");
+    await type("its role", "Be brief.");
+    await asked("Which model");
+    await row("default").click();
+    await tick("settings to change", "temperature");
+    await type("from 0 (steady)", "0.5");
+    await tick("only the tools", "fetch_url", "current_datetime");
+    await asked("may search");
+    await editor.quickInput.getByRole("button", { name: /^Back/ }).click();
+    await tick("only the tools", "current_datetime");
+    await tick("may search", "The shop's rules");
+    await tick("procedures", "returns.md");
+    await editor.quickInput.getByText("New Agent: Advanced (6/6)").waitFor();
+    await tick("Enter to finish", "approve some tools");
+    await tick("approves first", "fetch_url");
+
+    await (await editor.view("graph")).getByRole("heading", { name: "order-help" }).waitFor();
+    const text = await readFile(join(editor.folder, "order-help.agent.yaml"), "utf8");
+    const { metadata, spec } = parseAllDocuments(text)[0].toJS();
+    assert.deepEqual(metadata, { name: "order-help", description: "Orders: late # or lost" });
+    assert.deepEqual(spec.steps[0].agent, {
+      model: "default",
+      temperature: 0.5,
+      steering: "Be brief.",
+      prompt: "{{ input }}",
+      memory: { turns: 10 },
+      tools: [{ builtin: "fetch_url", approval: true }, { knowledge: "handbook" }],
+      skills: ["handbook/returns.md"],
+    });
+  });
+
+  it("runs it from the side view, which then lists the run", async () => {
+    const workflow = sideBar.getByRole("tree", { name: "Workflows" }).getByRole("treeitem", { name: /order-help/ });
+    await workflow.hover();
+    await workflow.getByRole("button", { name: "Run", exact: true }).click();
+    await editor.answer("Run order-help", "Hello");
+    const run = sideBar.getByRole("treeitem", { name: /order-help, Completed/ });
+    await run.waitFor();
+    await editor.command("View: Toggle Panel Visibility");
+    await page.locator(".part.panel").waitFor({ state: "hidden" });
+    await run.click();
+    await page.locator(".part.panel").waitFor();
+    await runStatus(await editor.view("trace"), "Completed").waitFor();
+  });
+
+  it("has a walkthrough whose pages ship", async () => {
+    await editor.command("Agent Graph: Get Started");
+    await page.locator(".getting-started-step", { hasText: "Make an agent" }).waitFor();
+    const { contributes } = JSON.parse(await readFile("package.json", "utf8"));
+    const shipped = await JSZip.loadAsync(await readFile(packagedVsix));
+    for (const { media } of contributes.walkthroughs[0].steps) assert.ok(shipped.file(`extension/${media.markdown}`));
+  });
+});
