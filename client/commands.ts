@@ -114,8 +114,7 @@ export function registerCommands(parts: Parts, begin: () => void): vscode.Dispos
     openRun: async (run: StoredRun) => trace.reveal({ focus: false, run: await history.load(run) }),
     newAgent: (folder: unknown) => parts.starter.newAgent(folder),
     newFromTemplate: (folder: unknown) => parts.starter.newFromTemplate(folder),
-    getStarted: async () =>
-      vscode.commands.executeCommand("workbench.action.openWalkthrough", "agent-graph.agent-graph#start"),
+    getStarted: () => parts.starter.showWalkthrough(),
     exportMermaid: exporting("mermaid"),
     exportJson: exporting("json"),
     testConnection: (ref: ConnectionRef) => testConnection(parts.runner, ref),

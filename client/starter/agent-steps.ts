@@ -125,7 +125,7 @@ function knowledge({ chosen }: Draft, offers: Offers): Page[] {
     ...group("Knowledge bases", toolChoices(offers).knowledge),
     ...group(
       "Folders and files",
-      offers.sources.map((name) => choiceOf(`source:${name}`, "files", { name })),
+      offers.sources.map((name) => choiceOf(`source:${name}`, "files", { name: `./${name}` })),
     ),
   ];
   return [

@@ -31,11 +31,12 @@ async function chooseFolder(given: unknown): Promise<string | undefined> {
   return folders[0];
 }
 
-/** The two ways to add an agent. */
+/** The two ways to add an agent, and the walkthrough that leads to them. */
 export class Starter {
   private readonly language: LanguageService;
   private readonly graph: GraphView;
   private readonly examples: string;
+  private readonly walkthrough: string;
   /** By folder. Escape closes the steps at once, and should not cost the answers. */
   private readonly drafts = new Map<string, Draft>();
 
@@ -43,6 +44,7 @@ export class Starter {
     this.language = language;
     this.graph = graph;
     this.examples = context.asAbsolutePath("examples");
+    this.walkthrough = `${context.extension.id}#start`;
   }
 
   async newAgent(clicked: unknown): Promise<void> {
@@ -74,6 +76,14 @@ export class Starter {
     });
     if (picked)
       await this.open(await language.request(newFromTemplate, { name: picked.label, folder, examples }));
+  }
+
+  async showWalkthrough(): Promise<void> {
+    const open = (): Thenable<unknown> =>
+      vscode.commands.executeCommand("workbench.action.openWalkthrough", this.walkthrough);
+    // The editor reads extensions' walkthroughs only once its welcome page has opened, and shows its own meanwhile.
+    await open();
+    await open();
   }
 
   private async open({ file, workflow, written, kept }: Created): Promise<void> {

@@ -4,7 +4,8 @@ import { execute, openNewFile, replace } from "./helpers.ts";
 
 describe("exporting a graph", () => {
   it("opens the unsaved workflow as Mermaid and as JSON", async () => {
-    const text = "kind: Workflow\nmetadata: { name: exported }\nspec:\n  steps:\n    - { id: saved, kind: Response, response: Hi }\n";
+    const text =
+      "kind: Workflow\nmetadata: { name: exported }\nspec:\n  steps:\n    - { id: saved, kind: Response, response: Hi }\n";
     const document = await openNewFile("exported.agent.yaml", text);
     await replace(document, "saved", "unsaved");
     async function exported(command) {

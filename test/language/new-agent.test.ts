@@ -64,7 +64,7 @@ describe("New Agent", () => {
         [name, description, request],
       );
     });
-    fc.assert(property, { seed: 6, numRuns: 300 });
+    return fc.assert(property, { seed: 6, numRuns: 300 });
   });
 
   it("sends the instructions to the model as they were typed", async () => {

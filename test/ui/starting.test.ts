@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
-import { mkdir, readFile } from "node:fs/promises";
+import { mkdir, readFile, rm } from "node:fs/promises";
 import { join } from "node:path";
 import JSZip from "jszip";
 import { parseAllDocuments } from "yaml";
@@ -85,7 +85,9 @@ describe("starting in an empty folder", () => {
   });
 
   it("runs it from the side view, which then lists the run", async () => {
-    const workflow = sideBar.getByRole("tree", { name: "Workflows" }).getByRole("treeitem", { name: /order-help/ });
+    const workflow = sideBar
+      .getByRole("tree", { name: "Workflows" })
+      .getByRole("treeitem", { name: /order-help/ });
     await workflow.hover();
     await workflow.getByRole("button", { name: "Run", exact: true }).click();
     await editor.answer("Run order-help", "Hello");
@@ -98,11 +100,18 @@ describe("starting in an empty folder", () => {
     await runStatus(await editor.view("trace"), "Completed").waitFor();
   });
 
+  it("drops a deleted file's workflow from the side view", async () => {
+    await editor.command("View: Close All Editors");
+    await rm(join(editor.folder, "rag-assistant.agent.yaml"));
+    await sideBar.getByRole("treeitem", { name: /rag-assistant/ }).waitFor({ state: "detached" });
+  });
+
   it("has a walkthrough whose pages ship", async () => {
     await editor.command("Agent Graph: Get Started");
     await page.locator(".getting-started-step", { hasText: "Make an agent" }).waitFor();
     const { contributes } = JSON.parse(await readFile("package.json", "utf8"));
     const shipped = await JSZip.loadAsync(await readFile(packagedVsix));
-    for (const { media } of contributes.walkthroughs[0].steps) assert.ok(shipped.file(`extension/${media.markdown}`));
+    for (const { media } of contributes.walkthroughs[0].steps)
+      assert.ok(shipped.file(`extension/${media.markdown}`));
   });
 });
