@@ -21,9 +21,11 @@ function workflowItem({ uri, name, description, enabled, line, isLive }: Workflo
   const file = vscode.Uri.parse(uri);
   const path = vscode.workspace.asRelativePath(file);
   const selection = new vscode.Range(line, 0, line, 0);
+  const [label, beside] = [name || "(no name)", enabled ? path : `disabled · ${path}`];
   return {
-    label: name || "(no name)",
-    description: enabled ? path : `disabled · ${path}`,
+    label,
+    description: beside,
+    accessibilityInformation: { label: `${label}, ${beside}` },
     tooltip: [description, `${path}:${line + 1}`].filter(Boolean).join("\n"),
     iconPath: new vscode.ThemeIcon(enabled ? "hubot" : "circle-slash"),
     // Gives the row the colour and the count of its file's problems.

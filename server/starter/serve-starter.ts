@@ -11,7 +11,9 @@ function refused(error: unknown): never {
   throw error instanceof UserError ? new ResponseError(LSPErrorCodes.RequestFailed, error.message) : error;
 }
 
-function listed({ file }: Opened): protocol.ListedWorkflow[] {
+function listed({ file, project }: Opened): protocol.ListedWorkflow[] {
+  // The editor may hold a deleted file's text for minutes after its tab has closed.
+  if (!project.isListed(file.path)) return [];
   return file.documents
     .filter(({ kind }) => kind === "Workflow")
     .map((document, index) => ({
