@@ -35,9 +35,7 @@ export async function init(
   else {
     print([...written.map((path) => `Wrote ${path}`), ...kept.map((path) => `Kept your ${path}`)].join("\n"));
     const quoted = /^[\w./-]+$/.test(file) ? file : JSON.stringify(file);
-    printProgress(
-      `\nTry it, with no key: agentgraph test ${quoted}\nSee the other templates: agentgraph init --list`,
-    );
+    printProgress(`\nTry it: agentgraph test ${quoted}\nSee the other templates: agentgraph init --list`);
   }
   return EXIT.success;
 }

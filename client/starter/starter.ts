@@ -68,7 +68,7 @@ export class Starter {
       label: name,
       detail: description,
     }));
-    const options = { title: "New from Template", placeHolder: "Each comes with tests that need no key" };
+    const options = { title: "New from Template", placeHolder: "Each comes with its files and its tests" };
     const picked = await vscode.window.showQuickPick(items, {
       ...options,
       matchOnDetail: true,
