@@ -13,6 +13,7 @@ async function buildWebviews() {
     entryPoints: {
       graph: "webview/graph/main.tsx",
       trace: "webview/trace/main.tsx",
+      evaluation: "webview/evaluation/main.tsx",
       styles: "webview/styles.css",
     },
     define: { LAYOUT_WORKER_SOURCE: JSON.stringify(worker.outputFiles[0].text) },

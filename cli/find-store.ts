@@ -12,7 +12,7 @@ export interface StoreOptions {
 }
 
 /** The projects that have a store: this folder's own first, then those below it, where `run` may have been pointed. */
-async function* rootsWithStores({ project }: StoreOptions): AsyncGenerator<string> {
+export async function* rootsWithStores({ project }: StoreOptions): AsyncGenerator<string> {
   const folder = resolve(project ?? ".");
   const own = (await folderHolding(fs, folder, STORE_FOLDER)) ?? (await projectRootOf(fs, folder, undefined));
   if (existsSync(storePath(own))) yield own;

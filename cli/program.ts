@@ -121,6 +121,30 @@ command("test [paths...]", "run test cases")
   .option("--junit <file>", "also write the results as JUnit XML")
   .action(action(async () => (await import("./commands/test.ts")).test));
 
+command("evaluate [paths...]", "run test cases, and store the outcome to compare and review")
+  .option(
+    "--model <name>",
+    "replace the workflow's model, as NEW or OLD=NEW; repeat it to compare",
+    collected,
+  )
+  .option("--repeat <n>", "run each case this many times; all must pass", positiveInteger)
+  .option("--concurrency <n>", "cases at a time", positiveInteger, 4)
+  .option("--allow-side-effects", "let steps that are not mocked change outside systems")
+  .action(action(async () => (await import("./commands/evaluate.ts")).evaluate));
+storeCommand("evaluations [id] [case]", "list evaluations, or show one, or one case's trace").action(
+  action(async () => (await import("./commands/evaluations.ts")).evaluations),
+);
+storeCommand(
+  "compare <before> <after>",
+  "show what was fixed and what regressed between two evaluations",
+).action(action(async () => (await import("./commands/evaluations.ts")).compare));
+storeCommand("review <id>", "record your verdict on an evaluation")
+  .addOption(
+    new Option("--verdict <verdict>", "your verdict").choices(["approved", "rejected"]).makeOptionMandatory(),
+  )
+  .option("--note <text>", "your reasons")
+  .action(action(async () => (await import("./commands/evaluations.ts")).review));
+
 command("index [paths...]", "bring the indexes of Knowledge documents up to date")
   .option("--rebuild", "read every file and embed every chunk again")
   .action(action(async () => (await import("./commands/knowledge.ts")).index));

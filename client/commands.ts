@@ -5,6 +5,9 @@ import type { RunRef } from "../protocol/runner.ts";
 import { type ConnectionRef, testConnection } from "./connections/test-connection.ts";
 import { debugWorkflow } from "./debug/debug-workflow.ts";
 import type { Debugging } from "./debug/debugging.ts";
+import type { SuiteRef } from "./evaluation/choose-suite.ts";
+import { evaluate, showEvaluations } from "./evaluation/commands.ts";
+import type { EvaluationView } from "./evaluation/evaluation-view.ts";
 import type { GraphView } from "./graph/graph-view.ts";
 import type { LanguageService } from "./language-service.ts";
 import { showFailure } from "./messages.ts";
@@ -37,6 +40,7 @@ interface Parts {
   graph: GraphView;
   trace: TraceView;
   conversations: Conversations;
+  evaluations: EvaluationView;
   memory: vscode.Memento;
 }
 
@@ -117,6 +121,8 @@ export function registerCommands(parts: Parts, begin: () => void): vscode.Dispos
     getStarted: () => parts.starter.showWalkthrough(),
     exportMermaid: exporting("mermaid"),
     exportJson: exporting("json"),
+    evaluate: (ref?: SuiteRef) => evaluate(parts, ref),
+    showEvaluations: (ref?: SuiteRef) => showEvaluations(parts, ref),
     testConnection: (ref: ConnectionRef) => testConnection(parts.runner, ref),
     setSecret: () => setSecret(language, secrets),
   };

@@ -3,6 +3,8 @@ import { findInWorkspace, isAgentDocument } from "./agent-files.ts";
 import { registerCommands } from "./commands.ts";
 import { registerConnectionLenses } from "./connections/lenses.ts";
 import { Debugging } from "./debug/debugging.ts";
+import { registerEvaluationLenses } from "./evaluation/commands.ts";
+import { EvaluationView } from "./evaluation/evaluation-view.ts";
 import { GraphView } from "./graph/graph-view.ts";
 import { LanguageService } from "./language-service.ts";
 import { watchProjects } from "./projects.ts";
@@ -37,7 +39,19 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
   const graph = new GraphView({ extensionUri, language, runs });
   const trace = new TraceView({ extensionUri, language, runs, control });
   const starter = new Starter(context, language, graph);
-  context.subscriptions.push(language, secrets, runner, runs, history, coverage, graph, trace, debugging);
+  const evaluations = new EvaluationView(extensionUri, runner);
+  context.subscriptions.push(
+    language,
+    secrets,
+    runner,
+    runs,
+    history,
+    coverage,
+    graph,
+    trace,
+    debugging,
+    evaluations,
+  );
 
   // The editor can wake an extension for all YAML, but not for YAML of certain kinds.
   // So no process starts, and nothing shows, until there is an agent file or a command is used.
@@ -50,6 +64,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     context.subscriptions.push(
       registerLenses(language, runs, conversations),
       registerConnectionLenses(language),
+      registerEvaluationLenses(language),
       publishWorkflowFiles(language, runs),
       registerTests(language, runner, coverage, debugging),
       printTraces(runs),
@@ -77,6 +92,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
         memory,
         debugging,
         starter,
+        evaluations,
       },
       begin,
     ),

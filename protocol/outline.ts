@@ -33,7 +33,10 @@ export interface WorkflowOutline {
 export interface SuiteOutline {
   name: string;
   range: Range;
-  cases: { id: string; range: Range; tags: string[] }[];
+  /** A case from another file has no range. */
+  cases: { id: string; range?: Range; tags: string[] }[];
+  /** Why its file of cases cannot be used. */
+  error?: string;
 }
 
 export interface FileOutline {

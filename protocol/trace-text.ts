@@ -7,6 +7,10 @@ export function formatDuration(milliseconds: number): string {
   return milliseconds < 1000 ? `${Math.round(milliseconds)} ms` : `${(milliseconds / 1000).toFixed(1)} s`;
 }
 
+export function formatCost(cost: number): string {
+  return String(Number(cost.toPrecision(3)));
+}
+
 export function formatError(error: RunError): string {
   const place = error.file === undefined ? "" : `${error.file}:${error.line}: `;
   return `${place}${error.message.replaceAll(/\p{Cc}+/gu, " ")} (${error.code})`;
@@ -21,7 +25,7 @@ function preview(value: Json): string {
 export function formatUsage(usage: Usage, mockModel: boolean): string[] {
   return [
     ...(usage.total_tokens > 0 ? [`${usage.total_tokens} tokens`] : []),
-    ...(usage.cost > 0 ? [`cost ${Number(usage.cost.toPrecision(3))}`] : []),
+    ...(usage.cost > 0 ? [`cost ${formatCost(usage.cost)}`] : []),
     ...(mockModel ? ["mock model"] : []),
   ];
 }

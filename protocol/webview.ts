@@ -1,11 +1,12 @@
 /** The extension host and its webviews. A view holds nothing that the host cannot send again. */
+import type { FromEvaluationView, ToEvaluationView } from "./evaluation-view.ts";
 import type { ControlAction, Decision, RunEvent } from "./events.ts";
 import type { GraphPicture, GraphReply, WorkflowRef } from "./outline.ts";
 import type { ApprovalState } from "./run-state.ts";
 
 export type { WorkflowRef };
 
-export type ViewName = "graph" | "trace";
+export type ViewName = "graph" | "trace" | "evaluation";
 
 export interface RunMessage {
   type: "run";
@@ -68,9 +69,10 @@ export interface Reply {
   edits?: Record<number, string>;
 }
 
-export type ToView = RunMessage | GraphMessage | CursorMessage | QuestionsMessage;
+export type ToView = ToEvaluationView | RunMessage | GraphMessage | CursorMessage | QuestionsMessage;
 
 export type FromView =
+  | FromEvaluationView
   /** The page has loaded, or loaded again, and needs everything. */
   | { type: "ready" }
   | { type: "revealStep"; step: string; focus: boolean }

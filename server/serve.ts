@@ -18,7 +18,7 @@ import { complete } from "./features/completion/complete.ts";
 import { documentSymbols, workspaceSymbols } from "./features/document-symbols.ts";
 import { hover } from "./features/hover.ts";
 import { definitions, references, symbolRange } from "./features/navigation.ts";
-import { outlineOf } from "./features/outline.ts";
+import { caseFileOf, outlineWithFiledCases } from "./features/filed-cases.ts";
 import { graphOf } from "./features/picture.ts";
 import { quickFixes } from "./features/quick-fixes.ts";
 import { rename } from "./features/rename.ts";
@@ -44,7 +44,10 @@ const CAPABILITIES: ServerCapabilities = {
 };
 
 const WATCHERS = [
-  { globPattern: "**/{*.yaml,*.yml,.env,.gitignore}", kind: WatchKind.Change },
+  {
+    globPattern: "**/{*.yaml,*.yml,*.csv,*.tsv,*.txt,*.jsonl,*.ndjson,.env,.gitignore}",
+    kind: WatchKind.Change,
+  },
   // Folders too: one that is moved is reported without the files in it.
   { globPattern: "**/*", kind: WatchKind.Create | WatchKind.Delete },
 ];
@@ -111,6 +114,15 @@ function synchronize(connection: Connection, client: () => InitializeParams): Wo
   });
   connection.onDidChangeWatchedFiles(({ changes }) => {
     for (const { uri, type } of changes) workspace.changedOnDisk(pathOf(uri), CHANGES[type]);
+    // Tests change with the file that they take their cases from.
+    const paths = new Set(changes.map(({ uri }) => pathOf(uri)));
+    const uris = [...workspace.files()]
+      .filter(({ file }) => file.text.includes("cases_from"))
+      .filter(({ file, project }) =>
+        file.documents.some((tests) => paths.has(caseFileOf(tests, project) ?? "")),
+      )
+      .map(({ file }) => uriOf(file.path));
+    if (uris.length > 0) void connection.sendNotification(protocol.filesChanged, { uris });
   });
   connection.onNotification(protocol.secretNames, ({ root, names }) => workspace.setSecretNames(root, names));
   return workspace;
@@ -168,7 +180,7 @@ export function serve(connection: Connection): void {
     workspaceSymbols(await workspace.parsedFiles(() => true), query),
   );
 
-  connection.onRequest(protocol.fileOutline, ({ uri }) => inFile(uri, outlineOf));
+  connection.onRequest(protocol.fileOutline, async ({ uri }) => inFile(uri, outlineWithFiledCases));
   connection.onRequest(
     protocol.workflowGraph,
     async ({ uri, name, index }) =>
@@ -176,7 +188,8 @@ export function serve(connection: Connection): void {
   );
   connection.onRequest(protocol.testOutlines, async () => {
     const files = await workspace.parsedFiles((file) => file.mayHold.has("Tests"));
-    return files.flatMap((opened) => outlineOf(opened) ?? []).filter(({ suites }) => suites.length > 0);
+    const outlines = await Promise.all(files.map(outlineWithFiledCases));
+    return outlines.flatMap((outline) => outline ?? []).filter(({ suites }) => suites.length > 0);
   });
   serveStarter(connection, workspace);
   connection.listen();

@@ -3,7 +3,7 @@ import type { RunSummary } from "../../protocol/results.ts";
 import { RunState } from "../../protocol/run-state.ts";
 import { traceLines } from "../../protocol/trace-text.ts";
 import { openStores, type StoreOptions, withStoreOf } from "../find-store.ts";
-import { EXIT, type ExitCode, type Printing, print, printJson, shownPath } from "../output.ts";
+import { EXIT, type ExitCode, type Printing, print, printJson, shownPath, table } from "../output.ts";
 import { painted } from "../progress.ts";
 
 export async function trace(runId: string, options: StoreOptions & Printing): Promise<ExitCode> {
@@ -18,20 +18,6 @@ export async function trace(runId: string, options: StoreOptions & Printing): Pr
     print(lines.map((line) => painted(line, process.stdout)).join("\n"));
   }
   return EXIT.success;
-}
-
-function table(rows: string[][]): string {
-  const widths = (rows[0] ?? []).map((_, column) =>
-    rows.reduce((width, row) => Math.max(width, row[column]?.length ?? 0), 0),
-  );
-  return rows
-    .map((row) =>
-      row
-        .map((cell, column) => cell.padEnd(widths[column] ?? 0))
-        .join("  ")
-        .trimEnd(),
-    )
-    .join("\n");
 }
 
 export async function list(options: StoreOptions & Printing & { limit: number }): Promise<ExitCode> {

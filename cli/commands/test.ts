@@ -35,12 +35,16 @@ interface TestOptions extends Printing {
 }
 
 /** A workflow's file that holds no tests stands for the tests of its workflows. */
-function testsFor({ file, project }: Target, isAlone: boolean): Document[] {
+export function testsFor({ file, project }: Target, isAlone: boolean): Document[] {
   const own = testsIn(file, project);
   if (own.length > 0 || !isAlone) return own;
   return project
     .documentsOf("Tests")
     .filter((tests) => tests.enabled && project.testedBy(tests)?.file === file);
+}
+
+export function noTestsIn(paths: string[]): string {
+  return `No tests were found in ${paths.join(", ") || "this folder"}. Tests are documents with "kind: Tests".`;
 }
 
 /** A broken file stops only its own tests. */
@@ -72,7 +76,7 @@ function refuseUnknownTags(suites: Suite[], wanted: string[] = []): void {
   throw new UserError(didYouMean(`No case has the tag "${unknown}".`, unknown, known, advice).message);
 }
 
-function caseLine({ status, suite, id, duration_ms, mock, repeats, replayed }: CaseResult): string {
+export function caseLine({ status, suite, id, duration_ms, mock, repeats, replayed }: CaseResult): string {
   const tally = repeats ? `${repeats.passed} of ${repeats.total} · ` : "";
   return painted(
     `${status === "passed" ? "✓" : "✗"} ${suite} › ${id}  ${tally}${formatDuration(duration_ms)}${mock ? " · mock model" : ""}${replayed ? " · replayed" : ""}`,
@@ -103,10 +107,7 @@ function printReport({ cases, passed, failed, gate_passed, coverage }: TestRepor
 export async function test(paths: string[], options: TestOptions): Promise<ExitCode> {
   const { suites, refusals } = await suitesOf(await targetsOf(paths));
   if (suites.length === 0) {
-    throw new UserError(
-      [...refusals].join("\n") ||
-        `No tests were found in ${paths.join(", ") || "this folder"}. Tests are documents with "kind: Tests".`,
-    );
+    throw new UserError([...refusals].join("\n") || noTestsIn(paths));
   }
   refuseUnknownTags(suites, options.tag);
   const cancellation = new AbortController();

@@ -25,13 +25,14 @@ function suiteItem(controller: vscode.TestController, uri: vscode.Uri, suite: Su
   const item = itemFor(controller, controller.items, `${uri.toString()}#${suite.name}`, suite.name, uri);
   item.description = vscode.workspace.asRelativePath(uri);
   item.range = toRange(suite.range);
+  item.error = suite.error;
   // Half-typed text may repeat an id, which the editor refuses.
   const cases = new Map(suite.cases.filter(({ id }) => id !== "").map((testCase) => [testCase.id, testCase]));
   const filed = childrenOf(item.children).filter((child) => isFiled(child) && !cases.has(child.id));
   item.children.replace([
     ...[...cases.values()].map(({ id, range, tags }) => {
       const child = itemFor(controller, item.children, id, id, uri);
-      child.range = toRange(range);
+      child.range = range && toRange(range);
       child.tags = tags.map((tag) => new vscode.TestTag(tag));
       return child;
     }),

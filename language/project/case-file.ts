@@ -44,7 +44,7 @@ function typed(cell: string): Json {
 /** Where a column's cell goes in a case, and what it becomes. */
 interface Column {
   path: string[];
-  read?(cell: string): Json;
+  read?: (cell: string) => Json;
 }
 
 const COLUMNS: Record<string, Column> = {

@@ -15,6 +15,7 @@ import { storePath } from "../store/sqlite.ts";
 import { connectionNamed, testConnection } from "../test-connection.ts";
 import { runSuites, testsIn } from "../testing/run-suites.ts";
 import { Suite } from "../testing/suite.ts";
+import { serveEvaluations } from "./evaluations.ts";
 import { notify, reply } from "./messages.ts";
 
 /** A fast stream costs the editor one message in this time, not one for each token. */
@@ -133,6 +134,8 @@ connection.onRequest(connectionTest, (params, token) =>
     return testConnection(document, project, host, cancellation.signal);
   }),
 );
+
+serveEvaluations(connection, host);
 
 async function shutDown(): Promise<void> {
   await Promise.allSettled(Array.from(projects.values(), async (runs) => (await runs).close()));

@@ -68,6 +68,15 @@ const MIGRATIONS: ((database: Database) => string[])[] = [
       result TEXT NOT NULL,
       PRIMARY KEY (run_id, call_id)
     )`,
+    `CREATE TABLE evaluations (number ${serial}, id TEXT NOT NULL UNIQUE, suite TEXT NOT NULL, summary TEXT NOT NULL, review TEXT)`,
+    `CREATE TABLE evaluated_cases (
+      evaluation TEXT NOT NULL REFERENCES evaluations (id) ON DELETE CASCADE,
+      id TEXT NOT NULL,
+      place INTEGER NOT NULL,
+      body TEXT NOT NULL,
+      trace TEXT NOT NULL,
+      PRIMARY KEY (evaluation, id)
+    )`,
   ],
 ];
 

@@ -20,7 +20,7 @@ export interface Subject {
 interface Script {
   inputs: (Json | undefined)[];
   attachments?: Attachment[];
-  mocks?(step: string): Mock[];
+  mocks?: (step: string) => Mock[];
 }
 
 /** Runs a conversation that is stored nowhere, up to the first turn that does not complete. */

@@ -21,7 +21,7 @@ export async function openWorkbench({ file, ...options }: EditorOptions, { fileI
       pageErrors.push(message.text()),
   );
 
-  async function view(name: "graph" | "trace"): Promise<Frame> {
+  async function view(name: "graph" | "trace" | "evaluation"): Promise<Frame> {
     return eventually(async () => {
       for (const frame of page.frames()) {
         if (await frame.locator(`body[data-view="${name}"] main > *`).count()) return frame;

@@ -1,0 +1,58 @@
+import type { Json } from "../../language/json.ts";
+import { behaviourHash } from "../../language/project/behaviour.ts";
+import type { Project } from "../../language/project/project.ts";
+import { type Evaluation, figuresOf } from "../../protocol/evaluation.ts";
+import { withEvaluations } from "../store/evaluations.ts";
+import { runSuites, type SuiteOptions } from "../testing/run-suites.ts";
+import type { Suite } from "../testing/suite.ts";
+
+export interface EvaluateOptions
+  extends Pick<SuiteOptions, "allowSideEffects" | "concurrency" | "repeat" | "signal" | "onFinish"> {
+  /** The model that the suite was given in place of its own. */
+  model?: string;
+}
+
+/** Runs every case and stores the outcome. A cancelled run gives nothing, since a part would pass for the whole. */
+export async function evaluate(
+  suite: Suite,
+  project: Project,
+  { model, ...options }: EvaluateOptions,
+): Promise<Evaluation | undefined> {
+  const traces = new Map<string, string>();
+  const report = await runSuites([suite], {
+    ...options,
+    traced: true,
+    onFinish(result, trace) {
+      traces.set(result.id, trace.join("\n"));
+      options.onFinish?.(result, trace);
+    },
+  });
+  if (options.signal?.aborted) return undefined;
+
+  const { document, snapshot, resources } = suite;
+  const file = project.relative(document.file.path);
+  const cases = report.cases.map((result, index) => ({
+    ...result,
+    file,
+    failures: result.failures.map((failure) => ({ ...failure, file: project.relative(failure.file) })),
+    tags: suite.cases[index]?.tags ?? [],
+    definition: resources.masker.value(suite.cases[index] as Json),
+  }));
+  const evaluation: Evaluation = {
+    id: crypto.randomUUID().slice(0, 8),
+    suite: document.name,
+    workflow: snapshot.name,
+    file,
+    created_at: new Date().toISOString(),
+    hash: behaviourHash(snapshot),
+    model,
+    mock: cases.some(({ mock }) => mock),
+    repeat: options.repeat ?? 1,
+    gate: suite.spec.gate ?? 1,
+    gate_passed: report.gate_passed,
+    ...figuresOf(cases),
+    cases,
+  };
+  await withEvaluations(project.root, (evaluations) => evaluations.save(evaluation, traces));
+  return evaluation;
+}
