@@ -226,6 +226,6 @@ describe("agentgraph test", () => {
 
   it("names the cause when the workflow is too broken to tell its name", async () => {
     const text = ECHO.replace("Workflow", "workflow") + suite(["input: a, expected: { equals: a }"]);
-    assertRefused(await project(text).cli("test"), /main\.agent\.yaml:1:\d+: error: .*"Workflow"/);
+    assertRefused(await project(text).cli("test"), /main\.agent\.yaml:2:7: error: .*"Workflow"/);
   });
 });
