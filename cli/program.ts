@@ -7,6 +7,12 @@ function positiveInteger(text: string): number {
   return Number(text);
 }
 
+function percentage(text: string): number {
+  const number = /^\d+(?:\.\d+)?%?$/.test(text) ? Number.parseFloat(text) : Number.NaN;
+  if (!(number <= 100)) throw new InvalidArgumentError("It must be a percentage, from 0 to 100.");
+  return number;
+}
+
 function collected(text: string, others: string[] | undefined): string[] {
   return [...(others ?? []), text];
 }
@@ -144,6 +150,20 @@ storeCommand("review <id>", "record your verdict on an evaluation")
   )
   .option("--note <text>", "your reasons")
   .action(action(async () => (await import("./commands/evaluations.ts")).review));
+
+function versionCommand(usage: string, description: string): Command {
+  return command(usage, description).option("--project <dir>", "the project whose versions to use");
+}
+
+command("publish <file>", "write a workflow, with all that it uses, as a numbered version")
+  .option("--workflow <name>", "which one, if the file holds several")
+  .action(action(async () => (await import("./commands/versions.ts")).publish));
+versionCommand("deploy <name@version>", "choose the version that is served")
+  .option("--canary <percent>", "give it only this share of the sessions", percentage)
+  .action(action(async () => (await import("./commands/versions.ts")).deploy));
+versionCommand("rollback <name>", "end a canary, or else return to the version before").action(
+  action(async () => (await import("./commands/versions.ts")).rollback),
+);
 
 command("index [paths...]", "bring the indexes of Knowledge documents up to date")
   .option("--rebuild", "read every file and embed every chunk again")

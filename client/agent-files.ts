@@ -9,6 +9,7 @@ const KINDS: Record<DocumentKind, true> = {
   Connection: true,
   ModelDefinition: true,
   Tests: true,
+  Deployment: true,
   Project: true,
 };
 

@@ -94,6 +94,8 @@ export type EventBody =
   | {
       type: "run.started";
       workflow: string;
+      /** Set if a published version was run. */
+      version?: number;
       /** Relative to the project. */
       file: string;
       input: Json;

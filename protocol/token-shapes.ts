@@ -58,6 +58,11 @@ export function maskShapes(text: string): string {
     : text;
 }
 
+/** By the shapes that leave no doubt: a vendor's token, or a private key. */
+export function holdsToken(text: string): boolean {
+  return SHAPES.slice(0, 2).some((shape) => text.search(shape) !== -1);
+}
+
 /** Whether the text under this key of an object is taken for a credential. */
 export function isSecretKey(key: string): boolean {
   return SECRET_KEY.test(key);

@@ -3,7 +3,7 @@ import { nameTypesOf } from "../graph/name-types.ts";
 import { stepsOf } from "../graph/workflow.ts";
 import { isObject, valueAt } from "../json.ts";
 import type { Finding } from "../problems.ts";
-import { calleeNamed, hasLinks, linkedTypesOf, reachedFrom } from "../project/calls.ts";
+import { calledWorkflow, calleeNamed, hasLinks, linkedTypesOf, reachedFrom } from "../project/calls.ts";
 import type { Document } from "../project/document.ts";
 import type { Project } from "../project/project.ts";
 import { fieldsOf, fieldType } from "../schema/types.ts";
@@ -36,10 +36,10 @@ function checkRecursion(document: Document, project: Project): Finding[] {
 
 function checkInput(node: Node, document: Document, project: Project): Finding[] {
   const [name, input] = ["workflow", "input"].map((key) => valueAt(node.step.value, ["subflow", key]));
-  const callee =
-    typeof name === "string" && isObject(input) ? calleeNamed(name, document, project) : undefined;
-  const type = callee?.workflow && nameTypesOf(callee.workflow).input;
-  if (!type || !isObject(input)) return [];
+  if (typeof name !== "string" || !isObject(input)) return [];
+  const callee = calledWorkflow(name, document, project);
+  const type = callee && nameTypesOf(callee).input;
+  if (!type) return [];
   const path = stepPath(node, "subflow", "input");
   const fields = Object.keys(fieldsOf(type));
   const unknown = Object.keys(input)
@@ -49,16 +49,14 @@ function checkInput(node: Node, document: Document, project: Project): Finding[]
         code: "unknown-field",
         path: [...path, key],
         onKey: true,
-        ...didYouMean(`The input of "${callee.name}" has no field "${key}".`, key, fields),
+        ...didYouMean(`The input of "${name}" has no field "${key}".`, key, fields),
       }),
     );
   const missing = (type.required ?? []).filter(
     (key) => !Object.hasOwn(input, key) && type.properties?.[key]?.default === undefined,
   );
   if (unknown.length > 0 || missing.length === 0) return unknown;
-  return [
-    { code: "missing-key", path, onKey: true, message: `"${callee.name}" also needs ${quoteAll(missing)}.` },
-  ];
+  return [{ code: "missing-key", path, onKey: true, message: `"${name}" also needs ${quoteAll(missing)}.` }];
 }
 
 /** What a workflow says of those that it calls, and reads from their results and from records. */

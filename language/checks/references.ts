@@ -5,7 +5,9 @@ import { type Finding, isError } from "../problems.ts";
 import type { Document, Reference } from "../project/document.ts";
 import type { Project } from "../project/project.ts";
 import { closest, didYouMean, quoteAll } from "../suggest.ts";
+import { notARef, parseRef } from "../versions/reference.ts";
 import { checkConnectionType } from "./connection.ts";
+import { checkDeployment } from "./deployment.ts";
 import { ownFindings } from "./document.ts";
 import { checkVariablesSet } from "./resources.ts";
 import { checkAgainstWorkflow } from "./tests.ts";
@@ -63,8 +65,18 @@ function unknownResource(reference: Reference, from: Document, project: Project)
   return { code: "unknown-resource", ...didYouMean(`No ${kind} is named "${name}".`, name, known, advice) };
 }
 
+function checkPinned(name: string, from: Document, project: Project): Fault | undefined {
+  const ref = parseRef(name);
+  if (from.kind === "Tests") {
+    const message = `Tests name the workflow alone. To try them on a version, run "agentgraph evaluate ${name}".`;
+    return { code: "invalid-value", message, replacement: ref?.name };
+  }
+  return ref ? project.published?.faultOf(ref) : { code: "unknown-resource", message: notARef(name) };
+}
+
 function checkReference(reference: Reference, from: Document, project: Project): Fault | undefined {
   const { kind, name } = reference;
+  if (kind === "Workflow" && name.includes("@")) return checkPinned(name, from, project);
   const found = project.find(kind, name, from.file);
   const [target, other] = found;
   if (!target) return unknownResource(reference, from, project);
@@ -132,6 +144,7 @@ export function projectFindings(document: Document, project: Project): Finding[]
     ...checkFiles(document, project),
     ...checkCalls(document, project),
     ...checkRecordSteps(document, project),
+    ...checkDeployment(document, project),
     ...checkUniqueName(document),
     ...checkTestedWorkflow(document, project),
     ...checkVariablesSet(document.uses, project),

@@ -1,5 +1,6 @@
 import { agentModelSchema } from "./agent-model.ts";
 import { connectionSchema } from "./connection.ts";
+import { deploymentSchema } from "./deployment.ts";
 import { knowledgeSchema } from "./knowledge.ts";
 import { modelDefinitionSchema } from "./model-definition.ts";
 import { projectSchema } from "./project.ts";
@@ -13,6 +14,7 @@ export const DOCUMENT_SCHEMAS = {
   Connection: connectionSchema,
   ModelDefinition: modelDefinitionSchema,
   Tests: testsSchema,
+  Deployment: deploymentSchema,
   Project: projectSchema,
 };
 

@@ -69,11 +69,17 @@ export function namesLentBy({ step, list }: Node): string[] {
   });
 }
 
+/** A model knows a pinned workflow by its name alone. */
+function withoutVersion(name: unknown): unknown {
+  return typeof name === "string" ? name.split("@")[0] : name;
+}
+
 /** What these agents' models can call, and whether that is all: a server's tools are known only to a run. */
 export function toolNamesOf(agents: Node[]): { names: string[]; isComplete: boolean } {
   const entries = agents.flatMap(({ step }) => asList(valueAt(step.value, ["agent", "tools"])));
   const names = entries.map(
-    (entry) => valueAt(entry, ["ref"]) ?? valueAt(entry, ["builtin"]) ?? valueAt(entry, ["workflow"]),
+    (entry) =>
+      valueAt(entry, ["ref"]) ?? valueAt(entry, ["builtin"]) ?? withoutVersion(valueAt(entry, ["workflow"])),
   );
   const own = agents.flatMap(({ step }) => (valueAt(step.value, ["agent", "skills"]) ? ["load_skill"] : []));
   return {

@@ -1,6 +1,6 @@
 /** What follows from workflows calling one another. */
 import { NameTypes, nameTypesOf } from "../graph/name-types.ts";
-import type { Workflow } from "../graph/workflow.ts";
+import { compileWorkflow, type Workflow } from "../graph/workflow.ts";
 import type { Document } from "./document.ts";
 import type { Project } from "./project.ts";
 import { tableNamed } from "./tables.ts";
@@ -8,6 +8,12 @@ import { tableNamed } from "./tables.ts";
 export function calleeNamed(name: string, from: Document, project: Project): Document | undefined {
   const [found, other] = project.find("Workflow", name, from.file);
   return found?.isReadable && !other ? found : undefined;
+}
+
+/** What a step runs by this name, be it a document's workflow or a published version's. */
+export function calledWorkflow(name: string, from: Document, project: Project): Workflow | undefined {
+  const pinned = project.published?.get(name);
+  return pinned ? compileWorkflow(pinned.snapshot.spec) : calleeNamed(name, from, project)?.workflow;
 }
 
 export function calleesOf(document: Document, project: Project): Document[] {
@@ -45,9 +51,9 @@ export function linkedTypesOf(
     table: (model) => tableNamed(model, document, project),
     calleeOutput(name) {
       const callee = calleeNamed(name, document, project);
-      return callee?.workflow && known.size < 1000
-        ? linkedTypesOf(callee, project, known).ofOutput(callee.workflow)
-        : undefined;
+      const called = calledWorkflow(name, document, project);
+      if (!called || known.size >= 1000) return undefined;
+      return (callee ? linkedTypesOf(callee, project, known) : nameTypesOf(called)).ofOutput(called);
     },
   });
   known.set(document, types);

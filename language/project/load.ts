@@ -5,6 +5,7 @@ import ignore, { type Ignore } from "ignore";
 import { PROJECT_FILE } from "../documents/project.ts";
 import { LIMITS } from "../limits.ts";
 import { UserError } from "../problems.ts";
+import { Published } from "../versions/published.ts";
 import { type Environment, Project } from "./project.ts";
 import { type FileFault, isYamlPath, TOO_LARGE } from "./source-file.ts";
 
@@ -198,6 +199,8 @@ export async function scanProject(
     for (const path of queue) await loadFile(fs, project, path, isHeld);
   };
   await Promise.all(Array.from({ length: 16 }, read));
+  const texts = Array.from(project.files.values(), ({ text }) => text);
+  project.published = await Published.load(fs, project.root, texts);
 }
 
 export async function loadProject(fs: FileSystem, root: string, environment: Environment): Promise<Project> {

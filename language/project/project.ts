@@ -2,6 +2,7 @@ import { join, relative, sep } from "node:path";
 import { PROJECT_FILE, type ProjectSpec } from "../documents/project.ts";
 import type { DocumentKind } from "../documents/registry.ts";
 import { own } from "../json.ts";
+import type { Published } from "../versions/published.ts";
 import type { Document, DocumentFile } from "./document.ts";
 import { type FileFault, SourceFile } from "./source-file.ts";
 
@@ -19,6 +20,8 @@ export class Project {
   folders = new Set<string>();
   /** An editor's unsaved text of files that are not YAML, such as prompts. */
   readonly drafts = new Map<string, string>();
+  /** Absent until it has been scanned. */
+  published: Published | undefined;
   dotEnv: Environment = {};
   dotEnvFault: string | undefined;
   /** What the editor's secret storage holds for this project. */

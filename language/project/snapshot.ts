@@ -15,6 +15,8 @@ import type { SourceFile } from "./source-file.ts";
 import { join } from "node:path";
 import type { Node } from "../graph/graph.ts";
 import { compileWorkflow, stepsOf } from "../graph/workflow.ts";
+import type { Published } from "../versions/published.ts";
+import { formatRef, refOf, type VersionRef } from "../versions/reference.ts";
 import type { Path } from "../yaml/tree.ts";
 import { normalPath, readNamedFile } from "./files.ts";
 import type { FileSystem } from "./load.ts";
@@ -47,6 +49,8 @@ export type Declared = NamedResources & Pick<Snapshot, "spec" | "settings" | "ca
 /** All that a run needs of the project's files, with `${…}` unexpanded. It is stored with the run. */
 export interface Snapshot extends NamedResources {
   name: string;
+  /** Set if it was read from a published version. */
+  version?: number;
   spec: JsonObject;
   file: string;
   /** The line of each step, by id. */
@@ -156,7 +160,7 @@ class SnapshotTaker {
   readonly callees: Snapshot[] = [];
   private readonly project: Project;
   private readonly fs: FileSystem;
-  private readonly places = new Map<Document, number>();
+  private readonly places = new Map<Document | string, number>();
 
   constructor(project: Project, fs: FileSystem) {
     this.project = project;
@@ -175,7 +179,8 @@ class SnapshotTaker {
 
     const workflows = new Map<string, number>();
     for (const { kind, name: callee, found } of used)
-      if (kind === "Workflow") workflows.set(callee, await this.placeOf(found as Document));
+      if (kind === "Workflow")
+        workflows.set(callee, await (found ? this.placeOf(found) : this.placeOfPinned(refOf(callee))));
     return {
       name,
       description: document.description,
@@ -198,6 +203,20 @@ class SnapshotTaker {
     const place = this.places.get(callee) ?? this.callees.push(await this.take(callee)) - 1;
     this.places.set(callee, place);
     return place;
+  }
+
+  /** A version brings its own callees, whose places move along by those that are listed already. */
+  private async placeOfPinned(ref: VersionRef): Promise<number> {
+    const known = this.places.get(formatRef(ref));
+    if (known !== undefined) return known;
+    const { snapshot } = await (this.project.published as Published).open(ref);
+    const offset = this.callees.length;
+    for (const one of [...snapshot.callees, snapshot]) {
+      const moved = Object.entries(one.workflows).map(([name, place]) => [name, place + offset] as const);
+      this.callees.push({ ...one, workflows: Object.fromEntries(moved), callees: [] });
+    }
+    this.places.set(formatRef(ref), this.callees.length - 1);
+    return this.callees.length - 1;
   }
 
   private async filesOf(document: Document): Promise<Record<string, string>> {

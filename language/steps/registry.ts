@@ -65,6 +65,9 @@ export const STEP_DEFINITIONS = {
   HumanInTheLoop: humanInTheLoop,
 };
 
+/** Goes up when a step comes to mean something else, so that an older release refuses versions that rely on it. */
+export const STEP_REGISTRY_VERSION = 1;
+
 export type StepKind = keyof typeof STEP_DEFINITIONS;
 export type StepOf<Kind extends StepKind> =
   (typeof STEP_DEFINITIONS)[Kind] extends StepDefinition<infer Step> ? Step : never;

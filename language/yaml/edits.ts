@@ -24,7 +24,7 @@ export function writeScalar(value: Json): string {
     : plain;
 }
 
-function writeKey(key: string): string {
+export function writeKey(key: string): string {
   return /^(?:true|false)$/.test(key) ? key : writeScalar(key);
 }
 

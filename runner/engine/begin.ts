@@ -34,6 +34,7 @@ export function recordStart(
   journal.record({
     type: "run.started",
     workflow: snapshot.name,
+    version: snapshot.version,
     file: snapshot.file,
     input,
     user,

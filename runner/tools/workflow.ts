@@ -1,5 +1,6 @@
 import { isObject, type JsonObject } from "../../language/json.ts";
 import type { Snapshot } from "../../language/project/snapshot.ts";
+import { formatRef } from "../../language/versions/reference.ts";
 import type { Tool } from "./tool.ts";
 
 function describe({ name, description }: Snapshot): string {
@@ -22,9 +23,9 @@ export function workflowTool(callee: Snapshot): Tool {
     parameters: { ...parameters, type: "object", ...($defs !== undefined && { $defs }) },
     run: (args, context) =>
       context.runFlow({
-        workflow: name,
+        workflow: formatRef(callee),
         input: takesFields ? args : (args.input ?? null),
-        label: `In "${name}"`,
+        label: `In "${formatRef(callee)}"`,
       }),
   };
 }
@@ -32,7 +33,7 @@ export function workflowTool(callee: Snapshot): Tool {
 export function runWorkflowTool(callees: Snapshot[]): Tool {
   const list = callees.map(
     (callee) =>
-      `- ${callee.name}: ${describe(callee)}${callee.spec.input ? ` Its input: ${JSON.stringify(callee.spec.input)}` : ""}`,
+      `- ${formatRef(callee)}: ${describe(callee)}${callee.spec.input ? ` Its input: ${JSON.stringify(callee.spec.input)}` : ""}`,
   );
   return {
     name: "run_workflow",
@@ -41,7 +42,7 @@ export function runWorkflowTool(callees: Snapshot[]): Tool {
     description: `Runs one of these workflows, and gives its output.\n${list.join("\n")}`,
     parameters: {
       type: "object",
-      properties: { workflow: { type: "string", enum: callees.map(({ name }) => name) }, input: {} },
+      properties: { workflow: { type: "string", enum: callees.map(formatRef) }, input: {} },
       required: ["workflow", "input"],
     },
     run: ({ workflow, input = null }, context) =>

@@ -30,6 +30,7 @@ const DOCUMENT_BODIES: Record<DocumentKind, string[]> = {
   Knowledge: ["  sources:", "    - path: ${2:docs}"],
   Connection: ["  type: http", "  url: ${2:https://}"],
   ModelDefinition: ["  fields:", "    - { name: ${2:title}, type: string }"],
+  Deployment: ["  version: ${2:1}"],
   Tests: [
     "  workflow: $2",
     "  cases:",
