@@ -8,6 +8,7 @@ import type { Debugging } from "./debug/debugging.ts";
 import type { SuiteRef } from "./evaluation/choose-suite.ts";
 import { evaluate, showEvaluations } from "./evaluation/commands.ts";
 import type { EvaluationView } from "./evaluation/evaluation-view.ts";
+import { saveAsTestCase } from "./evaluation/save-case.ts";
 import type { GraphView } from "./graph/graph-view.ts";
 import type { LanguageService } from "./language-service.ts";
 import { showFailure } from "./messages.ts";
@@ -121,6 +122,7 @@ export function registerCommands(parts: Parts, begin: () => void): vscode.Dispos
     getStarted: () => parts.starter.showWalkthrough(),
     exportMermaid: exporting("mermaid"),
     exportJson: exporting("json"),
+    saveAsTestCase: () => saveAsTestCase(language, runs.shown),
     evaluate: (ref?: SuiteRef) => evaluate(parts, ref),
     showEvaluations: (ref?: SuiteRef) => showEvaluations(parts, ref),
     testConnection: (ref: ConnectionRef) => testConnection(parts.runner, ref),

@@ -1,5 +1,6 @@
 import { NotificationType, RequestType } from "vscode-jsonrpc";
-import type { FileOutline, GraphReply } from "./outline.ts";
+import type { TestCase } from "../language/documents/tests.ts";
+import type { FileOutline, GraphReply, Range } from "./outline.ts";
 
 /** Null for a file that is not ours. */
 export const fileOutline = new RequestType<{ uri: string }, FileOutline | null, void>("agentGraph/outline");
@@ -11,6 +12,21 @@ export const testOutlines = new RequestType<object, FileOutline[], void>("agentG
 export const workflowGraph = new RequestType<{ uri: string; name: string; index: number }, GraphReply, void>(
   "agentGraph/graph",
 );
+
+export interface CaseInsertion {
+  uri: string;
+  at: Range;
+  text: string;
+  /** Where the case is afterwards. */
+  range: Range;
+}
+
+/** The edit that adds a case to a workflow's tests. Null if the file has no such workflow. */
+export const addCase = new RequestType<
+  { uri: string; workflow: string; testCase: TestCase },
+  CaseInsertion | null,
+  void
+>("agentGraph/addCase");
 
 /** From the server: these files were edited, created or deleted, or their problems changed. */
 export const filesChanged = new NotificationType<{ uris: string[] }>("agentGraph/changed");

@@ -14,6 +14,7 @@ import { TextDocument } from "vscode-languageserver-textdocument";
 import { UserError } from "../language/problems.ts";
 import * as protocol from "../protocol/language-server.ts";
 import { Diagnostics } from "./diagnostics.ts";
+import { caseInsertion } from "./features/add-case.ts";
 import { complete } from "./features/completion/complete.ts";
 import { documentSymbols, workspaceSymbols } from "./features/document-symbols.ts";
 import { hover } from "./features/hover.ts";
@@ -185,6 +186,9 @@ export function serve(connection: Connection): void {
     protocol.workflowGraph,
     async ({ uri, name, index }) =>
       (await inFile(uri, (opened) => graphOf(opened, name, index))) ?? { problems: [] },
+  );
+  connection.onRequest(protocol.addCase, ({ uri, workflow, testCase }) =>
+    inFile(uri, (opened) => caseInsertion(opened, workflow, testCase)),
   );
   connection.onRequest(protocol.testOutlines, async () => {
     const files = await workspace.parsedFiles((file) => file.mayHold.has("Tests"));

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { eventually } from "../support/eventually.ts";
-import { button, openWorkbench } from "./workbench.ts";
+import { button, openWorkbench, runStatus } from "./workbench.ts";
 
 describe("evaluating in the editor", () => {
   let editor;
@@ -37,7 +37,13 @@ describe("evaluating in the editor", () => {
     await view.getByText(/Approved by/).waitFor();
     assert.match(await view.locator(".figures").innerText(), /Gate\s+Failed/);
     assert.deepEqual(editor.pageErrors, []);
-    //SHOTS
+  });
+
+  it("saves a run as a test case", async () => {
+    await editor.openFile("support.agent.yaml");
+    await runStatus(await editor.run("support", "One more refund"), "Completed").waitFor();
+    await editor.page.getByRole("button", { name: "Save as Test Case" }).click();
+    await editor.line("id: one-more-refund").waitFor();
   });
 
   it("lists a file's cases in Test Explorer, and follows the file", async () => {
