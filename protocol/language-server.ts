@@ -15,13 +15,12 @@ export const workflowGraph = new RequestType<{ uri: string; name: string; index:
 
 export interface CaseInsertion {
   uri: string;
-  at: Range;
-  text: string;
+  edits: { range: Range; text: string }[];
   /** Where the case is afterwards. */
   range: Range;
 }
 
-/** The edit that adds a case to a workflow's tests. Null if the file has no such workflow. */
+/** The edits that add a case to a workflow's tests. Null if the file has no such workflow. */
 export const addCase = new RequestType<
   { uri: string; workflow: string; testCase: TestCase },
   CaseInsertion | null,

@@ -20,7 +20,7 @@ export async function saveAsTestCase(language: LanguageService, run: TrackedRun 
   if (!added) throw new Error(`"${run.workflow}" is no longer in its file.`);
   const uri = vscode.Uri.parse(added.uri);
   const edit = new vscode.WorkspaceEdit();
-  edit.replace(uri, toRange(added.at), added.text);
+  for (const { range, text } of added.edits) edit.replace(uri, toRange(range), text);
   if (!(await vscode.workspace.applyEdit(edit))) throw new Error("The file could not be changed. Try again.");
   await reveal(new vscode.Location(uri, toRange(added.range)), { focus: true });
   if (run.state.started?.attachments)

@@ -12,11 +12,10 @@ export function caseInsertion(
 ): CaseInsertion | null {
   const workflow = file.documents.find((one) => one.kind === "Workflow" && one.enabled && one.name === name);
   if (!workflow) return null;
-  const { file: target, edit, place } = addCaseTo(workflow, testCase, project);
+  const { file: target, edits, place } = addCaseTo(workflow, testCase, project);
   return {
     uri: uriOf(target.path),
-    at: rangeOf(target, edit),
-    text: edit.text,
+    edits: edits.map((edit) => ({ range: rangeOf(target, edit), text: edit.text })),
     range: contentRange(place.file, place.located),
   };
 }

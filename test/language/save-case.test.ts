@@ -15,8 +15,8 @@ const ECHO = workflow("- { id: echo, kind: Template, template: hi }");
 function added(text, testCase) {
   const held = new Project("/p", {});
   const [first] = held.set("/p/main.agent.yaml", text).documents;
-  const { edit, place } = addCaseTo(first, testCase, held);
-  return { text: applyEdits(text, [edit]), value: place.located.node.value };
+  const { edits, place } = addCaseTo(first, testCase, held);
+  return { text: applyEdits(text, edits), value: place.located.node.value };
 }
 
 describe("saving a run as a test case", () => {
@@ -34,7 +34,7 @@ describe("saving a run as a test case", () => {
 
   it("extends a list in brackets, and refuses broken YAML", () => {
     const listed = (cases) => ECHO + document("Tests", "t", `workflow: main\ncases: ${cases}`);
-    assert.match(added(listed("[{ id: b }]"), testCase).text, /\[\{ id: b \}, \{"id":"a",.*\}\]\n$/);
+    assert.match(added(listed("[{ id: b }]"), testCase).text, /\[\{ id: b \}, \{ id: a, .*\}\]\n$/);
     assert.throws(() => added(listed('[{ id: b }]\ngate: "'), testCase), /cannot be added/);
   });
 

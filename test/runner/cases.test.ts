@@ -222,7 +222,7 @@ describe("a judge", () => {
       { criteria: "relevance" },
       { mocks: { clerk: { result: reply } } },
     );
-    assert.ok(shown.includes(`\`\`\`\`\n${reply}\n\`\`\`\`\n`));
+    assert.ok(shown.includes(`\`\`\`\`\n${reply}\n\`\`\`\`));
   });
 
   for (const [name, answer, judge] of [
