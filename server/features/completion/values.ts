@@ -81,14 +81,15 @@ export function stepOffer(node: Node, types: NameTypes): Offer {
 
 /** The step that the mock at `path` stands in for. */
 function mockedAt(situation: Situation, path: Path): Node | undefined {
+  const at = path[1] === "cases_from" ? 2 : 3;
   const types =
-    situation.probe.document.kind === "Tests" && path[3] === "mocks" ? typesOf(situation) : undefined;
-  return types && stepsById(types.workflow).get(String(path[4]));
+    situation.probe.document.kind === "Tests" && path[at] === "mocks" ? typesOf(situation) : undefined;
+  return types && stepsById(types.workflow).get(String(path[at + 1]));
 }
 
 function toolNameOffers(situation: Situation, path: Path): Offer[] {
   const mocked = mockedAt(situation, path);
-  const { workflow } = situation.probe.document;
+  const workflow = situation.probe.document.workflow ?? typesOf(situation)?.workflow;
   const { names } = toolNamesOf(mocked ? [mocked] : workflow ? stepsOf(workflow) : []);
   return names.map((label) => ({ label, kind: CompletionItemKind.Method }));
 }
