@@ -6,8 +6,8 @@ import { isObject, type JsonObject, own, valueAt } from "../../../language/json.
 import { formsOf, freeKeyOf, helpOf, keysOf, roleIn } from "../../../language/schema/walk.ts";
 import { definitionOf, kindOf, STEP_KINDS } from "../../../language/steps/registry.ts";
 import { knownSignals } from "../../../language/steps/signals.ts";
+import { stepSnippet } from "../../../language/steps/snippet.ts";
 import { readStep } from "../../../language/steps/step.ts";
-import { freeName } from "../../../language/suggest.ts";
 import type { Path } from "../../../language/yaml/tree.ts";
 import { isStepPath, schemaAtPath } from "../../cursor.ts";
 import { SIGNAL_HELP } from "../help.ts";
@@ -67,19 +67,13 @@ function dashWidth(lineHead: string): number {
 export function stepSnippets({ probe, lineHead }: Situation, dash: string): Offer[] {
   const taken = probe.document.workflow ? stepsById(probe.document.workflow) : new Set<string>();
   const indent = " ".repeat(dash.length + dashWidth(lineHead));
-  return STEP_KINDS.map((kind) => {
-    const { help, snippet } = definitionOf(kind);
-    const id = freeName(kind.replaceAll(/(?<=[a-z])[A-Z]/g, "_$&").toLowerCase(), taken);
-    return {
-      label: kind,
-      kind: CompletionItemKind.Snippet,
-      detail: "step",
-      help,
-      snippet: [`${dash}id: \${1:${id}}`, `kind: ${kind}`, ...snippet]
-        .join(`\n${indent}`)
-        .replace(":inner}", `:${freeName(`${id}_step`, taken)}}`),
-    };
-  });
+  return STEP_KINDS.map((kind) => ({
+    label: kind,
+    kind: CompletionItemKind.Snippet,
+    detail: "step",
+    help: definitionOf(kind).help,
+    snippet: dash + stepSnippet(kind, taken).join(`\n${indent}`),
+  }));
 }
 
 function signalOffers(step: JsonObject): Offer[] {
