@@ -2,7 +2,7 @@ import * as vscode from "vscode";
 import { wholeLines } from "./ranges.ts";
 
 /** The group where the file is already open, else one that shows text, so that the graph is not covered. */
-function columnFor(uri: vscode.Uri): vscode.ViewColumn {
+export function columnFor(uri: vscode.Uri): vscode.ViewColumn {
   const groups = vscode.window.tabGroups.all;
   const isText = (tab?: vscode.Tab): boolean => tab?.input instanceof vscode.TabInputText;
   const isFile = ({ input }: vscode.Tab): boolean =>

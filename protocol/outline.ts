@@ -86,6 +86,8 @@ export interface GraphNode {
   about?: string;
   /** The workflow that it runs, which is among the picture's `callees`. */
   callee?: string;
+  /** Where lines can leave it. The port without a signal is for tools. */
+  ports?: { signal?: string; isFailure: boolean }[];
   range: Range;
 }
 

@@ -1,5 +1,6 @@
 /** The extension host and its webviews. A view holds nothing that the host cannot send again. */
 import type { FromEvaluationView, ToEvaluationView } from "./evaluation-view.ts";
+import type { FromCanvas, ToCanvas } from "./canvas.ts";
 import type { ControlAction, Decision, RunEvent } from "./events.ts";
 import type { GraphPicture, GraphReply, WorkflowRef } from "./outline.ts";
 import type { ApprovalState } from "./run-state.ts";
@@ -69,10 +70,12 @@ export interface Reply {
   edits?: Record<number, string>;
 }
 
-export type ToView = ToEvaluationView | RunMessage | GraphMessage | CursorMessage | QuestionsMessage;
+export type ToView =
+  ToEvaluationView | RunMessage | GraphMessage | CursorMessage | QuestionsMessage | ToCanvas;
 
 export type FromView =
   | FromEvaluationView
+  | { type: "canvas"; message: FromCanvas }
   /** The page has loaded, or loaded again, and needs everything. */
   | { type: "ready" }
   | { type: "revealStep"; step: string; focus: boolean }
@@ -92,4 +95,5 @@ export interface SavedGraph {
   workflow: WorkflowRef;
   /** Absent until the user has panned or zoomed. */
   viewport?: { x: number; y: number; zoom: number };
+  isInspecting?: boolean;
 }

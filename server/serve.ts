@@ -15,6 +15,7 @@ import { UserError } from "../language/problems.ts";
 import * as protocol from "../protocol/language-server.ts";
 import { Diagnostics } from "./diagnostics.ts";
 import { caseInsertion } from "./features/add-case.ts";
+import { serveCanvas } from "./features/canvas/requests.ts";
 import { complete } from "./features/completion/complete.ts";
 import { documentSymbols, workspaceSymbols } from "./features/document-symbols.ts";
 import { hover } from "./features/hover.ts";
@@ -196,5 +197,6 @@ export function serve(connection: Connection): void {
     return outlines.flatMap((outline) => outline ?? []).filter(({ suites }) => suites.length > 0);
   });
   serveStarter(connection, workspace);
+  serveCanvas(connection, inFile);
   connection.listen();
 }

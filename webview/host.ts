@@ -1,10 +1,15 @@
 /// <reference types="vscode-webview" />
+import type { FromCanvas } from "../protocol/canvas.ts";
 import type { FromView, SavedGraph, ToView } from "../protocol/webview.ts";
 
 const editor = acquireVsCodeApi<SavedGraph>();
 
 export function send(message: FromView): void {
   editor.postMessage(message);
+}
+
+export function sendFromCanvas(message: FromCanvas): void {
+  send({ type: "canvas", message });
 }
 
 /** Hears the host's messages of one type until the returned function is called. */

@@ -7,6 +7,7 @@ import { reveal } from "../reveal.ts";
 import type { RunList } from "../runs/run-list.ts";
 import { WebviewPage } from "../webview-page.ts";
 import { calleeIn } from "../workflows/reveal-step.ts";
+import { CanvasEditor } from "./canvas-editor.ts";
 import { followCursor } from "./follow-cursor.ts";
 
 export interface GraphParts {
@@ -28,6 +29,7 @@ export class GraphPanel {
   readonly panel: vscode.WebviewPanel;
   private readonly parts: GraphParts;
   private readonly page: WebviewPage;
+  private readonly editor: CanvasEditor;
   private shown: GraphMessage;
   /** Counts requests for the picture, so that the answer to an overtaken one is dropped. */
   private requests = 0;
@@ -38,6 +40,7 @@ export class GraphPanel {
     this.parts = parts;
     this.shown = { type: "graph", workflow, stale: false, problems: [] };
     this.page = new WebviewPage(panel.webview, extensionUri, "graph", (message) => this.hear(message));
+    this.editor = new CanvasEditor(language, this.page, panel);
     const icon = (theme: string): vscode.Uri =>
       vscode.Uri.joinPath(extensionUri, "media", `file-${theme}.svg`);
     panel.iconPath = { light: icon("light"), dark: icon("dark") };
@@ -102,12 +105,21 @@ export class GraphPanel {
     this.turnTo(callee);
   }
 
-  private async hear(message: FromView): Promise<void> {
+  private async hear(message: FromView): Promise<unknown> {
     const { picture, problems, workflow } = this.shown;
     switch (message.type) {
       case "ready":
-        return this.redraw({ scroll: true });
+        return Promise.all([this.redraw({ scroll: true }), this.editor.sendPalette()]);
+      case "canvas":
+        return this.editor.hear(message.message, workflow);
+      case "run":
+        await this.editor.settled;
+        return vscode.commands.executeCommand("agentGraph.run", workflow);
       case "revealStep": {
+        // Selecting a step does not bring back text that the user has put away.
+        const isShown = ({ document }: vscode.TextEditor): boolean =>
+          document.uri.toString() === workflow.uri;
+        if (!message.focus && !vscode.window.visibleTextEditors.some(isShown)) return undefined;
         const node = picture?.nodes.find(({ id }) => id === message.step);
         return node && reveal(toLocation(workflow.uri, node.range), message);
       }
@@ -122,6 +134,7 @@ export class GraphPanel {
         return vscode.commands.executeCommand("agentGraph.showTrace", run?.ref);
       }
       default:
+        return undefined;
     }
   }
 }

@@ -1,6 +1,6 @@
 import { parse } from "yaml";
 import { stepsById, stepsOf, withHolders } from "../graph/workflow.ts";
-import { isObject, type JsonObject } from "../json.ts";
+import { isObject, type JsonObject, toText } from "../json.ts";
 import { UserError } from "../problems.ts";
 import { END } from "../steps/definition.ts";
 import { definitionOf, kindOf } from "../steps/registry.ts";
@@ -56,7 +56,7 @@ export function deleteSteps(draft: Draft, ids: string[]): void {
   const gone = new Set<unknown>(
     nodes.filter((node) => withHolders(node).some((one) => chosen.has(one))).map(({ id }) => id),
   );
-  const stays = (id: unknown): id is string => !gone.has(id);
+  const stays = (id: unknown): boolean => !gone.has(id);
   for (const node of nodes) {
     if (gone.has(node.id)) {
       draft.prune([...LAYOUT, node.id]);
@@ -73,7 +73,7 @@ export function deleteSteps(draft: Draft, ids: string[]): void {
     removeTools(draft, node, gone);
   }
   for (const key of ["start", "on_error"]) {
-    const named = draft.list(["spec", key]);
+    const named = draft.list(["spec", key]).map(toText);
     if (!named.every(stays)) draft.setNames(["spec", key], named.filter(stays));
   }
   // Inner lists and later steps first, so that the paths of the others still hold.

@@ -7,6 +7,7 @@ import { END } from "../../language/steps/definition.ts";
 import { offerOf } from "../../language/steps/tools.ts";
 import { childrenOf, type Located, locate, type Path } from "../../language/yaml/tree.ts";
 import { type GraphNode, SUPERVISOR_ID, toolId } from "../../protocol/outline.ts";
+import { portsOf } from "./canvas/ports.ts";
 import { contentRange } from "./outline.ts";
 import { isNote, offerLabel, stepLabel, supervisorLabel, textOf } from "./picture-labels.ts";
 
@@ -68,6 +69,7 @@ export class DrawnNodes {
         holder: list.holder?.id,
         start: body?.start.map((first) => first.id),
         tool,
+        ports: portsOf(node),
         about: isAside && isNote(step) ? nearestInFlow(node)?.id : undefined,
       },
       this.at(node.path),

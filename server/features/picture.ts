@@ -79,12 +79,14 @@ function stepFinder(document: Document, items: Located[]): (offset: number) => s
   };
 }
 
-export function graphOf({ file, project }: Opened, name: string, index: number): GraphReply {
+export function workflowNamed(file: DocumentFile, name: string, index: number): Document | undefined {
   const workflows = workflowsIn(file);
-  const document =
-    workflows.find((candidate) => candidate.name === name) ??
-    workflows[index] ??
-    file.documents.find(({ kind }) => !kind);
+  // Two may share a name while one is a fresh copy of the other.
+  return [workflows[index], ...workflows].find((candidate) => candidate?.name === name) ?? workflows[index];
+}
+
+export function graphOf({ file, project }: Opened, name: string, index: number): GraphReply {
+  const document = workflowNamed(file, name, index) ?? file.documents.find(({ kind }) => !kind);
   return document ? graphOfDocument(document, project) : { problems: [] };
 }
 

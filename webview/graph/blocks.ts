@@ -8,6 +8,7 @@ const ROW_GAP = 10;
 export interface Block extends Size {
   id: string;
   pinned?: Point;
+  follows?: string;
   /** With its frame, if it has one. */
   outline: Size;
   inner?: Layout;

@@ -1,26 +1,40 @@
-import { Background, MiniMap, Panel, ReactFlow } from "@xyflow/react";
-import { type KeyboardEvent, type ReactNode, useEffect, useEffectEvent, useMemo } from "react";
+import {
+  Background,
+  type FinalConnectionState,
+  MiniMap,
+  Panel,
+  ReactFlow,
+  useReactFlow,
+} from "@xyflow/react";
+import { type ReactNode, useEffect, useEffectEvent, useMemo, useState } from "react";
 import type { CursorMessage, GraphMessage } from "../../protocol/webview.ts";
-import { send } from "../host.ts";
+import { send, sendFromCanvas } from "../host.ts";
 import { IconButton } from "../icons.tsx";
 import type { ShownRun } from "../shown-run.ts";
-import { shapeId } from "./diagram.ts";
-import { toEdges, toFrames, toNodes } from "./elements.ts";
+import { focusStep, KEYBOARD_HELP, onCanvasKey } from "./editing/canvas-keys.ts";
+import { edit } from "./editing/changes.ts";
+import { connection } from "./editing/gestures.ts";
+import { GRID } from "./editing/moving.ts";
+import { portOf } from "./editing/ports.tsx";
+import type { Editing } from "./editing/use-editing.ts";
+import { useMoving } from "./editing/use-moving.ts";
+import { toEdges, toFrames, toGroups, toNodes } from "./elements.ts";
 import type { Scene } from "./layout-queue.ts";
-import { ARROW_KEYS, neighbour } from "./neighbour.ts";
-import { FrameNode, MarkerNode, StepNode } from "./nodes.tsx";
+import { FrameNode, GroupNode, MarkerNode, StepNode } from "./nodes.tsx";
 import { RouteEdge } from "./route-edge.tsx";
 import { runPath, stepToWatch } from "./run-path.ts";
+import { toSvg } from "./svg.ts";
+import { type Point, STEP_WIDTH } from "./topology.ts";
 import { useCamera } from "./use-camera.ts";
 import { MIN_ZOOM } from "./viewport.ts";
 
-const NODE_TYPES = { step: StepNode, marker: MarkerNode, frame: FrameNode };
+const NODE_TYPES = { step: StepNode, marker: MarkerNode, frame: FrameNode, cluster: GroupNode };
 const EDGE_TYPES = { route: RouteEdge };
-const KEYBOARD_HELP = "Press Enter to go to this step's lines, or an arrow key to go to another step.";
 const ARIA_LABELS = {
   "node.a11yDescription.default": KEYBOARD_HELP,
   "node.a11yDescription.keyboardDisabled": KEYBOARD_HELP,
 };
+const SNAP_GRID: [number, number] = [GRID, GRID];
 const SHAPES_WORTH_A_MAP = 30;
 
 interface CanvasProps {
@@ -28,16 +42,48 @@ interface CanvasProps {
   scene: Scene;
   run: ShownRun | undefined;
   cursor: CursorMessage | undefined;
+  editing: Editing;
 }
 
-export function Canvas({ graph, scene, run, cursor }: CanvasProps): ReactNode {
-  const camera = useCamera(graph.workflow, scene.layout);
+export function Canvas({ graph, scene, run, cursor, editing }: CanvasProps): ReactNode {
+  const { selection } = editing;
+  const flow = useReactFlow();
+  const moving = useMoving(scene);
+  const { layout } = moving;
+  const camera = useCamera(graph.workflow, layout);
+  const [wantsMap, setWantsMap] = useState<boolean>();
   const path = useMemo(() => runPath(run), [run]);
-  const edges = useMemo(() => toEdges(scene, path), [scene, path]);
-  const nodes = useMemo(
-    () => [...toFrames(scene), ...toNodes(scene, path, graph.problems, cursor?.step, run?.agents.supervised)],
-    [scene, run, path, graph.problems, cursor?.step],
+  const restingEdges = useMemo(() => toEdges(scene, path), [scene, path]);
+  const restingNodes = useMemo(
+    () => toNodes(scene, path, graph.problems, run?.agents.supervised),
+    [scene, run, path, graph.problems],
   );
+  const scenery = useMemo(
+    () => [...toFrames({ ...scene, layout }), ...toGroups({ ...scene, layout })],
+    [scene, layout],
+  );
+  // Only what is selected or moved is a new object, so a drag or a click redraws nothing else.
+  const nodes = useMemo(
+    () => [
+      ...scenery,
+      ...restingNodes.map((node) => {
+        const [box, selected] = [layout.boxes.get(node.id), selection.ids.has(node.id)];
+        const isResting = !box || (box === scene.layout.boxes.get(node.id) && !selected);
+        return isResting ? node : { ...node, selected, position: { x: box.x, y: box.y } };
+      }),
+    ],
+    [scene, scenery, restingNodes, layout, selection.ids],
+  );
+  const edges = useMemo(
+    () =>
+      restingEdges.map((edge) => {
+        const [line, selected] = [layout.lines.get(edge.id), selection.ids.has(edge.id)];
+        if (!line || !edge.data || (line === edge.data.line && !selected)) return edge;
+        return { ...edge, selected, data: { ...edge.data, line } };
+      }),
+    [restingEdges, layout, selection.ids],
+  );
+  const hasMap = wantsMap ?? nodes.length > SHAPES_WORTH_A_MAP;
 
   const show = useEffectEvent(camera.show);
   const watched = stepToWatch(run, path);
@@ -48,32 +94,37 @@ export function Canvas({ graph, scene, run, cursor }: CanvasProps): ReactNode {
     if (watched !== undefined) show(watched);
   }, [watched]);
 
-  function onKeyDown(event: KeyboardEvent<HTMLElement>): void {
-    if (event.ctrlKey || event.metaKey || event.altKey) return;
-    const zoom = { "+": camera.zoomIn, "=": camera.zoomIn, "-": camera.zoomOut, "0": camera.fit }[event.key];
-    if (zoom) return zoom();
+  useEffect(() => {
+    const step = selection.arrived?.step;
+    if (step === undefined) return undefined;
+    show(step);
+    send({ type: "revealStep", step, focus: false });
+    // React Flow draws the node one frame later. A field that the user has gone on to keeps the focus.
+    const frame = requestAnimationFrame(() => {
+      if (document.hasFocus() && !document.activeElement?.closest(".inspector, .palette")) focusStep(step);
+    });
+    return () => cancelAnimationFrame(frame);
+  }, [selection.arrived]);
 
-    const steps = nodes.filter((node) => node.type === "step");
-    const focused = steps.find(
-      ({ id }) => event.target instanceof HTMLElement && id === event.target.dataset.id,
-    );
-    const direction = ARROW_KEYS[event.key];
-    if (focused && (event.key === "Enter" || event.key === " ")) {
-      event.preventDefault();
-      send({ type: "revealStep", step: focused.data.step.id, focus: event.key === "Enter" });
-    } else if (event.key === "o" && focused?.data.step.callee !== undefined) {
-      event.preventDefault();
-      send({ type: "openWorkflow", name: focused.data.step.callee });
-    } else if (direction) {
-      event.preventDefault();
-      const next = focused
-        ? neighbour(scene, focused.data.step.id, direction)
-        : (cursor?.step ?? steps[0]?.data.step.id);
-      if (next === undefined) return;
-      camera.show(next);
-      const selector = `[data-id="${CSS.escape(shapeId(next))}"]`;
-      event.currentTarget.querySelector<HTMLElement>(selector)?.focus({ preventScroll: true });
-    }
+  function cornerAt({ clientX, clientY }: { clientX: number; clientY: number }): Point {
+    const { x, y } = flow.screenToFlowPosition({ x: clientX, y: clientY }, { snapToGrid: true });
+    return { x: x - STEP_WIDTH / 2, y };
+  }
+
+  /** The whole of a step takes a line, and the empty canvas offers a new step. */
+  function onConnectEnd(event: MouseEvent | TouchEvent, { fromHandle }: FinalConnectionState): void {
+    const pointer = "changedTouches" in event ? event.changedTouches[0] : event;
+    const under = pointer && document.elementFromPoint(pointer.clientX, pointer.clientY);
+    if (!under || !graph.picture || !fromHandle) return;
+    const id = under.closest<HTMLElement>(".react-flow__node")?.dataset.id;
+    const [from, target] = [portOf(fromHandle.id), scene.diagram.shapes.find((shape) => shape.id === id)];
+    if (id === fromHandle.nodeId) return;
+    if (from && target) edit(...connection(graph.picture, from, target));
+    else if (from && under.closest(".react-flow__pane")) {
+      const isPlacedByHand = graph.picture.nodes.some((node) => node.id === from.step && node.position);
+      editing.openPalette({ from, position: isPlacedByHand && from.signal ? cornerAt(pointer) : undefined });
+    } else if (target?.type === "step" && !target.step.role && target.within === undefined)
+      edit({ type: "set", path: ["spec", "start"], value: target.step.id });
   }
 
   return (
@@ -86,11 +137,14 @@ export function Canvas({ graph, scene, run, cursor }: CanvasProps): ReactNode {
       nodeTypes={NODE_TYPES}
       edgeTypes={EDGE_TYPES}
       ariaLabelConfig={ARIA_LABELS}
-      // The text's cursor decides what is selected.
-      elementsSelectable={false}
       nodesDraggable={false}
-      nodesConnectable={false}
+      nodeDragThreshold={4}
+      snapToGrid
+      snapGrid={SNAP_GRID}
+      connectOnClick={false}
+      connectionDragThreshold={4}
       edgesFocusable={false}
+      disableKeyboardA11y
       deleteKeyCode={null}
       panActivationKeyCode={null}
       panOnScroll
@@ -98,19 +152,55 @@ export function Canvas({ graph, scene, run, cursor }: CanvasProps): ReactNode {
       zoomOnDoubleClick={false}
       minZoom={MIN_ZOOM}
       attributionPosition="bottom-left"
-      onKeyDown={onKeyDown}
+      onKeyDown={(event) => onCanvasKey(event, { scene, camera, editing, moving })}
       onMoveEnd={(userEvent) => userEvent && camera.hold()}
-      onNodeClick={({ detail: clicks }, node) => {
-        if (node.type === "step") send({ type: "revealStep", step: node.data.step.id, focus: clicks > 1 });
+      onNodesChange={(changes) => {
+        selection.mark(changes.getByType("select"));
+        moving.drag(
+          changes.getByType("position").flatMap(({ id, position }) => (position ? [[id, position]] : [])),
+        );
+      }}
+      onEdgesChange={(changes) => selection.mark(changes.getByType("select"))}
+      onNodeDragStop={(_event, _node, dragged) =>
+        moving.drop(dragged.map(({ id, position }) => [id, position]))
+      }
+      onConnectEnd={onConnectEnd}
+      onPaneClick={(event) => event.detail === 2 && editing.openPalette({ position: cornerAt(event) })}
+      onNodeClick={({ detail: clicks, target, ctrlKey, metaKey }, node) => {
+        const from = portOf((target as Element).closest<HTMLElement>(".port")?.dataset.port);
+        if (from) editing.openPalette({ from });
+        else if (node.type === "cluster") selection.select(node.data.members);
+        else if (node.type === "step" && !ctrlKey && !metaKey) {
+          selection.select([node.id]);
+          send({ type: "revealStep", step: node.data.step.id, focus: clicks > 1 });
+        }
       }}
     >
-      <Background gap={20} />
+      <Background gap={2 * GRID} />
       <Panel position="top-left" className="zoom-buttons">
         <IconButton icon="zoom-in" label="Zoom In (+)" onClick={camera.zoomIn} />
         <IconButton icon="zoom-out" label="Zoom Out (-)" onClick={camera.zoomOut} />
         <IconButton icon="screen-full" label="Fit to View (0)" onClick={camera.fit} />
+        <IconButton
+          icon="map"
+          label={hasMap ? "Hide the Overview" : "Show the Overview"}
+          onClick={() => setWantsMap(!hasMap)}
+        />
+        <hr />
+        <IconButton
+          icon="type-hierarchy"
+          label="Lay Out Automatically"
+          onClick={() => edit({ type: "autoLayout" })}
+        />
+        <IconButton
+          icon="export"
+          label="Export as SVG"
+          onClick={() => sendFromCanvas({ type: "exportSvg", svg: toSvg(scene) })}
+        />
       </Panel>
-      {nodes.length > SHAPES_WORTH_A_MAP && <MiniMap pannable style={{ width: 90, height: 140 }} />}
+      {hasMap && (
+        <MiniMap pannable nodeClassName={({ type }) => `map-${type}`} style={{ width: 90, height: 140 }} />
+      )}
     </ReactFlow>
   );
 }

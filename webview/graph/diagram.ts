@@ -3,12 +3,21 @@ import { type GraphEdge, type GraphNode, type GraphPicture, toolId } from "../..
 /** `each` is where inline steps start. */
 export type MarkerType = "start" | "each" | "end" | "on-error";
 
+export const MARKER_NAMES: Record<MarkerType, string> = {
+  start: "START",
+  each: "EACH",
+  end: "END",
+  "on-error": "ON ERROR",
+};
+
 export type Shape = {
   id: string;
   /** The shape whose frame it is in. */
   within?: string;
   /** The shape that it hangs off, outside the flow. */
   beside?: string;
+  /** The step whose END it is, and that it moves with. */
+  follows?: string;
 } & ({ type: "step"; step: GraphNode } | { type: MarkerType });
 
 /** One line for all the routes of one type between two shapes, or from an agent to a tool. */
@@ -50,8 +59,8 @@ export function linkLabel({ signals }: Link): string {
 export function toDiagram(picture: GraphPicture): Diagram {
   const shapes = new Map<string, Shape>();
   const links = new Map<string, Link>();
-  const marker = (type: MarkerType, id: string = type, within?: string): string => {
-    shapes.set(id, { id, type, within });
+  const marker = (type: MarkerType, id: string = type, within?: string, follows?: string): string => {
+    shapes.set(id, { id, type, within, follows });
     return id;
   };
   const connect = (link: Omit<Link, "id">): void => {
@@ -89,7 +98,7 @@ export function toDiagram(picture: GraphPicture): Diagram {
     // The bottom of a frame already says that its last step ends there.
     if (to === "END" && within !== undefined && signal === "default") continue;
     // Each step gets an END of its own: lines to a shared one would cross the whole picture.
-    if (to === "END") connect({ ...route, target: marker("end", `end:${from}`, within) });
+    if (to === "END") connect({ ...route, target: marker("end", `end:${from}`, within, route.source) });
     else if (exists(to)) connect({ ...route, target: shapeId(to), to });
   }
   if (picture.onError !== undefined && exists(picture.onError)) {

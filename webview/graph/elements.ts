@@ -4,6 +4,8 @@ import type { GraphNode, GraphProblem } from "../../protocol/outline.ts";
 import { STATUSES } from "../../protocol/statuses.ts";
 import type { GraphMessage } from "../../protocol/webview.ts";
 import { type Link, type MarkerType, pathId } from "./diagram.ts";
+import { isMovable } from "./editing/gestures.ts";
+import { groupBoxes } from "./groups.ts";
 import type { Scene } from "./layout-queue.ts";
 import { type RunPath, type StepProgress, wasTaken } from "./run-path.ts";
 import type { Box, Line } from "./topology.ts";
@@ -20,7 +22,16 @@ export type StepElement = Node<
 >;
 export type MarkerElement = Node<{ marker: MarkerType; reached: boolean }, "marker">;
 export type FrameElement = Node<Record<string, never>, "frame">;
+export type GroupElement = Node<{ name: string; members: string[] }, "cluster">;
 export type RouteElement = Edge<{ link: Link; line: Line; taken: boolean }, "route">;
+
+/** Clicks and drags go through it, to the canvas. */
+const SCENERY = {
+  focusable: false,
+  selectable: false,
+  zIndex: -1,
+  style: { pointerEvents: "none" },
+} as const;
 
 function describe({ step, problems, progress }: StepElement["data"]): string {
   const status = progress ? [STATUSES[progress.status].label] : [];
@@ -56,8 +67,16 @@ export function toFrames({ layout }: Scene): FrameElement[] {
     ...placedAt(`frame:${id}`, box),
     type: "frame",
     data: {},
-    focusable: false,
-    zIndex: -1,
+    ...SCENERY,
+  }));
+}
+
+export function toGroups({ diagram, layout }: Scene): GroupElement[] {
+  return groupBoxes(diagram, layout).map(({ id, name, members, ...box }) => ({
+    ...placedAt(id, box),
+    type: "cluster",
+    data: { name, members },
+    ...SCENERY,
   }));
 }
 
@@ -65,7 +84,6 @@ export function toNodes(
   { diagram, layout }: Scene,
   path: RunPath,
   problems: GraphMessage["problems"],
-  selectedStep: string | undefined,
   supervisorActions: string[] | undefined,
 ): (StepElement | MarkerElement)[] {
   const problemsOf = Map.groupBy(problems, (problem) => problem.step);
@@ -77,7 +95,7 @@ export function toNodes(
     const placed = placedAt(shape.id, box);
     if (shape.type !== "step") {
       const data = { marker: shape.type, reached: reached.has(shape.id) };
-      return [{ ...placed, type: "marker", data, focusable: false }];
+      return [{ ...placed, type: "marker", data, focusable: false, selectable: false }];
     }
     const { step } = shape;
     const data = {
@@ -87,7 +105,6 @@ export function toNodes(
       isHolder: layout.frames.has(shape.id),
       actions: step.role === "supervisor" ? supervisorActions : undefined,
     };
-    const selected = step.id === selectedStep;
-    return [{ ...placed, type: "step", data, selected, ariaRole: "button", ariaLabel: describe(data) }];
+    return [{ ...placed, type: "step", data, draggable: isMovable(shape), ariaLabel: describe(data) }];
   });
 }

@@ -1,13 +1,19 @@
 import { ReactFlowProvider } from "@xyflow/react";
 import { type ReactNode, useEffect, useState } from "react";
+import type { PaletteItem } from "../../protocol/canvas.ts";
 import { isLive } from "../../protocol/run-state.ts";
 import type { CursorMessage, GraphMessage } from "../../protocol/webview.ts";
 import { listen, send } from "../host.ts";
-import { IconButton } from "../icons.tsx";
+import { Icon, IconButton } from "../icons.tsx";
 import { RunBadge } from "../run-badge.tsx";
 import type { ShownRun } from "../shown-run.ts";
+import { Button } from "../toolkit.ts";
 import { useRun } from "../use-run.ts";
 import { Canvas } from "./canvas.tsx";
+import { onHistoryKey } from "./editing/history-keys.ts";
+import { Palette } from "./editing/palette.tsx";
+import { useEditing } from "./editing/use-editing.ts";
+import { Inspector } from "./inspector/inspector.tsx";
 import { ProblemBar } from "./problems.tsx";
 import { saveWorkflow, workflowKey } from "./use-camera.ts";
 import { useScene } from "./use-scene.ts";
@@ -16,12 +22,37 @@ interface WorkflowProps {
   graph: GraphMessage;
   run: ShownRun | undefined;
   cursor: CursorMessage | undefined;
+  palette: PaletteItem[];
 }
 
-function Workflow({ graph, run: latest, cursor }: WorkflowProps): ReactNode {
+function BarButton(props: {
+  icon: string;
+  label: string;
+  isPressed?: boolean;
+  onClick: () => void;
+}): ReactNode {
+  const { icon, label, isPressed, onClick } = props;
+  return (
+    <button
+      type="button"
+      className="bar-button"
+      aria-label={label}
+      title={label}
+      aria-pressed={isPressed}
+      onClick={onClick}
+    >
+      <Icon name={icon} />
+      <span>{label}</span>
+    </button>
+  );
+}
+
+function Workflow({ graph, run: latest, cursor, palette }: WorkflowProps): ReactNode {
   const [cleared, clear] = useState<string>();
   const run = latest?.id === cleared ? undefined : latest;
   const { scene, failed } = useScene(graph.picture);
+  const editing = useEditing(graph.picture, scene?.diagram, cursor);
+  const { isInspecting, placement } = editing;
   return (
     <>
       <header className="bar">
@@ -36,19 +67,43 @@ function Workflow({ graph, run: latest, cursor }: WorkflowProps): ReactNode {
         {run && !isLive(run.state.status) && (
           <IconButton icon="clear-all" label="Clear the Run's Path" onClick={() => clear(run.id)} />
         )}
+        <BarButton icon="add" label="Add Step" onClick={() => editing.openPalette()} />
+        <BarButton
+          icon="settings"
+          label="Settings"
+          isPressed={isInspecting}
+          onClick={() => editing.inspect(!isInspecting)}
+        />
+        <BarButton icon="play" label="Run" onClick={() => send({ type: "run" })} />
       </header>
-      <div className="canvas" data-stale={graph.stale}>
-        {scene && (
-          <ReactFlowProvider>
-            <Canvas graph={graph} scene={scene} run={run} cursor={cursor} />
-          </ReactFlowProvider>
+      <div className="workbench">
+        <div className="canvas" data-stale={graph.stale}>
+          {scene && (
+            <ReactFlowProvider>
+              <Canvas graph={graph} scene={scene} run={run} cursor={cursor} editing={editing} />
+            </ReactFlowProvider>
+          )}
+          {!graph.picture && (
+            <p className="empty">The graph appears once this workflow's YAML can be read.</p>
+          )}
+          {graph.picture?.nodes.length === 0 && (
+            <div className="empty">
+              This workflow has no steps yet.
+              <Button onClick={() => editing.openPalette()}>Add the First Step</Button>
+            </div>
+          )}
+          {failed && !scene && <p className="empty">This graph could not be laid out.</p>}
+          <ProblemBar problems={graph.problems} stale={scene !== undefined && (graph.stale || failed)} />
+        </div>
+        {isInspecting && <Inspector graph={graph} editing={editing} />}
+        {placement && (
+          <Palette
+            items={palette}
+            from={placement.from}
+            onChoose={editing.add}
+            onClose={editing.closePalette}
+          />
         )}
-        {!graph.picture && <p className="empty">The graph appears once this workflow's YAML can be read.</p>}
-        {graph.picture?.nodes.length === 0 && (
-          <p className="empty">Steps appear here as you add them to spec.steps.</p>
-        )}
-        {failed && !scene && <p className="empty">This graph could not be laid out.</p>}
-        <ProblemBar problems={graph.problems} stale={scene !== undefined && (graph.stale || failed)} />
       </div>
     </>
   );
@@ -57,9 +112,19 @@ function Workflow({ graph, run: latest, cursor }: WorkflowProps): ReactNode {
 export function GraphView(): ReactNode {
   const [graph, setGraph] = useState<GraphMessage>();
   const [cursor, setCursor] = useState<CursorMessage>();
+  const [palette, setPalette] = useState<PaletteItem[]>([]);
   const run = useRun();
+  useEffect(() => listen("palette", ({ items }) => setPalette(items)), []);
+  useEffect(() => {
+    document.addEventListener("keydown", onHistoryKey);
+    return () => document.removeEventListener("keydown", onHistoryKey);
+  }, []);
   useEffect(() => listen("cursor", setCursor), []);
   useEffect(() => listen("graph", setGraph), []);
   useEffect(() => graph && saveWorkflow(graph.workflow), [graph]);
-  return graph && <Workflow key={workflowKey(graph.workflow)} graph={graph} run={run} cursor={cursor} />;
+  return (
+    graph && (
+      <Workflow key={workflowKey(graph.workflow)} graph={graph} run={run} cursor={cursor} palette={palette} />
+    )
+  );
 }

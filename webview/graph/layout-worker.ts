@@ -1,4 +1,5 @@
-import { layOut } from "./layout.ts";
+import { layOut, type Rankings } from "./layout.ts";
 import type { Topology } from "./topology.ts";
 
-addEventListener("message", ({ data }: MessageEvent<Topology>) => postMessage(layOut(data)));
+const rankings: Rankings = new Map();
+addEventListener("message", ({ data }: MessageEvent<Topology>) => postMessage(layOut(data, rankings)));

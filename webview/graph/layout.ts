@@ -3,6 +3,8 @@ import { type Block, blockOf, placeBlock, roomFor } from "./blocks.ts";
 import { leadIn, lineBetween, lineToTool, loopBeside, Ports } from "./lines.ts";
 import { around, type Box, type Layout, type Line, type Point, type Topology } from "./topology.ts";
 
+const END_GAP = 40;
+
 type Ranked = Graph<GraphLabel, NodeLabel, EdgeLabel>;
 type Connection = Topology["lines"][number];
 
@@ -10,6 +12,9 @@ type Connection = Topology["lines"][number];
 function edgeOf({ id, source, target, back }: Connection): { v: string; w: string; name: string } {
   return back ? { v: target, w: source, name: id } : { v: source, w: target, name: id };
 }
+
+/** The last layout's rankings, by what each was made from. Moving a step by hand then costs none. */
+export type Rankings = Map<string, Ranked>;
 
 function rank(blocks: Block[], lines: Connection[]): Ranked {
   const graph: Ranked = new Graph({ multigraph: true });
@@ -23,10 +28,10 @@ function rank(blocks: Block[], lines: Connection[]): Ranked {
 }
 
 /** One list of steps, whose inline lists are laid out already. */
-function layOutList(blocks: Block[], allLines: Connection[]): Layout {
+function layOutList(blocks: Block[], allLines: Connection[], rankOnce: typeof rank): Layout {
   const byId = new Map(blocks.map((block) => [block.id, block]));
   const routes = allLines.filter(({ source, target }) => byId.has(source) && byId.has(target));
-  const graph = rank(blocks, routes);
+  const graph = rankOnce(blocks, routes);
   // Measured from the first step, the picture grows around its top instead of sliding sideways.
   const origin: Partial<Point> = blocks[0] ? graph.node(blocks[0].id) : {};
   const place = ({ x = 0, y = 0 }: Partial<Point>): Point => ({
@@ -38,10 +43,18 @@ function layOutList(blocks: Block[], allLines: Connection[]): Layout {
   const { boxes, frames, lines } = placed;
   /** A block stretched to the end of what hangs off it, so that routes pass that before they turn. */
   const stems = new Map<string, Box>();
+  const pinOf = ({ pinned, follows, width }: Block): Point | undefined => {
+    const step = follows === undefined ? undefined : byId.get(follows);
+    if (!step?.pinned) return pinned;
+    return {
+      x: step.pinned.x + (step.outline.width - width) / 2,
+      y: step.pinned.y + roomFor(step).height + END_GAP,
+    };
+  };
   for (const block of blocks) {
     const { x, y } = place(graph.node(block.id));
     const { height } = roomFor(block);
-    const corner = block.pinned ?? { x: x - block.outline.width / 2, y: y - height / 2 };
+    const corner = pinOf(block) ?? { x: x - block.outline.width / 2, y: y - height / 2 };
     placeBlock(block, corner, placed);
     stems.set(block.id, { ...corner, width: block.outline.width, height });
   }
@@ -78,11 +91,19 @@ function layOutList(blocks: Block[], allLines: Connection[]): Layout {
   return { ...placed, bounds: around([...boxes.values(), ...frames.values(), ...labels]) };
 }
 
-export function layOut({ boxes, lines }: Topology): Layout {
+export function layOut({ boxes, lines }: Topology, rankings: Rankings = new Map()): Layout {
+  const earlier = new Map(rankings);
+  rankings.clear();
+  const rankOnce: typeof rank = (blocks, routes) => {
+    const key = JSON.stringify([blocks.map((block) => [block.id, roomFor(block)]), routes]);
+    const graph = earlier.get(key) ?? rank(blocks, routes);
+    rankings.set(key, graph);
+    return graph;
+  };
   const columns = Map.groupBy(boxes, ({ beside }) => beside);
   const lists = Map.groupBy(columns.get(undefined) ?? [], ({ within }) => within);
   const listIn = (holder: string | undefined): Layout =>
-    layOutList((lists.get(holder) ?? []).map(measure), lines);
+    layOutList((lists.get(holder) ?? []).map(measure), lines, rankOnce);
   const measure = (box: Topology["boxes"][number]): Block =>
     blockOf(box, lists.has(box.id) ? listIn(box.id) : undefined, (columns.get(box.id) ?? []).map(measure));
   return listIn(undefined);

@@ -4,17 +4,11 @@ import type { GraphProblem } from "../../protocol/outline.ts";
 import { formatDuration } from "../../protocol/trace-text.ts";
 import { send } from "../host.ts";
 import { Icon, IconButton, StatusIcon } from "../icons.tsx";
-import type { MarkerType } from "./diagram.ts";
-import type { MarkerElement, StepElement } from "./elements.ts";
+import { MARKER_NAMES } from "./diagram.ts";
+import { StartPort, StepPorts } from "./editing/ports.tsx";
+import type { GroupElement, MarkerElement, StepElement } from "./elements.ts";
 import { worstOf } from "./problems.tsx";
 import type { StepProgress } from "./run-path.ts";
-
-const MARKER_NAMES: Record<MarkerType, string> = {
-  start: "START",
-  each: "EACH",
-  end: "END",
-  "on-error": "ON ERROR",
-};
 
 /** React Flow draws an edge only between handles. */
 const handles = (
@@ -94,6 +88,15 @@ export function StepNode({ data }: NodeProps<StepElement>): ReactNode {
       <span className="step-detail">{role === "note" ? summary : role === "entry" ? kind : detail}</span>
       <ProblemBadge problems={problems} />
       {handles}
+      <StepPorts step={step} />
+    </div>
+  );
+}
+
+export function GroupNode({ data }: NodeProps<GroupElement>): ReactNode {
+  return (
+    <div className="group-box">
+      <span title={data.name}>{data.name}</span>
     </div>
   );
 }
@@ -107,6 +110,7 @@ export function MarkerNode({ data: { marker, reached } }: NodeProps<MarkerElemen
     <div className="marker" data-marker={marker} data-reached={reached}>
       {MARKER_NAMES[marker]}
       {handles}
+      {marker === "start" && <StartPort />}
     </div>
   );
 }

@@ -15,7 +15,7 @@ export type Box = Point & Size;
 
 /** All that a layout depends on. Sizes are fixed, so that editing a step's settings moves nothing. */
 export interface Topology {
-  boxes: (Size & Pick<Shape, "id" | "within" | "beside"> & { pinned?: Point })[];
+  boxes: (Size & Pick<Shape, "id" | "within" | "beside" | "follows"> & { pinned?: Point })[];
   lines: { id: string; source: string; target: string; back: boolean; label: Size }[];
 }
 
@@ -70,6 +70,7 @@ export function topologyOf({ shapes, links }: Diagram): Topology {
       id: shape.id,
       within: shape.within,
       beside: shape.beside,
+      follows: shape.follows,
       ...SIZES[shape.type === "step" ? (shape.step.role ?? "step") : shape.type],
       pinned: shape.type === "step" && shape.within === undefined ? shape.step.position : undefined,
     })),

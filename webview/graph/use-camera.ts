@@ -25,7 +25,7 @@ function savedViewport(workflow: WorkflowRef): SavedGraph["viewport"] {
 }
 
 export function saveWorkflow(workflow: WorkflowRef): void {
-  saveGraph({ workflow, viewport: savedViewport(workflow) });
+  saveGraph({ ...savedGraph(), workflow, viewport: savedViewport(workflow) });
 }
 
 /** Frames the picture when it opens or its pane is resized, and never because it was edited. */
@@ -50,7 +50,7 @@ export function useCamera(workflow: WorkflowRef, layout: Layout): Camera {
     if (drawable && width > 0 && height > 0) frame();
   }, [drawable, width, height]);
 
-  const hold = (): void => saveGraph({ workflow, viewport: flow.getViewport() });
+  const hold = (): void => saveGraph({ ...savedGraph(), workflow, viewport: flow.getViewport() });
   return {
     hold,
     show: (step) => {
@@ -60,7 +60,7 @@ export function useCamera(workflow: WorkflowRef, layout: Layout): Camera {
       if (savedViewport(workflow)) hold();
     },
     fit: () => {
-      saveGraph({ workflow });
+      saveGraph({ ...savedGraph(), workflow, viewport: undefined });
       void flow.setViewport(fitAll(layout.bounds, pane));
     },
     zoomIn: () => void flow.zoomIn().then(hold),

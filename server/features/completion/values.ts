@@ -5,7 +5,7 @@ import { DOCUMENT_KINDS, DOCUMENT_SCHEMAS } from "../../../language/documents/re
 import type { NameTypes } from "../../../language/graph/name-types.ts";
 import { stepsById, stepsOf, withHolders } from "../../../language/graph/workflow.ts";
 import { isObject, toText, valueAt } from "../../../language/json.ts";
-import { isResourceKind } from "../../../language/project/document.ts";
+import { type Document, isResourceKind } from "../../../language/project/document.ts";
 import type { ResourceKind } from "../../../language/schema/roles.ts";
 import type { Project } from "../../../language/project/project.ts";
 import { describeType, fieldsOf, typeAt, type ValueType } from "../../../language/schema/types.ts";
@@ -94,8 +94,12 @@ function toolNameOffers(situation: Situation, path: Path): Offer[] {
   return names.map((label) => ({ label, kind: CompletionItemKind.Method }));
 }
 
+export function namableFiles(project: Project): string[] {
+  return [...(project.allPaths ?? [])].filter((path) => !isYamlPath(path) && !pathFault(path)).sort();
+}
+
 function fileOffers({ project, probe: { before }, lineHead }: Situation): Offer[] {
-  const paths = [...(project.allPaths ?? [])].filter((path) => !isYamlPath(path) && !pathFault(path)).sort();
+  const paths = namableFiles(project);
   const replaces = lineHead.endsWith(before) ? before : undefined;
   return narrowed(paths, before, (path) => path).map((label) => ({
     label,
@@ -133,15 +137,26 @@ export function fieldOffers(situation: Situation, path: Path): Offer[] {
   return mocked && result !== -1 ? typedFields(typeAt(types.ofResult(mocked), path.slice(result + 1))) : [];
 }
 
-function resourceOffers(kind: ResourceKind, { probe, project, typed }: Situation): Offer[] {
-  const near = probe.document.file.documents.filter((document) => document.kind === kind);
-  const all = new Map(
+/** The documents that the reference at `path` could name. */
+export function namableResources(
+  kind: ResourceKind,
+  from: Document,
+  project: Project,
+  path: Path,
+): Document[] {
+  const near = from.file.documents.filter((document) => document.kind === kind);
+  const byName = new Map(
     [...project.documentsOf(kind), ...near]
       .filter(({ name, enabled }) => enabled && name !== "")
-      .filter((document) => fitsReference(document, probe.located.path))
+      .filter((document) => fitsReference(document, path))
       .map((document) => [document.name, document]),
   );
-  const offers = narrowed([...all.values()], typed, ({ name }) => name).map(
+  return [...byName.values()];
+}
+
+function resourceOffers(kind: ResourceKind, { probe, project, typed }: Situation): Offer[] {
+  const all = namableResources(kind, probe.document, project, probe.located.path);
+  const offers = narrowed(all, typed, ({ name }) => name).map(
     (document): Offer => ({
       label: document.name,
       kind: CompletionItemKind.Reference,
@@ -152,7 +167,7 @@ function resourceOffers(kind: ResourceKind, { probe, project, typed }: Situation
   if (kind !== "AgentModel") return offers;
   return [
     ...offers,
-    ...(all.has("default")
+    ...(all.some(({ name }) => name === "default")
       ? []
       : [{ label: "default", kind: CompletionItemKind.Reference, detail: "mock model", help: MOCK_HELP }]),
     ...PROVIDERS.filter((provider) => provider !== "mock").map((provider) => ({
