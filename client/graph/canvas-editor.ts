@@ -30,11 +30,6 @@ export class CanvasEditor {
     this.page.send({ type: "palette", items: await this.language.request(canvasPalette, {}) });
   }
 
-  /** Settles once all that was asked so far is done, so that a run has the last edit. */
-  get settled(): Promise<unknown> {
-    return this.turn;
-  }
-
   hear(message: FromCanvas, workflow: WorkflowRef): Promise<unknown> {
     const done = this.turn.then(() => this.handle(message, workflow));
     this.turn = done.catch(() => undefined);

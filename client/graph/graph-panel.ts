@@ -112,9 +112,6 @@ export class GraphPanel {
         return Promise.all([this.redraw({ scroll: true }), this.editor.sendPalette()]);
       case "canvas":
         return this.editor.hear(message.message, workflow);
-      case "run":
-        await this.editor.settled;
-        return vscode.commands.executeCommand("agentGraph.run", workflow);
       case "revealStep": {
         // Selecting a step does not bring back text that the user has put away.
         const isShown = ({ document }: vscode.TextEditor): boolean =>

@@ -40,11 +40,18 @@ export function keepUnwrittenRoutes(draft: Draft, before: Workflow): void {
   for (const [id, node] of nodes) {
     const { kind, routes, signals } = node.step;
     const [was, now] = [earlier.get(id)?.routes.get("default"), node.routes.get("default")];
-    const meant = draft.goesOn.get(id) ?? (was && !was.written ? destinationsOf(was) : undefined);
+    // What was a tool led nowhere, and must not begin to now that it is in the flow.
+    const went =
+      earlier.get(id)?.callers.length && !was ? [END] : was?.written === false && destinationsOf(was);
+    const meant = draft.goesOn.get(id) ?? went;
     const givesDefault = signals.open !== undefined || signals.declared.includes("default");
     if (!meant || !givesDefault || routes.has("default") || (kind && definitionOf(kind).responds)) continue;
     // A step that has become a tool is no longer in the flow.
     if (node.isAside && node.callers.length > 0) continue;
+    // Once a value has routes to choose from, one that matches none should fail rather than end quietly.
+    const chooses =
+      signals.open && [...node.routes.values()].some((one) => one.written && one.type === "result");
+    if (chooses && meant.join() === END) continue;
     const to = meant.filter((target) => target === END || nodes.has(target));
     const [next] = now?.targets ?? [];
     // The checker wants a route written once something else leads to the same step.

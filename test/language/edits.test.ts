@@ -89,6 +89,15 @@ describe("edits from the canvas", () => {
     );
   });
 
+  it("end the path of a step that stops being a tool", () => {
+    const agent = (tools) => `    - { id: a, kind: AutonomousAgent, agent: { steering: Go${tools} }`;
+    check(
+      `${agent(", tools: [{ ref: b }]")} }\n${B}${C}`,
+      { type: "removeTool", agent: "a", tool: "b" },
+      `${agent("")}, routes: { default: c } }\n${flowStep("b", ", routes: { default: END }")}${C}`,
+    );
+  });
+
   it("change an alias alone, and refuse to change what it shares", () => {
     const other = (value) => block(value).replace("id: a", "id: b");
     check(other(" &t x") + block(" *t"), setTemplate("y"), other(" &t x") + block(" y"));

@@ -6,6 +6,41 @@ import { parseAllDocuments } from "yaml";
 import { eventually } from "../support/eventually.ts";
 import { button, openWorkbench, runStatus, step, stepWith } from "./workbench.ts";
 
+const BUILT = `# Built on the canvas.
+kind: Workflow
+metadata:
+  name: built
+spec:
+  steps:
+    - id: classify
+      kind: Agent
+      agent:
+        model: fast
+        prompt: "A refund or a question? {{ input }}"
+        output:
+          format: signal
+      routes: { refund: resolve, question: resolve }
+    - id: resolve
+      kind: AutonomousAgent
+      agent:
+        model: default
+        steering: Resolve the request with your tools.
+        tools:
+          - builtin: current_datetime
+          - ref: order
+    - id: response
+      kind: Response
+      response: "Done: {{ steps.resolve | size }} characters"
+    - id: order
+      kind: Template
+      template: "{{ previous }}"
+      description: Finds the order.
+---
+kind: AgentModel
+metadata: { name: fast }
+spec: { provider: mock }
+`;
+
 describe("building an agent on the canvas", () => {
   let editor, page, graph, inspector;
   const port = (id, name) => step(graph, id).locator(".port", { hasText: name });
@@ -13,7 +48,6 @@ describe("building an agent on the canvas", () => {
   const field = (label) => inspector.getByLabel(label, { exact: true });
   const inspected = (id) => inspector.locator(`[data-subject="${id}"]`).waitFor();
   const read = (file) => readFileSync(join(editor.folder, file), "utf8");
-  const shot = (name) => page.screenshot({ path: `/tmp/shots-canvas/${name}.png` }); // SHOT
 
   /** Saves from the canvas, until the file is as the check wants it. */
   const saved = (check) =>
@@ -65,20 +99,15 @@ describe("building an agent on the canvas", () => {
   before(async () => {
     editor = await openWorkbench({ folder: `${import.meta.dirname}/canvas`, file: "built.agent.yaml" });
     page = editor.page;
-    page.setDefaultTimeout(12000); page.on("pageerror", (e) => console.log(e)); // SHOT
     await editor.command("View: Close Primary Side Bar");
     await editor.lens("Show Graph").click();
     graph = await editor.view("graph");
     inspector = graph.getByRole("complementary", { name: "Settings" });
   });
   after(() => editor?.close());
-  afterEach(function () {
-    return shot(this.currentTest.title.slice(0, 14).replaceAll(/\W/g, "_"));
-  }); // SHOT
 
   it("adds a first step, and sets it up in the form", async () => {
     await button(graph, "Add the First Step").click();
-    await shot("palette"); // SHOT
     await choose("agent", "agent");
     await rename("classify");
     await field("Model").selectOption("fast");
@@ -115,9 +144,7 @@ describe("building an agent on the canvas", () => {
   });
 
   it("has written the YAML that a person would", async () => {
-    await saved((_, text) =>
-      assert.equal(text, readFileSync(`${import.meta.dirname}/canvas-built.txt`, "utf8")),
-    );
+    await saved((_, text) => assert.equal(text, BUILT));
     assert.equal(await graph.locator(".problem-bar").count(), 0);
   });
 
@@ -149,7 +176,6 @@ describe("building an agent on the canvas", () => {
     await saved(({ metadata }) =>
       assert.deepEqual(metadata.layout.response, { ...dropped, x: dropped.x + 32 }),
     );
-    await shot("moved"); // SHOT
     await button(graph, "Lay Out Automatically").click();
     await saved(({ metadata }) => assert.equal(metadata.layout, undefined));
   });
@@ -168,7 +194,6 @@ describe("building an agent on the canvas", () => {
     );
     await page.keyboard.press("Control+v");
     await step(graph, "order_2").and(graph.locator(".selected")).waitFor();
-    await shot("pasted"); // SHOT
     await saved(({ spec }) => assert.deepEqual(spec.steps.at(-2).agent.tools.at(-1), { ref: "order_2" }));
     await page.keyboard.press("Delete");
     await saved((_, text) => assert.equal(text, before));
@@ -177,7 +202,7 @@ describe("building an agent on the canvas", () => {
     await button(graph, "Fit to View (0)").click();
     await line("classify to resolve").locator(".route-label").click();
     await page.keyboard.press("Delete");
-    await saved(({ spec }) => assert.deepEqual(spec.steps[0].routes, { default: "END" }));
+    await saved(({ spec }) => assert.deepEqual(spec.steps[0].routes, undefined));
     await page.keyboard.press("Control+z");
     await line("classify to resolve").waitFor({ state: "attached" });
   });
@@ -193,7 +218,6 @@ describe("building an agent on the canvas", () => {
     for (const theme of ["light", "high-contrast", "dark"]) {
       await editor.setTheme(theme);
       await select("resolve");
-      await shot(theme); // SHOT
       assert.deepEqual(await seriousFindings(), []);
       await button(graph, "Add Step").click();
       assert.deepEqual(await seriousFindings(), []);
@@ -205,11 +229,10 @@ describe("building an agent on the canvas", () => {
     await button(graph, "Export as SVG").click();
     await button(editor.quickInput, "OK").click();
     await eventually(() => assert.match(read("built.svg"), /^<svg .*>Refunds<.*>classify</s));
-    (await import("node:fs")).writeFileSync("/tmp/shots-canvas/built.svg", read("built.svg")); // SHOT
   });
 
   it("runs it", async () => {
-    await button(graph, "Run").click();
+    await editor.command("Agent Graph: Run");
     await editor.answer("Run built", "Refund order 42");
     await runStatus(await editor.view("trace"), "Completed").waitFor();
     await stepWith(graph, "response", "completed").waitFor();

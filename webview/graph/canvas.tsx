@@ -86,6 +86,7 @@ export function Canvas({ graph, scene, run, cursor, editing }: CanvasProps): Rea
   const hasMap = wantsMap ?? nodes.length > SHAPES_WORTH_A_MAP;
 
   const show = useEffectEvent(camera.show);
+  const welcome = useEffectEvent(camera.welcome);
   const watched = stepToWatch(run, path);
   useEffect(() => {
     if (cursor?.scroll && cursor.step !== undefined) show(cursor.step);
@@ -97,7 +98,7 @@ export function Canvas({ graph, scene, run, cursor, editing }: CanvasProps): Rea
   useEffect(() => {
     const step = selection.arrived?.step;
     if (step === undefined) return undefined;
-    show(step);
+    welcome(step);
     send({ type: "revealStep", step, focus: false });
     // React Flow draws the node one frame later. A field that the user has gone on to keeps the focus.
     const frame = requestAnimationFrame(() => {

@@ -74,7 +74,6 @@ function Workflow({ graph, run: latest, cursor, palette }: WorkflowProps): React
           isPressed={isInspecting}
           onClick={() => editing.inspect(!isInspecting)}
         />
-        <BarButton icon="play" label="Run" onClick={() => send({ type: "run" })} />
       </header>
       <div className="workbench">
         <div className="canvas" data-stale={graph.stale}>

@@ -32,14 +32,21 @@ export function groupBoxes({ shapes }: Diagram, { boxes, frames }: Layout): Grou
       const box = step.group !== name && (within ?? beside) === undefined && boxes.get(id);
       return box && overlap(box, whole);
     });
-    return (holdsStranger ? group.flatMap(boxOf) : [whole]).map(({ x, y, width, height }, index) => ({
-      id: `group:${index}:${name}`,
-      name,
-      members,
-      x: x - PADDING,
-      y: y - PADDING / 2 - LABEL_HEIGHT,
-      width: width + 2 * PADDING,
-      height: height + 1.5 * PADDING + LABEL_HEIGHT,
-    }));
+    // A tool or an inline step shares the box of the member that it belongs to.
+    const parts = Map.groupBy(
+      group,
+      ({ id, within, beside }) => members.find((one) => one === (within ?? beside)) ?? id,
+    );
+    return (holdsStranger ? Array.from(parts.values(), (part) => around(part.flatMap(boxOf))) : [whole]).map(
+      ({ x, y, width, height }, index) => ({
+        id: `group:${index}:${name}`,
+        name,
+        members,
+        x: x - PADDING,
+        y: y - PADDING / 2 - LABEL_HEIGHT,
+        width: width + 2 * PADDING,
+        height: height + 1.5 * PADDING + LABEL_HEIGHT,
+      }),
+    );
   });
 }

@@ -6,8 +6,12 @@ import { shapeId } from "./diagram.ts";
 import type { Layout } from "./topology.ts";
 import { bringIntoView, fitAll, fitReadably, type Viewport } from "./viewport.ts";
 
+const SMALLEST_WELCOME = 0.45;
+
 export interface Camera {
   show: (step: string) => void;
+  /** Shows a step that the user has added, and all the picture too unless they have chosen a view. */
+  welcome: (step: string) => void;
   fit: () => void;
   zoomIn: () => void;
   zoomOut: () => void;
@@ -51,13 +55,18 @@ export function useCamera(workflow: WorkflowRef, layout: Layout): Camera {
   }, [drawable, width, height]);
 
   const hold = (): void => saveGraph({ ...savedGraph(), workflow, viewport: flow.getViewport() });
+  const showFrom = (step: string, viewport: Viewport): void => {
+    lastShown.current = step;
+    if (width === 0) return;
+    void flow.setViewport(including(step, viewport));
+    if (savedViewport(workflow)) hold();
+  };
   return {
     hold,
-    show: (step) => {
-      lastShown.current = step;
-      if (width === 0) return;
-      void flow.setViewport(including(step, flow.getViewport()));
-      if (savedViewport(workflow)) hold();
+    show: (step) => showFrom(step, flow.getViewport()),
+    welcome(step) {
+      const all = fitAll(layout.bounds, pane);
+      showFrom(step, savedViewport(workflow) || all.zoom < SMALLEST_WELCOME ? flow.getViewport() : all);
     },
     fit: () => {
       saveGraph({ ...savedGraph(), workflow, viewport: undefined });

@@ -131,7 +131,7 @@ function Entries({ field: { control, path }, label }: { field: Field; label: str
       {type === "list" ? (
         <button
           type="button"
-          className="link"
+          className="add-item"
           aria-label={`Add an item to ${label}`}
           onClick={() => set([...path, fields.length], item)}
         >
