@@ -222,7 +222,8 @@ describe("a judge", () => {
       { criteria: "relevance" },
       { mocks: { clerk: { result: reply } } },
     );
-    assert.ok(shown.includes(`\`\`\`\`\n${reply}\n\`\`\`\`));
+    const fence = "`".repeat(4);
+    assert.ok(shown.includes([fence, reply, fence].join("\n")));
   });
 
   for (const [name, answer, judge] of [
