@@ -50,6 +50,10 @@ command("init", "add a template to a folder, and make that a project")
   .option("--list", "list the templates instead")
   .action(action(async () => (await import("./commands/init.ts")).init));
 
+command("import <source>", "translate another system's file or folder into a project")
+  .requiredOption("--out <dir>", "the folder to write; no file in it is replaced")
+  .action(action(async () => (await import("./commands/import.ts")).importing));
+
 command("graph <file>", "print a workflow's graph")
   .option("--workflow <name>", "which one, if the file holds several")
   .addOption(

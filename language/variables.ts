@@ -25,3 +25,11 @@ export function expandVariables(
     valueOf(name, fallback),
   );
 }
+
+/** Words such as "shop api-key" as the name of a variable. */
+export function variableName(words: string): string {
+  return words
+    .toUpperCase()
+    .replaceAll(/\W+/g, "_")
+    .replace(/^(?=\d)/, "_");
+}

@@ -2,7 +2,7 @@ import type { ModelSpec } from "../documents/agent-model.ts";
 import type { Finding } from "../problems.ts";
 import type { Project } from "../project/project.ts";
 import type { Use } from "../schema/walk.ts";
-import { variablesIn } from "../variables.ts";
+import { variableName, variablesIn } from "../variables.ts";
 import type { Path } from "../yaml/tree.ts";
 
 export function isWebAddress(text: string): boolean {
@@ -23,10 +23,7 @@ export function checkCredential(value: string | undefined, path: Path, variable?
   if (!value || value.includes("${")) return [];
   const message =
     "This credential would be committed with the file. Write ${NAME}, and keep its value in .env.";
-  const name = variable
-    ?.toUpperCase()
-    .replaceAll(/\W+/g, "_")
-    .replace(/^(?=\d)/, "_");
+  const name = variable === undefined ? undefined : variableName(variable);
   const scheme = /^(?:Bearer|Basic|Token) /i.exec(value)?.[0] ?? "";
   const rewrite = name === undefined ? undefined : (): string => `"${scheme}\${${name}}"`;
   return [{ code: "literal-secret", path, message, rewrite }];

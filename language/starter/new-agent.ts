@@ -1,6 +1,8 @@
 /** Writes the answers to New Agent as the YAML that a person would have written. */
-import { Document, isScalar, visit } from "yaml";
+import { type Document, isScalar } from "yaml";
 import type { ToolEntry } from "../steps/tools.ts";
+import { literally } from "../templates/literally.ts";
+import { toYaml, yamlDocument } from "../yaml/documents.ts";
 
 export interface AgentPlan {
   name: string;
@@ -24,11 +26,6 @@ export interface AgentPlan {
 }
 
 const STEP = "answer";
-
-/** A template that renders to exactly this text. */
-function literally(text: string): string {
-  return text.replaceAll(/\{[{%]+/g, (opening) => `{{ "${opening}" }}`);
-}
 
 function unlessEmpty<Item>(items: Item[]): Item[] | undefined {
   return items.length > 0 ? items : undefined;
@@ -62,39 +59,20 @@ function workflowOf(plan: AgentPlan, knowledge: string): object {
 
 function testsOf({ name, request }: AgentPlan): Document {
   const first = { id: "answers-a-typical-request", input: request, expected: { matches: String.raw`\S` } };
-  const tests = new Document(
-    { kind: "Tests", metadata: { name }, spec: { workflow: name, cases: [first] } },
-    OPTIONS,
-  );
+  const tests = yamlDocument({ kind: "Tests", metadata: { name }, spec: { workflow: name, cases: [first] } });
   const matches = tests.getIn(["spec", "cases", 0, "expected", "matches"], true);
   if (isScalar(matches))
     matches.comment = ' Any answer passes. Add "contains: [some words]" to ask for more.';
   return tests;
 }
 
-/** `compat` also quotes the words that older YAML readers take for booleans, such as `no`. */
-const OPTIONS = { compat: "yaml-1.1", aliasDuplicateObjects: false };
-
-function toYaml(document: Document): string {
-  visit(document, {
-    Scalar(_key, scalar) {
-      // A block would not keep every kind of white space, and control characters need an escape.
-      if (typeof scalar.value === "string" && /[\p{Cc}\p{Zl}\p{Zp}\uFEFF]/u.test(scalar.value))
-        scalar.type = "QUOTE_DOUBLE";
-    },
-  });
-  return document.toString({ lineWidth: 0, doubleQuotedMinMultiLineLength: Infinity });
-}
-
 /** `knowledge` is a name that no `Knowledge` document of the project has. */
 export function agentYaml(plan: AgentPlan, knowledge: string): string {
   const sources = plan.sources.map((path) => ({ path }));
   const own = { kind: "Knowledge", metadata: { name: knowledge }, spec: { sources } };
-  return [
-    new Document(workflowOf(plan, knowledge), OPTIONS),
-    ...(sources.length > 0 ? [new Document(own, OPTIONS)] : []),
+  return toYaml([
+    yamlDocument(workflowOf(plan, knowledge)),
+    ...(sources.length > 0 ? [yamlDocument(own)] : []),
     testsOf(plan),
-  ]
-    .map(toYaml)
-    .join("---\n");
+  ]);
 }

@@ -12,7 +12,7 @@ import { type Template, templatesOf } from "../../language/starter/templates.ts"
 import { didYouMean, freeName, quoteAll } from "../../language/suggest.ts";
 import type { Created } from "../../protocol/starter.ts";
 
-type NewFile = [path: string, content: string | Uint8Array];
+export type NewFile = [path: string, content: string | Uint8Array];
 
 export async function projectAround(folder: string): Promise<Project> {
   return loadProject(fs, await projectRootOf(fs, folder, folder), process.env);
@@ -23,7 +23,7 @@ export async function listTemplates(examples: string): Promise<Template[]> {
 }
 
 /** False if something has the name already. */
-async function writeNew([path, content]: NewFile): Promise<boolean> {
+export async function writeNew([path, content]: NewFile): Promise<boolean> {
   const refuse = (error: Error): never => {
     throw new UserError(`${path} cannot be written. ${error.message}`);
   };
