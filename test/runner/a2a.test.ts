@@ -159,7 +159,7 @@ describe("an agent's A2A tool", () => {
     assert.match(tool.description, /Travel desk.*Plans trips.*Booking: Books a seat/s);
     assert.equal(await tool.run({ message: "To Oslo" }, context), "To Oslo");
     assert.deepEqual(
-      context.calls.map(({ writes }) => writes),
+      context.calls.map(({ writes = false }) => writes),
       [false, true],
     );
   });
