@@ -38,6 +38,11 @@ export interface Stop {
   warning?: string;
 }
 
+export interface ThreadIds {
+  all: number[];
+  running: number[];
+}
+
 export interface InSession {
   session: string;
 }
@@ -68,3 +73,5 @@ export const editName = new RequestType<InVisit & { path: string[]; text: string
 export const threadStopped = new NotificationType<InSession & Stop>("debug/stopped");
 /** The step that it had stopped at was cancelled. */
 export const threadReleased = new NotificationType<InSession & { thread: number }>("debug/released");
+/** Sent a moment after a visit has started or ended. */
+export const threadsChanged = new NotificationType<InSession & ThreadIds>("debug/threadsChanged");

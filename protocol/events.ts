@@ -81,13 +81,15 @@ interface OfCall extends OfVisit {
   attempt: number;
 }
 
+export type RerunReason = "has changed" | "is new" | "failed";
+
 /** The run that a fork goes on from. */
 export interface ForkOrigin {
   run: string;
   /** Steps' ids, or visits' keys. */
   from: string[];
   /** The other steps that could not be reused, with the reason. */
-  also: Record<string, "changed" | "failed">;
+  also: Record<string, RerunReason>;
 }
 
 export type EventBody =

@@ -40,6 +40,8 @@ export class DebugAdapter implements vscode.DebugAdapter {
     const moving =
       (move: protocol.Move) =>
       async ({ threadId: thread }: Dap.NextArguments): Promise<Dap.ContinueResponse["body"]> => {
+        // The editor would assume it, but not if another thread stops before the answer comes.
+        this.continued(thread);
         await runner.request(protocol.moveThread, { session, thread, move });
         return { allThreadsContinued: false };
       };
@@ -69,12 +71,18 @@ export class DebugAdapter implements vscode.DebugAdapter {
       evaluate: inspector.evaluate.bind(inspector),
     };
     this.subscriptions = vscode.Disposable.from(
+      runner.onNotification(protocol.threadsChanged, (changed) => {
+        if (changed.session !== session) return;
+        for (const threadId of inspector.listed)
+          if (!changed.all.includes(threadId)) this.event("thread", { reason: "exited", threadId });
+        // This has the editor read them all again. Said of a stopped thread, it would keep that from getting the focus.
+        const [threadId] = changed.running;
+        if (threadId !== undefined) this.event("thread", { reason: "started", threadId });
+      }),
       runner.onNotification(protocol.threadStopped, (stop) => stop.session === session && this.stopped(stop)),
       runner.onNotification(
         protocol.threadReleased,
-        (released) =>
-          released.session === session &&
-          this.event("continued", { threadId: released.thread, allThreadsContinued: false }),
+        (one) => one.session === session && this.continued(one.thread),
       ),
     );
   }
@@ -97,6 +105,10 @@ export class DebugAdapter implements vscode.DebugAdapter {
 
   private event(event: string, body?: object): void {
     this.send({ type: "event", event, body });
+  }
+
+  private continued(threadId: number): void {
+    this.event("continued", { threadId, allThreadsContinued: false });
   }
 
   private stopped({ thread, reason, breakpoints, warning }: protocol.Stop): void {

@@ -7,6 +7,8 @@ import { describe, expressionFor, fieldsOf, Handles, type Holder } from "./value
 
 /** Answers the editor's questions about a run that is stopped. */
 export class Inspector {
+  /** The threads that the editor was last told of. */
+  listed: number[] = [];
   private readonly runner: RunnerProcess;
   private readonly session: string;
   /** The keys of visits. */
@@ -20,6 +22,7 @@ export class Inspector {
 
   async threads(): Promise<Dap.ThreadsResponse["body"]> {
     const threads = await this.runner.request(readThreads, { session: this.session });
+    this.listed = threads.map(({ id }) => id);
     return { threads: threads.map(({ id, name }) => ({ id, name })) };
   }
 

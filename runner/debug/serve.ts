@@ -30,6 +30,8 @@ export function serveDebugging(
         notify(() => connection.sendNotification(protocol.threadStopped, { session, ...stop })),
       released: (thread) =>
         notify(() => connection.sendNotification(protocol.threadReleased, { session, thread })),
+      changed: (threads) =>
+        notify(() => connection.sendNotification(protocol.threadsChanged, { session, ...threads })),
     });
     sessions.set(session, opened);
   });

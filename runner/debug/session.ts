@@ -1,14 +1,17 @@
 import { UserError } from "../../language/problems.ts";
 import { compileCondition } from "../../language/templates/condition.ts";
 import { conditionHolds } from "../../language/templates/render.ts";
-import type { Move, StepBreakpoint, Stop } from "../../protocol/debug.ts";
+import type { Move, StepBreakpoint, Stop, ThreadIds } from "../../protocol/debug.ts";
 import type { Debugger, Frame, Run } from "../engine/run.ts";
 import type { Finish, Task } from "../engine/task.ts";
 import { fileOf, type LiveVisit, stackOf, Threads } from "./threads.ts";
 
+const ANNOUNCE_MILLISECONDS = 100;
+
 export interface DebugListener {
   stopped(stop: Stop): void;
   released(thread: number): void;
+  changed(threads: ThreadIds): void;
 }
 
 function isAt({ workflow, step, tool }: StepBreakpoint, { frame, task, parent }: LiveVisit): boolean {
@@ -27,6 +30,7 @@ export class DebugSession implements Debugger {
   /** The steps that a route has been taken to, by run, list and id. */
   private readonly next = new Map<string, { thread: number; stops: boolean }>();
   private isPausing = false;
+  private announcement: NodeJS.Timeout | undefined;
 
   constructor(listener: DebugListener) {
     this.listener = listener;
@@ -73,6 +77,7 @@ export class DebugSession implements Debugger {
     const route = task.args === undefined ? this.next.get(place(task.id)) : undefined;
     if (route) this.next.delete(place(task.id));
     const visit = this.threads.enter(reached, route?.thread);
+    this.announce();
 
     const stop = this.stopAt(visit, route ? route.stops : visit.parent?.stepping === "in");
     if (stop) await run.activity.during(run.clock.standStill(this.hold(visit, stop)));
@@ -80,6 +85,7 @@ export class DebugSession implements Debugger {
     const finish = await work();
 
     this.threads.leave(visit);
+    this.announce();
     const targets = targetsAfter(visit, finish);
     for (const id of targets) {
       // Where branches meet, the one that is being stepped through keeps its thread.
@@ -89,6 +95,14 @@ export class DebugSession implements Debugger {
     // What follows the last step of a list is the next item, round or tool call, and else the step after those.
     if (visit.stepping && targets.length === 0 && visit.parent) visit.parent.stepping = "in";
     return finish;
+  }
+
+  private announce(): void {
+    this.announcement ??= setTimeout(() => {
+      this.announcement = undefined;
+      const all = this.threads.list().map(({ id }) => id);
+      this.listener.changed({ all, running: all.filter((id) => !this.threads.top(id)?.release) });
+    }, ANNOUNCE_MILLISECONDS);
   }
 
   private stopAt(visit: LiveVisit, isStep: boolean): Stop | undefined {

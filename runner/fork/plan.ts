@@ -33,11 +33,10 @@ function refuseRepeats(asked: Reuse, { kept, forced }: Reuse): void {
     if (event.type !== "call.started" || !(event.write ?? event.changes_data)) continue;
     unanswered.add(event.key);
     if (kept.has(event)) continue;
-    const [cause] = forced;
-    const why = cause?.[1] === "failed" ? "failed" : "has changed since the run";
+    const causes = Array.from(forced, ([step, reason]) => `"${step}" ${reason}`).join(" and ");
     throw new UserError(
-      `${cause ? `"${cause[0]}" ${why}` : "The workflow has changed before this step"}, so the fork would repeat the write that "${event.key}" has made. ` +
-        `To repeat it, fork from "${cause?.[0] ?? event.key}".`,
+      `${causes || "The workflow has changed"}, so the fork would repeat the write that "${event.key}" has made. ` +
+        `To repeat it, fork from "${event.key}".`,
     );
   }
   for (const key of unanswered) {

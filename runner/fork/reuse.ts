@@ -3,7 +3,7 @@
  * all but those to run again, so what it readies without them cannot depend on them.
  */
 import { compileWorkflow, type Workflow } from "../../language/graph/workflow.ts";
-import type { RunEvent } from "../../protocol/events.ts";
+import type { RerunReason, RunEvent } from "../../protocol/events.ts";
 import { usesTools } from "../../protocol/run-state.ts";
 import { failureRoute } from "../engine/perform.ts";
 import { Phases, type Turn } from "../engine/phases.ts";
@@ -31,7 +31,7 @@ const prefixOf = ({ started: { key } }: PastVisit): string => key.slice(0, key.l
 export class Reuse {
   readonly kept = new Set<RunEvent>();
   /** The steps that run again although nobody asked, with the reason. */
-  readonly forced = new Map<string, "changed" | "failed">();
+  readonly forced = new Map<string, RerunReason>();
   private readonly options: ReuseOptions;
   /** The visits to run again, and those that they are nested in. */
   private readonly opened = new Set<PastVisit>();
@@ -72,19 +72,22 @@ export class Reuse {
         JSON.stringify(routesTo(visit, places.now.qualifier)) === JSON.stringify(started.from);
       const isRoutedAlike = !error || failureRoute(visit.node, error) === signal;
       const isFatal = error !== undefined && signal === undefined && !failureStands;
-      if (!isReachedAlike || !isRoutedAlike) this.force(past, "changed");
+      if (!isReachedAlike || !isRoutedAlike) this.force(past, "has changed");
       else if (this.visit(past, places, isFatal) && finished) {
         ready.delete(started.key);
         take(phases.finish(visit, finished));
       }
     }
+    for (const { node } of ready.values())
+      if (!this.options.old.nodeAt(places.old, node.id))
+        this.forced.set(places.now.qualifier + node.id, "is new");
     return ready.size === 0;
   }
 
   /** Keeps what it can of a visit, and says whether that is all of it. */
   private visit(past: PastVisit, places: Places, isFatal: boolean): boolean {
     if (this.options.from.has(past)) return false;
-    if (!this.isUnchanged(past, places, "own")) return this.force(past, "changed");
+    if (!this.isUnchanged(past, places, "own")) return this.force(past, "has changed");
     const isSame = this.isUnchanged(past, places, "whole");
     const isOpened = this.opened.has(past);
     if (past.finished && isSame && !isOpened && !isFatal) return this.keepWhole(past);
@@ -146,7 +149,7 @@ export class Reuse {
     return old === now;
   }
 
-  private force(past: PastVisit, reason: "changed" | "failed"): false {
+  private force(past: PastVisit, reason: RerunReason): false {
     if (!this.options.from.has(past)) this.forced.set(past.started.step, reason);
     return false;
   }

@@ -17,6 +17,7 @@ function debug(folder, breakpoints, input = "x") {
   const session = new DebugSession({
     stopped: (stop) => stops.push(stop),
     released: (id) => released.push(id),
+    changed: () => undefined,
   });
   const faults = session.setBreakpoints(
     join(folder.root, "main.agent.yaml"),

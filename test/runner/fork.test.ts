@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import * as fc from "fast-check";
 import { startModelServer } from "../support/model-server.ts";
 import { kept, modelAt, project, workflow } from "../support/project.ts";
 import { startServer } from "../support/servers.ts";
@@ -70,7 +71,7 @@ describe("a fork", () => {
     folder.change("A {{", "New {{");
     await assert.rejects(
       folder.fork(first, "b", { allowSideEffects: true }),
-      /"a" has changed.*"pay".*fork from "a"/,
+      /"a" has changed.*"pay".*fork from "pay"/,
     );
     assert.equal((await folder.fork(first, "a")).error.code, "side_effects_not_approved");
     assert.deepEqual(folder.calls(), ["New x"]);
@@ -223,6 +224,44 @@ describe("a fork", () => {
     await folder.shop.request();
     (await folder.runs()).cancelAll();
     await assert.rejects(folder.fork(await running, "a", { allowSideEffects: true }), /"hangs" was cut off/);
+  });
+
+  it("gives what a new run gives, and runs only what follows the step, in any graph of branches", async () => {
+    const folder = project({});
+    const runs = await folder.runs();
+    // Each step after the first is led to by some of those before it.
+    const graphs = fc.array(fc.array(fc.nat(), { minLength: 1, maxLength: 3 }), {
+      minLength: 1,
+      maxLength: 7,
+    });
+    await fc.assert(
+      fc.asyncProperty(graphs, fc.nat(), async (choices, choice) => {
+        const sources = [[], ...choices.map((some, index) => some.map((one) => one % (index + 1)))];
+        const chosen = choice % sources.length;
+        const write = (mark) => {
+          const steps = sources.map((_, step) => {
+            const targets = sources.flatMap((from, target) => (from.includes(step) ? `s${target}` : []));
+            const to = targets.length > 0 ? `[${targets.join(", ")}]` : "END";
+            return `- { id: s${step}, kind: Template, template: "${step === chosen ? mark : step}({{ previous }})", routes: { default: ${to} } }`;
+          });
+          folder.write("main.agent.yaml", workflow(steps.join("\n")));
+        };
+        write("old");
+        const first = await folder.run("x");
+        write("new");
+        const fork = await runs.fork(first.run_id, { from: [`s${chosen}`] });
+        assert.equal(fork.output, (await folder.run("x")).output);
+        const follows = (step) => step === chosen || sources[step].some(follows);
+        const ran = folder.events.filter(
+          ({ runId, type, reused }) => runId === fork.run_id && type === "step.finished" && !reused,
+        );
+        assert.deepEqual(
+          ran.map(({ step }) => step).sort(),
+          sources.flatMap((_, step) => (follows(step) ? `s${step}` : [])),
+        );
+      }),
+      { seed: 1, numRuns: 25 },
+    );
   });
 
   it("names the steps that the run reached", async () => {

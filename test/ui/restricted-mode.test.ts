@@ -22,10 +22,12 @@ describe("an untrusted workspace", () => {
 
   it("runs neither a workflow nor a test, and says why", async () => {
     const refusal = editor.notification("do not run in Restricted Mode");
-    await editor.lens("Run").click();
-    await refusal.waitFor();
-    await editor.command("Notifications: Clear All Notifications");
-    await refusal.waitFor({ state: "detached" });
+    for (const lens of ["Run", "Debug"]) {
+      await editor.lens(lens).click();
+      await refusal.waitFor();
+      await editor.command("Notifications: Clear All Notifications");
+      await refusal.waitFor({ state: "detached" });
+    }
 
     await editor.openFile("cases.agent.yaml");
     await editor.page.locator(".testing-run-glyph").first().click();

@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 import type { Json } from "../../protocol/events.ts";
 import type { VisitState } from "../../protocol/run-state.ts";
+import { formatFork } from "../../protocol/trace-text.ts";
 import { send } from "../host.ts";
 import { IconButton, MockTag } from "../icons.tsx";
 import { type ShownRun, visitStatus } from "../shown-run.ts";
@@ -35,6 +36,7 @@ export function RunDetails({ run }: { run: ShownRun }): ReactNode {
   const scroller = useStickToEnd(run.status === "running");
   return (
     <div ref={scroller} className="details" role="region" aria-label="Input and reply" tabIndex={0}>
+      {run.state.started?.fork && <p className="muted">{formatFork(run.state.started.fork)}</p>}
       <Value title="Input" value={run.state.started?.input ?? null} />
       {run.state.output !== null || run.status === "completed" ? (
         <Value title="Output" value={run.state.output} />
