@@ -12,6 +12,7 @@ async function buildWebviews() {
     ...browser,
     entryPoints: {
       graph: "webview/graph/main.tsx",
+      playground: "webview/playground/main.tsx",
       trace: "webview/trace/main.tsx",
       evaluation: "webview/evaluation/main.tsx",
       styles: "webview/styles.css",

@@ -12,14 +12,15 @@ import { saveAsTestCase } from "./evaluation/save-case.ts";
 import type { GraphView } from "./graph/graph-view.ts";
 import type { LanguageService } from "./language-service.ts";
 import { showFailure } from "./messages.ts";
+import type { InlineResults } from "./playground/inline-results.ts";
+import type { PlaygroundView } from "./playground/playground-view.ts";
+import { runToCursor, runWorkflow } from "./playground/run-workflow.ts";
 import { chooseRun, controlAgent } from "./runs/control-agent.ts";
-import type { Conversations } from "./runs/conversations.ts";
 import { type ForkRequest, forkRun } from "./runs/fork-run.ts";
 import { pickRun } from "./runs/pick-run.ts";
 import type { RunControl } from "./runs/run-control.ts";
 import type { RunHistory, StoredRun } from "./runs/run-history.ts";
 import type { RunList } from "./runs/run-list.ts";
-import { runWorkflow } from "./runs/run-workflow.ts";
 import type { RunnerProcess } from "./runs/runner-process.ts";
 import type { TraceView } from "./runs/trace-view.ts";
 import type { Secrets } from "./secrets.ts";
@@ -40,9 +41,9 @@ interface Parts {
   debugging: Debugging;
   graph: GraphView;
   trace: TraceView;
-  conversations: Conversations;
+  playground: PlaygroundView;
+  inlineResults: InlineResults;
   evaluations: EvaluationView;
-  memory: vscode.Memento;
 }
 
 export function registerCommands(parts: Parts, begin: () => void): vscode.Disposable {
@@ -79,8 +80,15 @@ export function registerCommands(parts: Parts, begin: () => void): vscode.Dispos
       if (!requireTrust()) return undefined;
       const request = requestOf(argument);
       const workflow = await chooseWorkflow(language, request);
-      return workflow && runWorkflow(parts, workflow, request.input);
+      return workflow && runWorkflow(parts, workflow, { input: request.input });
     },
+    async runToStep(argument: WorkflowArgument) {
+      if (!requireTrust()) return undefined;
+      const request = requestOf(argument);
+      const workflow = await chooseWorkflow(language, request);
+      return workflow && runToCursor(parts, workflow, request.input);
+    },
+    clearResults: async () => parts.inlineResults.clear(),
     async debug(argument: WorkflowArgument) {
       if (!requireTrust()) return undefined;
       const request = requestOf(argument);
@@ -107,8 +115,8 @@ export function registerCommands(parts: Parts, begin: () => void): vscode.Dispos
       if (run) await control.resume(run);
     },
     async newConversation(argument: WorkflowArgument) {
-      const workflow = await chooseWorkflow(language, requestOf(argument));
-      if (workflow) parts.conversations.end(workflow.ref);
+      const workflow = await chooseWorkflow(language, requestOf(argument ?? parts.playground.workflow));
+      if (workflow) parts.playground.newConversation(workflow);
     },
     showTrace: (ref?: RunRef) => trace.reveal({ focus: true, run: ref && runs.find(ref.runId) }),
     async showRun() {

@@ -7,9 +7,10 @@ import { registerEvaluationLenses } from "./evaluation/commands.ts";
 import { EvaluationView } from "./evaluation/evaluation-view.ts";
 import { GraphView } from "./graph/graph-view.ts";
 import { LanguageService } from "./language-service.ts";
+import { InlineResults } from "./playground/inline-results.ts";
+import { PlaygroundView } from "./playground/playground-view.ts";
 import { watchProjects } from "./projects.ts";
 import { announceRuns } from "./runs/announcements.ts";
-import { Conversations } from "./runs/conversations.ts";
 import { continueExpiredRuns } from "./runs/expiry.ts";
 import { RunControl } from "./runs/run-control.ts";
 import { RunHistory } from "./runs/run-history.ts";
@@ -34,12 +35,14 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
   const history = new RunHistory(runner, runs);
   const control = new RunControl(runner, runs, history);
   const debugging = new Debugging(runner, language);
-  const conversations = new Conversations();
   const coverage = new TestCoverage();
   const graph = new GraphView({ extensionUri, language, runs });
   const trace = new TraceView({ extensionUri, language, runs, control });
   const starter = new Starter(context, language, graph);
   const evaluations = new EvaluationView(extensionUri, runner);
+  const playground = new PlaygroundView({ extensionUri, language, runs, history, control, trace, memory });
+  const inlineResults = new InlineResults(language, runner, runs);
+  context.subscriptions.push(playground, inlineResults);
   context.subscriptions.push(
     language,
     secrets,
@@ -62,14 +65,14 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     void vscode.commands.executeCommand("setContext", "agentGraph.active", true);
     language.start();
     context.subscriptions.push(
-      registerLenses(language, runs, conversations),
+      registerLenses(language, runs),
       registerConnectionLenses(language),
       registerEvaluationLenses(language),
       publishWorkflowFiles(language, runs),
       registerTests(language, runner, coverage, debugging),
       printTraces(runs),
       continueExpiredRuns(runs, control),
-      announceRuns({ runs, control, trace }),
+      announceRuns({ runs, control, trace, playground }),
       watchProjects(language, (root) => Promise.all([secrets.announce(root), history.restore(root)])),
     );
   }
@@ -88,8 +91,8 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
         control,
         graph,
         trace,
-        conversations,
-        memory,
+        playground,
+        inlineResults,
         debugging,
         starter,
         evaluations,

@@ -23,6 +23,8 @@ export interface StartParams extends SourceParams {
   attachments?: string[];
   /** Runs that share one form a conversation. */
   session?: string;
+  /** Only this step runs, and what leads to it. */
+  until?: string;
   /** The id of a debug session. */
   debug?: string;
 }

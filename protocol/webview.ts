@@ -3,11 +3,12 @@ import type { FromEvaluationView, ToEvaluationView } from "./evaluation-view.ts"
 import type { FromCanvas, ToCanvas } from "./canvas.ts";
 import type { ControlAction, Decision, RunEvent } from "./events.ts";
 import type { GraphPicture, GraphReply, WorkflowRef } from "./outline.ts";
+import type { ComposerMessage, FromComposer, TurnsMessage } from "./playground.ts";
 import type { ApprovalState } from "./run-state.ts";
 
 export type { WorkflowRef };
 
-export type ViewName = "graph" | "trace" | "evaluation";
+export type ViewName = "graph" | "trace" | "playground" | "evaluation";
 
 export interface RunMessage {
   type: "run";
@@ -71,7 +72,14 @@ export interface Reply {
 }
 
 export type ToView =
-  ToEvaluationView | RunMessage | GraphMessage | CursorMessage | QuestionsMessage | ToCanvas;
+  | ToEvaluationView
+  | RunMessage
+  | GraphMessage
+  | CursorMessage
+  | QuestionsMessage
+  | TurnsMessage
+  | ComposerMessage
+  | ToCanvas;
 
 export type FromView =
   | FromEvaluationView
@@ -87,6 +95,9 @@ export type FromView =
   /** The error of that visit, or else of the run. */
   | { type: "revealError"; visit?: string }
   | ({ type: "decide" } & Reply)
+  | FromComposer
+  /** About one of the playground's runs. */
+  | { type: "inTurn"; runId: string; message: FromView }
   | { type: "control"; action: ControlAction }
   | { type: "run" | "stop" | "resume" | "showTrace" };
 

@@ -2,6 +2,7 @@ import * as vscode from "vscode";
 import { QUESTIONS } from "../../protocol/questions.ts";
 import type { ApprovalState } from "../../protocol/run-state.ts";
 import { showFailure, withoutLinks } from "../messages.ts";
+import type { PlaygroundView } from "../playground/playground-view.ts";
 import type { RunControl } from "./run-control.ts";
 import type { RunList } from "./run-list.ts";
 import type { TraceView } from "./trace-view.ts";
@@ -14,6 +15,7 @@ interface Parts {
   runs: RunList;
   control: RunControl;
   trace: TraceView;
+  playground: PlaygroundView;
 }
 
 function nameOf({ workflow, state }: TrackedRun): string {
@@ -60,7 +62,7 @@ function showInStatusBar(item: vscode.StatusBarItem, live: TrackedRun[]): void {
   item.show();
 }
 
-/** Tells a user who is not looking at the trace that a run is live, or needs them. */
+/** Tells a user who is not looking at the trace or the playground that a run is live, or needs them. */
 export function announceRuns(parts: Parts): vscode.Disposable {
   const item = vscode.window.createStatusBarItem("agentGraph.runs", vscode.StatusBarAlignment.Left);
   item.name = "Agent Graph Runs";
@@ -73,7 +75,8 @@ export function announceRuns(parts: Parts): vscode.Disposable {
         for (const approval of run.state.pendingApprovals.filter((pending) => !asked.has(pending))) {
           asked.add(approval);
           // A notification would cover the panel's own buttons, and cannot be withdrawn once they are used.
-          if (!parts.trace.isShowing(run)) askAbout(run, approval, parts).catch(showFailure);
+          if (!parts.trace.isShowing(run) && !parts.playground.isShowing(run))
+            askAbout(run, approval, parts).catch(showFailure);
         }
       }
     }),

@@ -3,6 +3,7 @@ import { isObject, type Json, type JsonObject, toText, valueAt } from "../../lan
 import { MASK, type Question } from "../../protocol/events.ts";
 import type { FormField } from "../../protocol/webview.ts";
 import {
+  type Answer,
   answerText,
   choicesOf,
   fieldsUnder,
@@ -46,19 +47,31 @@ function fieldsOf({ form, values }: Form): (InputField & { text: string })[] {
   }));
 }
 
-function labelOf({ path, schema }: InputField): string {
-  return toText(schema.title) || path.join(".") || "values";
+/** `whole` names a field that is the whole value. */
+function labelOf({ path, schema }: InputField, whole = "values"): string {
+  return toText(schema.title) || path.join(".") || whole;
 }
 
-export function formFields(question: Form): FormField[] {
-  return fieldsOf(question).map((field) => ({
-    label: labelOf(field),
+export function formField(field: InputField & { text: string }, whole?: string): FormField {
+  return {
+    label: labelOf(field, whole),
     description: toText(field.schema.description),
     required: field.required,
     hint: hintOf(field),
     choices: choicesOf(field)?.map(toText),
     text: field.text,
-  }));
+  };
+}
+
+export function formFields(question: Form): FormField[] {
+  return fieldsOf(question).map((field) => formField(field));
+}
+
+export function readField(field: InputField, text: string, whole?: string): Answer {
+  const choice = choicesOf(field)?.find((value) => toText(value) === text);
+  const answer = choice === undefined ? readAnswer(field, text) : { value: choice };
+  if (!("problem" in answer)) return answer;
+  return { problem: `${labelOf(field, whole)}: ${choicesOf(field) ? "Choose one." : answer.problem}` };
 }
 
 /** Only what was changed is sent: the values shown are masked, and the runner has the real ones. */
@@ -73,10 +86,8 @@ export function readForm(
     const text = edits[index] ?? "";
     if (text.includes(MASK) && field.text.includes(MASK))
       return { problem: `${labelOf(field)}: Replace ${MASK} with the real text, or undo your edit.` };
-    const choice = choicesOf(field)?.find((value) => toText(value) === text);
-    const answer = choice === undefined ? readAnswer(field, text) : { value: choice };
-    if ("problem" in answer)
-      return { problem: `${labelOf(field)}: ${choicesOf(field) ? "Choose one." : answer.problem}` };
+    const answer = readField(field, text);
+    if ("problem" in answer) return answer;
     if (answer.value !== undefined) values = withField(values, field.path, answer.value);
   }
   return { values };

@@ -6,7 +6,7 @@ import { isLive } from "../../protocol/run-state.ts";
 import { listRuns, type RunRef, readTrace } from "../../protocol/runner.ts";
 import type { RunList } from "./run-list.ts";
 import type { RunnerProcess } from "./runner-process.ts";
-import type { TrackedRun } from "./tracked-run.ts";
+import { TrackedRun } from "./tracked-run.ts";
 
 const POLL_MS = 2000;
 
@@ -45,6 +45,21 @@ export class RunHistory implements vscode.Disposable {
     if (known?.status === status && !isLive(status)) return known;
     const run = await this.catchUp({ root, runId });
     if (!run.fed) run.interrupted = status === "interrupted";
+    return run;
+  }
+
+  /** As `load`, for a run that may be too old to be listed. */
+  async open(ref: RunRef): Promise<TrackedRun> {
+    const stored = (await this.list(ref.root)).find(({ run_id }) => run_id === ref.runId);
+    return stored ? this.load(stored) : this.catchUp(ref);
+  }
+
+  /** The run as it is stored, without following it or showing it. */
+  async read(ref: RunRef): Promise<TrackedRun> {
+    const run = new TrackedRun(ref);
+    run.append(await this.runner.request(readTrace, ref));
+    // If a process is at work on it, `restore` follows it instead.
+    run.interrupted = true;
     return run;
   }
 

@@ -69,8 +69,7 @@ export class TraceView implements vscode.WebviewViewProvider, vscode.Disposable 
   }
 
   private async hear(message: FromView): Promise<unknown> {
-    const { runs, control } = this.parts;
-    const run = runs.shown;
+    const run = this.parts.runs.shown;
     if (message.type === "ready") return this.showRun();
     if (message.type === "run") {
       return vscode.commands.executeCommand(
@@ -78,8 +77,15 @@ export class TraceView implements vscode.WebviewViewProvider, vscode.Disposable 
         run && { uri: run.file?.toString(), name: run.workflow },
       );
     }
-    if (!run) return;
+    return run && this.act(run, message);
+  }
+
+  /** Does what a view asks about a run. */
+  async act(run: TrackedRun, message: FromView): Promise<unknown> {
+    const { runs, control } = this.parts;
     switch (message.type) {
+      case "showTrace":
+        return this.reveal({ focus: true, run });
       case "stop":
         return control.stop(run);
       case "resume":

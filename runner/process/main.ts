@@ -65,6 +65,7 @@ connection.onRequest(protocol.startRun, (params) =>
       attachments: await readAttachments(params.attachments),
       allowSideEffects: params.allowSideEffects,
       session: params.session,
+      until: params.until,
       debug: debugSession(params.debug),
     });
   }),

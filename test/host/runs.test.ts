@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { eventually } from "../support/eventually.ts";
 import { startModelServer } from "../support/model-server.ts";
 import { startServer } from "../support/servers.ts";
-import { execute, lenses, openNewFile, replace, run } from "./helpers.ts";
+import { execute, openNewFile, replace, run } from "./helpers.ts";
 
 const workflow = (name, steps) => `kind: Workflow\nmetadata: { name: ${name} }\nspec:\n  steps:${steps}\n`;
 
@@ -14,9 +14,7 @@ describe("runs of one workflow", () => {
     );
     await run(document, "apples");
     assert.match((await run(document, "pears")).output, /apples/);
-    assert.ok((await lenses(document)).includes("New Conversation"));
     await execute("agentGraph.newConversation", document.uri);
-    assert.deepEqual(await lenses(document), ["Run", "Debug", "Show Graph"]);
     assert.doesNotMatch((await run(document, "plums")).output, /apples/);
   });
 

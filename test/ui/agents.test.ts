@@ -170,6 +170,7 @@ describe("agents, nested runs and questions", () => {
       await editor.run("form", "");
       await trace.getByLabel("amount").waitFor();
       await editor.command("View: Toggle Panel Visibility");
+      await editor.command("View: Show Explorer");
       await editor.reload();
       const notification = editor.notification("How much do we grant?");
       await button(notification, "Show Trace").waitFor();

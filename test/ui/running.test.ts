@@ -5,7 +5,7 @@ import { execaNode } from "execa";
 import { eventually } from "../support/eventually.ts";
 import { startModelServer } from "../support/model-server.ts";
 import { startServer } from "../support/servers.ts";
-import { button, openWorkbench, runStatus, stepWith } from "./workbench.ts";
+import { button, openWorkbench, runStatus, send, stepWith } from "./workbench.ts";
 
 const KEY = "a-dummy-key-0123456789";
 
@@ -105,11 +105,9 @@ describe("running and testing a workflow", () => {
     });
 
     it("offers the last input again, and passes on a rejection's comment", async () => {
-      await editor.lens("Run").click();
-      await eventually(async () =>
-        assert.equal(await editor.quickInput.getByRole("textbox").inputValue(), "Order <b>42</b>"),
-      );
-      await page.keyboard.press("Enter");
+      const chat = await editor.playground("refunds");
+      assert.equal(await chat.getByLabel("Message").inputValue(), "Order <b>42</b>");
+      await editor.traceOf(await send(chat));
       await trace.locator(".approval input").fill("Too late.");
       await button(trace, "Reject").click();
       await shown("Sorry, no. Too late.").waitFor();
@@ -129,6 +127,7 @@ describe("running and testing a workflow", () => {
       await editor.run("refunds", "[Order 8](command:agentGraph.stop)");
       await runStatus(trace, "Waiting").waitFor();
       await editor.command("View: Toggle Panel Visibility");
+      await editor.command("View: Show Explorer");
       await editor.reload();
       const question = editor.notification("needs your approval");
       await question.waitFor();
@@ -200,32 +199,33 @@ describe("running and testing a workflow", () => {
   });
 
   describe("with an input schema and a step that writes", () => {
-    async function order(consent) {
-      await editor.lens("Run").click();
-      await editor.answer("Run order (1/2)", "3");
-      await editor.answer("Run order (2/2)", "large");
-      await editor.quickInput
-        .locator(".monaco-list-row.focused", { hasText: "Run without side effects" })
+    async function order({ consent }) {
+      const chat = await editor.playground("order");
+      await chat.getByLabel("quantity").fill("3");
+      await chat.getByLabel("size").selectOption("large");
+      if (consent !== (await chat.getByRole("switch").isChecked())) await chat.getByRole("switch").click();
+      await chat
+        .getByText(consent ? "Real changes are made by place." : "fails if it reaches place")
         .waitFor();
-      await editor.quickInput.getByText(consent).click();
+      await editor.traceOf(await send(chat));
     }
     before(() => editor.openFile("order.agent.yaml"));
 
     it("makes no call without consent", async () => {
-      await order("Run without side effects");
+      await order({ consent: false });
       await trace.locator(".failure", { hasText: "side_effects_not_approved" }).waitFor();
       assert.equal(shop.requests.length, 0);
     });
 
     it("sends the typed fields with it", async () => {
-      await order("Run with side effects");
+      await order({ consent: true });
       await shown("placed").waitFor();
       assert.deepEqual(JSON.parse(shop.requests[0].body), { quantity: 3, size: "large" });
     });
 
     it("asks before it repeats a write whose outcome is unknown", async () => {
       isShopStuck = true;
-      await order("Run with side effects");
+      await order({ consent: true });
       await eventually(() => assert.equal(shop.requests.length, 2));
       await runStatus(trace, "Running").waitFor();
       isShopStuck = false;

@@ -21,7 +21,7 @@ export async function openWorkbench({ file, ...options }: EditorOptions, { fileI
       pageErrors.push(message.text()),
   );
 
-  async function view(name: "graph" | "trace" | "evaluation"): Promise<Frame> {
+  async function view(name: "graph" | "trace" | "playground" | "evaluation"): Promise<Frame> {
     return eventually(async () => {
       for (const frame of page.frames()) {
         if (await frame.locator(`body[data-view="${name}"] main > *`).count()) return frame;
@@ -38,6 +38,21 @@ export async function openWorkbench({ file, ...options }: EditorOptions, { fileI
 
   const lens = (title: string): Locator => text.locator(".codelens-decoration a", { hasText: title }).first();
   const line = (content: string): Locator => text.locator(".view-line", { hasText: content }).first();
+
+  async function playground(workflow: string): Promise<Frame> {
+    await lens("Run").click();
+    const chat = await view("playground");
+    await chat.getByRole("heading", { name: workflow, exact: true }).waitFor();
+    await chat.locator(".composer :focus").waitFor();
+    return chat;
+  }
+
+  async function traceOf(turn: Locator): Promise<Frame> {
+    await button(turn, "Trace").click();
+    const trace = await view("trace");
+    await trace.getByText((await turn.getAttribute("aria-label")).toLowerCase()).waitFor();
+    return trace;
+  }
 
   return {
     ...editor,
@@ -69,11 +84,14 @@ export async function openWorkbench({ file, ...options }: EditorOptions, { fileI
       await editor.command("Output: Show Output Channels...");
       await quickInput.getByText("Agent Graph", { exact: true }).click();
     },
+    playground,
+    /** Runs it from the playground, and turns to its trace. */
     async run(workflow: string, input: string) {
-      await lens("Run").click();
-      await answer(`Run ${workflow}`, input);
-      return view("trace");
+      const chat = await playground(workflow);
+      await chat.getByLabel("Message").fill(input);
+      return traceOf(await send(chat));
     },
+    traceOf,
   };
 }
 
@@ -83,3 +101,15 @@ export const stepWith = (graph: Frame, id: string, status: string) =>
 export const runStatus = (view: Frame, status: string) => view.locator(".run-status", { hasText: status });
 export const button = (view: Frame | Locator, name: string) =>
   view.getByRole("button", { name, exact: true });
+
+/** Presses Send, and gives the turn that it starts. */
+export async function send(chat: Frame): Promise<Locator> {
+  const runs = () => chat.locator(".chat-turn").evaluateAll((turns) => turns.map((turn) => turn.ariaLabel));
+  const before = await runs();
+  await button(chat, "Send").click();
+  return eventually(async () => {
+    const name = (await runs()).find((run) => !before.includes(run));
+    if (!name) throw new Error("No run has started.");
+    return chat.getByRole("article", { name });
+  });
+}

@@ -1,13 +1,14 @@
 import type { ReactNode } from "react";
 import type { Json } from "../../protocol/events.ts";
+import { repliesOf } from "../../protocol/replies.ts";
 import type { VisitState } from "../../protocol/run-state.ts";
-import { formatFork } from "../../protocol/trace-text.ts";
+import { formatFork, formatUsage } from "../../protocol/trace-text.ts";
 import { send } from "../host.ts";
 import { IconButton, MockTag } from "../icons.tsx";
 import { type ShownRun, visitStatus } from "../shown-run.ts";
 import { Failure } from "./notices.tsx";
 import { RowIcon } from "./row-cells.tsx";
-import { messagesOf, type Row, repliesOf } from "./rows.ts";
+import { messagesOf, type Row } from "./rows.ts";
 import { revealRow } from "./step-table.tsx";
 import { Control, Turns } from "./turns.tsx";
 import { useStickToEnd } from "./use-stick-to-end.ts";
@@ -41,7 +42,7 @@ export function RunDetails({ run }: { run: ShownRun }): ReactNode {
       {run.state.output !== null || run.status === "completed" ? (
         <Value title="Output" value={run.state.output} />
       ) : (
-        repliesOf(run).map((visit) => <Reply key={visit.key} visit={visit} run={run} />)
+        repliesOf(run.state).map((visit) => <Reply key={visit.key} visit={visit} run={run} />)
       )}
     </div>
   );
@@ -78,6 +79,15 @@ function RepeatDetails({ row: { children } }: { row: Row }): ReactNode {
   );
 }
 
+function factsOf({ attempts, usage }: VisitState): string {
+  const [tokens, ...cost] = formatUsage(usage, false);
+  return [
+    ...(attempts > 1 ? [`${attempts} attempts`] : []),
+    ...(tokens ? [`${tokens} (${usage.input_tokens} in, ${usage.output_tokens} out)`] : []),
+    ...cost,
+  ].join(" · ");
+}
+
 export function StepDetails({
   row,
   run,
@@ -96,7 +106,7 @@ export function StepDetails({
         <RowIcon row={row} />
         <strong>{key}</strong>
         {visit?.mockModel && <MockTag />}
-        <span className="bar-detail">{visit && visit.attempts > 1 && `${visit.attempts} attempts`}</span>
+        <span className="bar-detail">{visit && factsOf(visit)}</span>
         {visit && (
           <IconButton
             icon="repo-forked"

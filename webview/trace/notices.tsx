@@ -1,10 +1,11 @@
-import type { ReactNode } from "react";
+import { type ReactNode, use } from "react";
 import type { RunError } from "../../protocol/events.ts";
-import { send } from "../host.ts";
 import { Icon } from "../icons.tsx";
+import { RunSender } from "../run-sender.ts";
 import { Button } from "../toolkit.ts";
 
 export function Failure({ error, visit }: { error: RunError; visit?: string }): ReactNode {
+  const send = use(RunSender);
   return (
     <section className="notice failure" data-status="failed" role="alert">
       <h2>
@@ -21,6 +22,7 @@ export function Failure({ error, visit }: { error: RunError; visit?: string }): 
 }
 
 export function Interruption(): ReactNode {
+  const send = use(RunSender);
   return (
     <section className="notice" data-status="interrupted" role="alert">
       <h2>

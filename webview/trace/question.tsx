@@ -1,9 +1,9 @@
-import { type ReactNode, useState } from "react";
+import { type ReactNode, use, useState } from "react";
 import type { Decision } from "../../protocol/events.ts";
 import { QUESTIONS } from "../../protocol/questions.ts";
-import type { OpenQuestion } from "../../protocol/webview.ts";
-import { send } from "../host.ts";
+import type { OpenQuestion, QuestionsMessage } from "../../protocol/webview.ts";
 import { Icon } from "../icons.tsx";
+import { RunSender } from "../run-sender.ts";
 import { Button, TextField } from "../toolkit.ts";
 import { Form } from "./form.tsx";
 
@@ -21,9 +21,10 @@ function termsOf({ approvers, expires_at, kind }: OpenQuestion): string {
     .join(" ");
 }
 
-export function Question({ question }: { question: OpenQuestion }): ReactNode {
+function Question({ question }: { question: OpenQuestion }): ReactNode {
   const { id, kind, key, message, fields, refusal } = question;
   const { icon, heading, approve, reject } = QUESTIONS[kind];
+  const send = use(RunSender);
   const [comment, setComment] = useState("");
   const [edits, setEdits] = useState<Record<number, string>>({});
   const decide = (decision: Decision, said = comment): void =>
@@ -68,5 +69,16 @@ export function Question({ question }: { question: OpenQuestion }): ReactNode {
         </div>
       </footer>
     </section>
+  );
+}
+
+export function Questions({ asked: { questions, more } }: { asked: QuestionsMessage }): ReactNode {
+  return (
+    <>
+      {questions.map((question) => (
+        <Question key={question.id} question={question} />
+      ))}
+      {more > 0 && <p className="muted">{more} more will show as these are answered.</p>}
+    </>
   );
 }

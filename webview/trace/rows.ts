@@ -1,5 +1,4 @@
 import type { Json } from "../../protocol/events.ts";
-import type { VisitState } from "../../protocol/run-state.ts";
 import type { ShownStatus } from "../../protocol/statuses.ts";
 import { leadingStatus, type ShownRun, visitStatus } from "../shown-run.ts";
 import { type Branch, REPEATS } from "../visit-tree.ts";
@@ -39,15 +38,6 @@ export function rowsOf(run: ShownRun, opened: ReadonlyMap<string, boolean> = new
   for (const key of run.state.skipped)
     rows.push({ key, label: key, status: "skipped", depth: 0, children: [] });
   return rows;
-}
-
-const MOST_REPLIES = 8;
-
-/** The replies to show until there is an output: those that are arriving, else the last that did. */
-export function repliesOf({ state }: ShownRun): VisitState[] {
-  const replies = [...state.visits.values()].filter(({ streamed }) => streamed !== "");
-  const arriving = replies.filter(({ status }) => status === "running");
-  return arriving.length > 0 ? arriving.slice(0, MOST_REPLIES) : replies.slice(-1);
 }
 
 function fieldOf(value: Json, name: string): Json | undefined {

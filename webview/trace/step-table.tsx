@@ -2,6 +2,7 @@ import { type KeyboardEvent, type ReactNode, useState } from "react";
 import { send } from "../host.ts";
 import { RowCells } from "./row-cells.tsx";
 import type { Row } from "./rows.ts";
+import { type Span, TimelineCell } from "./timeline.tsx";
 import { useStickToEnd } from "./use-stick-to-end.ts";
 
 /** As in `trace.css`. */
@@ -15,13 +16,15 @@ export function revealRow({ key, visit, control, status, parent = key }: Row): v
 
 interface StepTableProps {
   rows: Row[];
+  /** The run's time so far. */
+  span: Span;
   selected: Row | undefined;
   onSelect: (key: string | undefined) => void;
   onToggle: (row: Row) => void;
 }
 
 /** Only the rows in sight exist, so a long trace costs no more to draw than a short one. */
-export function StepTable({ rows, selected, onSelect, onToggle }: StepTableProps): ReactNode {
+export function StepTable({ rows, span, selected, onSelect, onToggle }: StepTableProps): ReactNode {
   const skipped = rows.length - 1 - rows.findLastIndex((row) => row.status !== "skipped");
   const scroller = useStickToEnd(selected === undefined, skipped * ROW_HEIGHT);
   const [scrollTop, setScrollTop] = useState(0);
@@ -65,7 +68,7 @@ export function StepTable({ rows, selected, onSelect, onToggle }: StepTableProps
       onScroll={(event) => setScrollTop(event.currentTarget.scrollTop)}
     >
       <div className="step-row heading" role="row" aria-rowindex={1}>
-        {["Step", "Status", "Time", "Tokens"].map((name) => (
+        {["Step", "Status", "Time", "Tokens", "Timeline"].map((name) => (
           <span key={name} role="columnheader">
             {name}
           </span>
@@ -86,6 +89,7 @@ export function StepTable({ rows, selected, onSelect, onToggle }: StepTableProps
             onDoubleClick={() => revealRow(row)}
           >
             <RowCells row={row} onToggle={() => onToggle(row)} />
+            <TimelineCell row={row} run={span} />
           </div>
         ))}
       </div>

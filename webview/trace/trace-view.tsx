@@ -12,7 +12,7 @@ import { Button } from "../toolkit.ts";
 import { useRun } from "../use-run.ts";
 import { RunDetails, StepDetails } from "./details.tsx";
 import { Failure, Interruption } from "./notices.tsx";
-import { Question } from "./question.tsx";
+import { Questions } from "./question.tsx";
 import { type Row, rowsOf } from "./rows.ts";
 import { StepTable } from "./step-table.tsx";
 
@@ -62,20 +62,17 @@ function Trace({ run, asked }: { run: ShownRun; asked: QuestionsMessage | undefi
   }
   const selected = rows.find((row) => row.key === selectedKey);
   const { error } = run.state;
-  const { questions = [], more = 0 } = asked ?? {};
+  const span = { start: run.state.started?.at ?? 0, end: run.updatedAt };
   return (
     <>
       <Heading run={run} />
       <div className="trace">
-        <StepTable rows={rows} selected={selected} onSelect={select} onToggle={toggle} />
+        <StepTable rows={rows} span={span} selected={selected} onSelect={select} onToggle={toggle} />
         <div className="trace-side">
           <div className="notices">
             {run.status === "interrupted" && <Interruption />}
             {run.status === "failed" && error && !selected && <Failure error={error} />}
-            {questions.map((question) => (
-              <Question key={question.id} question={question} />
-            ))}
-            {more > 0 && <p className="muted">{more} more will show as these are answered.</p>}
+            {asked && <Questions asked={asked} />}
           </div>
           {selected ? (
             <StepDetails key={selected.key} row={selected} run={run} onClose={() => select(undefined)} />

@@ -5,7 +5,7 @@ import type { Json } from "../../protocol/events.ts";
 const SHOWN_LENGTH = 20_000;
 
 interface ValueProps {
-  title: ReactNode;
+  title?: ReactNode;
   value: Json;
   /** It is still arriving, so its end matters more than its start. */
   streaming?: boolean;
@@ -20,7 +20,7 @@ export function Value({ title, value, streaming = false }: ValueProps): ReactNod
     streaming ? `…${text.slice(-SHOWN_LENGTH)}` : `${text.slice(0, SHOWN_LENGTH)}…`;
   return (
     <section className="value">
-      <h2>{title}</h2>
+      {title !== undefined && <h2>{title}</h2>}
       <pre data-json={typeof value !== "string"} data-streaming={streaming}>
         {cut ? part() : text}
       </pre>

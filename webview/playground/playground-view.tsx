@@ -1,0 +1,76 @@
+import { type ReactNode, useEffect, useLayoutEffect, useState } from "react";
+import type { ChatTurn, ComposerMessage } from "../../protocol/playground.ts";
+import { listen, send } from "../host.ts";
+import { Icon } from "../icons.tsx";
+import { Button } from "../toolkit.ts";
+import { useStickToEnd } from "../trace/use-stick-to-end.ts";
+import { Composer } from "./composer.tsx";
+import { Turn } from "./turn.tsx";
+
+/** However fast they change, they are drawn once a frame. */
+function useTurns(): ChatTurn[] {
+  const [turns, setTurns] = useState<ChatTurn[]>([]);
+  useEffect(() => {
+    let latest: ChatTurn[] = [];
+    let frame = 0;
+    return listen("turns", ({ order, changed }) => {
+      const byRun = new Map([...latest, ...changed].map((turn) => [turn.runId, turn]));
+      latest = order.flatMap((runId) => byRun.get(runId) ?? []);
+      cancelAnimationFrame(frame);
+      frame = requestAnimationFrame(() => setTurns(latest));
+    });
+  }, []);
+  return turns;
+}
+
+function Log({ turns, remembers }: { turns: ChatTurn[]; remembers: boolean }): ReactNode {
+  const scroller = useStickToEnd(true);
+  const newest = turns.at(-1)?.runId;
+  // A new message is followed even by someone who had scrolled back.
+  useLayoutEffect(() => {
+    if (newest !== undefined) scroller.current?.scrollTo({ top: scroller.current.scrollHeight });
+  }, [newest, scroller]);
+  return (
+    <div ref={scroller} className="chat" role="log" aria-label="Conversation" tabIndex={0}>
+      {turns.map((turn) => (
+        <Turn key={turn.runId} turn={turn} />
+      ))}
+      {turns.length === 0 && (
+        <div className="empty">
+          <Icon name="comment-discussion" />
+          <span>Each message runs the workflow as it is in the editor, saved or not.</span>
+          <span>
+            {remembers
+              ? "It remembers this conversation."
+              : "It has no memory, so each message stands alone."}
+          </span>
+        </div>
+      )}
+    </div>
+  );
+}
+
+export function PlaygroundView(): ReactNode {
+  const [composer, setComposer] = useState<ComposerMessage>();
+  const turns = useTurns();
+  useEffect(() => listen("composer", setComposer), []);
+  if (!composer) return null;
+  const { workflow } = composer;
+  if (!workflow) {
+    return (
+      <div className="empty">
+        Chat with a workflow while you write it.
+        <Button onClick={() => send({ type: "run" })}>Choose a Workflow</Button>
+      </div>
+    );
+  }
+  return (
+    <>
+      <header className="bar">
+        <h1>{workflow.name}</h1>
+      </header>
+      <Log turns={turns} remembers={workflow.remembers} />
+      <Composer key={workflow.id} composer={composer} />
+    </>
+  );
+}

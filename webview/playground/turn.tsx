@@ -1,0 +1,75 @@
+import { memo, type ReactNode, useCallback } from "react";
+import type { ChatTurn } from "../../protocol/playground.ts";
+import { STATUSES } from "../../protocol/statuses.ts";
+import type { FromView } from "../../protocol/webview.ts";
+import { send } from "../host.ts";
+import { Icon, MockTag, StatusIcon } from "../icons.tsx";
+import { RunSender } from "../run-sender.ts";
+import { Failure, Interruption } from "../trace/notices.tsx";
+import { Questions } from "../trace/question.tsx";
+import { Value } from "../trace/value.tsx";
+import { Said } from "./said.tsx";
+
+function Asked({ turn: { input, attachments, isGuest } }: { turn: ChatTurn }): ReactNode {
+  return (
+    <div className="asked">
+      {isGuest && <p className="terms">From another conversation</p>}
+      {input === "" ? <span className="muted">No input</span> : <Value value={input} />}
+      {attachments.map((name) => (
+        <span key={name} className="chip">
+          <Icon name="file" /> <span>{name}</span>
+        </span>
+      ))}
+    </div>
+  );
+}
+
+function Replies({ replies }: Pick<ChatTurn, "replies">): ReactNode {
+  return replies.map(({ key, text, isArriving, isCut }) => (
+    <div key={key}>
+      <p className="terms">{key}</p>
+      {isCut ? (
+        <Value value={`…${text}`} streaming={isArriving} />
+      ) : (
+        <Said value={text} isArriving={isArriving} />
+      )}
+    </div>
+  ));
+}
+
+export const Turn = memo(function Turn({ turn }: { turn: ChatTurn }): ReactNode {
+  const { runId, status, until, output, replies, activeStep, error, asked, facts, mockModel } = turn;
+  const tell = useCallback((message: FromView) => send({ type: "inTurn", runId, message }), [runId]);
+  return (
+    <RunSender value={tell}>
+      <article className="chat-turn" aria-label={`Run ${runId}`} aria-busy={status === "running"}>
+        <Asked turn={turn} />
+        <div className="reply">
+          {until !== undefined && <p className="terms">Up to {until}</p>}
+          {output === undefined ? <Replies replies={replies} /> : <Said value={output} />}
+          {error && <Failure error={error} />}
+          {status === "interrupted" && <Interruption />}
+          <Questions asked={asked} />
+        </div>
+        <footer>
+          <span className="run-badge">
+            <StatusIcon status={status} />
+            <span className="run-status">
+              {STATUSES[status].label} {activeStep}
+            </span>
+          </span>
+          {facts.length > 0 && <span>{facts.join(" · ")}</span>}
+          {mockModel && <MockTag />}
+          <button type="button" className="link" onClick={() => tell({ type: "showTrace" })}>
+            Trace
+          </button>
+          {(status === "waiting" || (status === "running" && turn.isGuest)) && (
+            <button type="button" className="link" onClick={() => tell({ type: "stop" })}>
+              Cancel Run
+            </button>
+          )}
+        </footer>
+      </article>
+    </RunSender>
+  );
+});
