@@ -152,6 +152,8 @@ export class PlaygroundView implements vscode.WebviewViewProvider, vscode.Dispos
     chat.starting = starting;
     this.redraw();
     try {
+      // The debugger's own view is about to cover the chat.
+      if (chat.debug) await this.parts.trace.reveal({ focus: false });
       return await (chat.debug?.(params) ?? this.parts.control.start(params));
     } catch (error) {
       if (newest() === starting.after) chat.attachments = params.attachments ?? [];

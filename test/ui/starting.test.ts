@@ -90,10 +90,11 @@ describe("starting in an empty folder", () => {
       .getByRole("treeitem", { name: /order-help/ });
     await workflow.hover();
     await workflow.getByRole("button", { name: "Run", exact: true }).click();
-    await editor.answer("Run order-help", "Hello");
+    await editor.say("order-help", "Hello");
+    await runStatus(await editor.view("playground"), "Completed").waitFor();
+    await page.locator(".activitybar").getByRole("tab", { name: "Agent Graph" }).click();
     const run = sideBar.getByRole("treeitem", { name: /order-help, Completed/ });
     await run.waitFor();
-    await editor.command("View: Toggle Panel Visibility");
     await page.locator(".part.panel").waitFor({ state: "hidden" });
     await run.click();
     await page.locator(".part.panel").waitFor();

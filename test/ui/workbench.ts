@@ -39,12 +39,17 @@ export async function openWorkbench({ file, ...options }: EditorOptions, { fileI
   const lens = (title: string): Locator => text.locator(".codelens-decoration a", { hasText: title }).first();
   const line = (content: string): Locator => text.locator(".view-line", { hasText: content }).first();
 
-  async function playground(workflow: string): Promise<Frame> {
-    await lens("Run").click();
+  /** The playground, once a command has turned it to the workflow. */
+  async function chatWith(workflow: string): Promise<Frame> {
     const chat = await view("playground");
     await chat.getByRole("heading", { name: workflow, exact: true }).waitFor();
     await chat.locator(".composer :focus").waitFor();
     return chat;
+  }
+
+  async function playground(workflow: string): Promise<Frame> {
+    await lens("Run").click();
+    return chatWith(workflow);
   }
 
   async function traceOf(turn: Locator): Promise<Frame> {
@@ -85,6 +90,12 @@ export async function openWorkbench({ file, ...options }: EditorOptions, { fileI
       await quickInput.getByText("Agent Graph", { exact: true }).click();
     },
     playground,
+    /** Sends a message, after Run or Debug. */
+    async say(workflow: string, message: string) {
+      const input = (await chatWith(workflow)).getByLabel("Message");
+      await input.fill(message);
+      await input.press("Enter");
+    },
     /** Runs it from the playground, and turns to its trace. */
     async run(workflow: string, input: string) {
       const chat = await playground(workflow);
