@@ -5,7 +5,10 @@ import { formatDuration, formatUsage } from "../../protocol/trace-text.ts";
 import { questionsOf } from "../runs/open-questions.ts";
 import type { TrackedRun } from "../runs/tracked-run.ts";
 
-export function chatTurnOf(run: TrackedRun, session: string): ChatTurn {
+export function chatTurnOf(
+  run: Pick<TrackedRun, "ref" | "status" | "state" | "events" | "refusals">,
+  session: string,
+): ChatTurn {
   const { status, state, events } = run;
   const { started, output, visits } = state;
   const hasOutput = output !== null || status === "completed";

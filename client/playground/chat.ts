@@ -72,7 +72,8 @@ export class Chat {
 
   refuse(reason: string): void {
     this.refusal = reason;
-    this.offers++;
+    // A message was cleared as it was sent. A form still has its values, and the focus.
+    if (inputForm(this.workflow, undefined).isMessage) this.offers++;
   }
 
   composer(own: ChatTurn[]): ComposerMessage {

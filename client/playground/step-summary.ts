@@ -1,7 +1,7 @@
 import type { VisitState } from "../../protocol/run-state.ts";
 import { formatDuration, formatUsage } from "../../protocol/trace-text.ts";
 
-const SHOWN_LENGTH = 80;
+const SHOWN_LENGTH = 60;
 
 export interface StepVisits {
   /** The latest, unless an earlier item or call failed. */
@@ -32,9 +32,9 @@ export function stepSummary({ visit, count, durationMs }: StepVisits, isRunLive:
   const route = signal === undefined || signal === "default" ? "" : ` → ${signal}`;
   return [
     `${status === "failed" ? "✗" : "✓"} ${time}${route}`,
-    outcome.length > SHOWN_LENGTH ? `${outcome.slice(0, SHOWN_LENGTH)}…` : outcome,
     ...(count > 1 ? [] : formatUsage(usage, false)),
     ...(mockModel ? ["mock model"] : []),
+    outcome.length > SHOWN_LENGTH ? `${outcome.slice(0, SHOWN_LENGTH)}…` : outcome,
   ]
     .join(" · ")
     .replaceAll(/[\s\p{Cc}]+/gu, " ");

@@ -5,7 +5,7 @@ import type { TrackedRun } from "./tracked-run.ts";
 /** A Map can ask a thousand at once. */
 const MOST_SHOWN = 10;
 
-export function questionsOf(run: TrackedRun | undefined): QuestionsMessage {
+export function questionsOf(run: Pick<TrackedRun, "state" | "refusals"> | undefined): QuestionsMessage {
   const pending = run?.state.pendingApprovals ?? [];
   const questions = pending.slice(0, MOST_SHOWN).map((question) => ({
     ...question,

@@ -1,9 +1,10 @@
 import assert from "node:assert/strict";
+import { repliesOf } from "../../protocol/replies.ts";
 import { traceLines } from "../../protocol/trace-text.ts";
 import { toDiagram } from "../../webview/graph/diagram.ts";
 import { runPath, stepToWatch, wasTaken } from "../../webview/graph/run-path.ts";
 import { updateRun } from "../../webview/shown-run.ts";
-import { repliesOf, rowsOf } from "../../webview/trace/rows.ts";
+import { rowsOf } from "../../webview/trace/rows.ts";
 import { pictureOf } from "./pictures.ts";
 
 const visit = (key) => ({ key, step: key.split("@")[0], at: 0 });

@@ -13,7 +13,7 @@ import { Said } from "./said.tsx";
 function Asked({ turn: { input, attachments, isGuest } }: { turn: ChatTurn }): ReactNode {
   return (
     <div className="asked">
-      {isGuest && <p className="terms">From another conversation</p>}
+      {isGuest && <p className="source">From another conversation</p>}
       {input === "" ? <span className="muted">No input</span> : <Value value={input} />}
       {attachments.map((name) => (
         <span key={name} className="chip">
@@ -27,7 +27,7 @@ function Asked({ turn: { input, attachments, isGuest } }: { turn: ChatTurn }): R
 function Replies({ replies }: Pick<ChatTurn, "replies">): ReactNode {
   return replies.map(({ key, text, isArriving, isCut }) => (
     <div key={key}>
-      <p className="terms">{key}</p>
+      <p className="source">Reply from {key}</p>
       {isCut ? (
         <Value value={`…${text}`} streaming={isArriving} />
       ) : (
@@ -45,7 +45,7 @@ export const Turn = memo(function Turn({ turn }: { turn: ChatTurn }): ReactNode 
       <article className="chat-turn" aria-label={`Run ${runId}`} aria-busy={status === "running"}>
         <Asked turn={turn} />
         <div className="reply">
-          {until !== undefined && <p className="terms">Up to {until}</p>}
+          {until !== undefined && <p className="source">Up to {until}</p>}
           {output === undefined ? <Replies replies={replies} /> : <Said value={output} />}
           {error && <Failure error={error} />}
           {status === "interrupted" && <Interruption />}
