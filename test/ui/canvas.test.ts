@@ -233,8 +233,8 @@ describe("building an agent on the canvas", () => {
 
   it("runs it", async () => {
     await editor.command("Agent Graph: Run");
-    await editor.answer("Run built", "Refund order 42");
-    await runStatus(await editor.view("trace"), "Completed").waitFor();
+    await editor.say("built", "Refund order 42");
+    await runStatus(await editor.view("playground"), "Completed").waitFor();
     await stepWith(graph, "response", "completed").waitFor();
   });
 });
