@@ -16,7 +16,7 @@ describe("debugging and forking in the window", () => {
     await editor.clickEndOf("Summarize:");
     await page.keyboard.press("F9");
     await editor.lens("Debug").click();
-    await editor.answer("triage", "My parcel is late");
+    await editor.say("triage", "My parcel is late");
     await page.locator(".debug-variables .expression", { hasText: "My parcel is late" }).first().waitFor();
     await editor.cursorOnLine("5");
 
