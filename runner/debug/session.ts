@@ -30,7 +30,7 @@ export class DebugSession implements Debugger {
   /** The steps that a route has been taken to, by run, list and id. */
   private readonly next = new Map<string, { thread: number; stops: boolean }>();
   private isPausing = false;
-  private announcement: NodeJS.Timeout | undefined;
+  private isAnnouncing = false;
 
   constructor(listener: DebugListener) {
     this.listener = listener;
@@ -98,8 +98,10 @@ export class DebugSession implements Debugger {
   }
 
   private announce(): void {
-    this.announcement ??= setTimeout(() => {
-      this.announcement = undefined;
+    if (this.isAnnouncing) return;
+    this.isAnnouncing = true;
+    setTimeout(() => {
+      this.isAnnouncing = false;
       const all = this.threads.list().map(({ id }) => id);
       this.listener.changed({ all, running: all.filter((id) => !this.threads.top(id)?.release) });
     }, ANNOUNCE_MILLISECONDS);

@@ -178,11 +178,11 @@ describe("the debugger", () => {
 
   it("stays with a run that waits for a person, and counts neither that time nor a stop's", async () => {
     const folder = project(
-      workflow(say("a", "a") + human("end") + say("end", "done"), "limits: { timeout_seconds: 1 }"),
+      workflow(say("a", "a") + human("end") + say("end", "done"), "limits: { timeout_seconds: 2 }"),
     );
     const outlast = async () => {
       const since = Date.now();
-      await eventually(() => assert.ok(Date.now() - since > 1100));
+      await eventually(() => assert.ok(Date.now() - since > 2100));
     };
     const { next, walk, result } = debug(folder, ["a", "end"]);
     const stop = await next();
