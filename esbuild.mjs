@@ -1,5 +1,6 @@
 import { rm } from "node:fs/promises";
 import { build } from "esbuild";
+import { execa } from "execa";
 
 const shared = { bundle: true, minify: true, outdir: "dist", logLevel: "warning" };
 const node = { ...shared, platform: "node", target: "node22", mainFields: ["module", "main"] };
@@ -29,6 +30,7 @@ await Promise.all([
     ...node,
     entryPoints: {
       cli: "cli/main.ts",
+      library: "library/index.ts",
       runner: "runner/process/main.ts",
       server: "server/main.ts",
       "chunks/sqlite-process": "runner/sql/sqlite-process.ts",
@@ -48,4 +50,5 @@ await Promise.all([
     external: ["vscode"],
   }),
   buildWebviews(),
+  execa("tsc", ["-p", "library/tsconfig.types.json"], { preferLocal: true }),
 ]);

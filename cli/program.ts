@@ -68,7 +68,7 @@ command("check [paths...]", "report the problems that the editor shows").action(
   action(async () => (await import("./commands/check.ts")).check),
 );
 
-command("run <file>", "run a workflow")
+command("run <file>", "run a workflow, or a published version given as NAME@VERSION")
   .option("--workflow <name>", "which one, if the file holds several")
   .option("--input <text>", "the input, as text")
   .addOption(new Option("--input-json <json>", "the input, as JSON").conflicts("input"))
@@ -161,9 +161,17 @@ function versionCommand(usage: string, description: string): Command {
 
 command("publish <file>", "write a workflow, with all that it uses, as a numbered version")
   .option("--workflow <name>", "which one, if the file holds several")
+  .option("--require-evaluation", "refuse unless this behaviour has passed its evaluations")
   .action(action(async () => (await import("./commands/versions.ts")).publish));
+versionCommand("versions [name]", "list published versions, and which are deployed").action(
+  action(async () => (await import("./commands/versions.ts")).versions),
+);
+versionCommand("diff <before> [after]", "compare a version with another, or with the draft").action(
+  action(async () => (await import("./commands/versions.ts")).diff),
+);
 versionCommand("deploy <name@version>", "choose the version that is served")
   .option("--canary <percent>", "give it only this share of the sessions", percentage)
+  .option("--require-evaluation", "from now on, serve only versions that passed their evaluations")
   .action(action(async () => (await import("./commands/versions.ts")).deploy));
 versionCommand("rollback <name>", "end a canary, or else return to the version before").action(
   action(async () => (await import("./commands/versions.ts")).rollback),

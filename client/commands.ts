@@ -27,6 +27,7 @@ import type { Secrets } from "./secrets.ts";
 import { setSecret } from "./set-secret.ts";
 import type { Starter } from "./starter/starter.ts";
 import { requireTrust } from "./trust.ts";
+import { publishWorkflow } from "./versions/publish-workflow.ts";
 import { chooseWorkflow, type WorkflowArgument, type WorkflowRequest } from "./workflows/choose-workflow.ts";
 import { showExport } from "./workflows/export-graph.ts";
 
@@ -94,6 +95,11 @@ export function registerCommands(parts: Parts, begin: () => void): vscode.Dispos
       const request = requestOf(argument);
       const workflow = await chooseWorkflow(language, request);
       return workflow && debugWorkflow(parts, workflow, request.input);
+    },
+    async publish(argument: WorkflowArgument) {
+      if (!requireTrust()) return undefined;
+      const workflow = await chooseWorkflow(language, requestOf(argument));
+      return workflow && publishWorkflow(parts.runner, workflow.ref);
     },
     async showGraph(argument: WorkflowArgument) {
       const workflow = await chooseWorkflow(language, requestOf(argument));

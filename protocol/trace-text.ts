@@ -56,7 +56,7 @@ function eventLines(runId: string, event: RunEvent, state: RunState, withValues:
   switch (event.type) {
     case "run.started":
       return [
-        `▶ ${event.workflow}  run ${runId}`,
+        `▶ ${event.workflow}${event.version ? `@${event.version}` : ""}  run ${runId}`,
         ...(event.fork ? [`    ${formatFork(event.fork)}`] : []),
         ...(withValues ? [`    input: ${preview(event.input)}`] : []),
         ...(event.attachments ? [`    attached: ${preview(event.attachments.map(({ name }) => name))}`] : []),

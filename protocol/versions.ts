@@ -7,6 +7,8 @@ export interface Publication {
   file: string;
   /** False if this behaviour had been published before. */
   created: boolean;
+  /** Whether it cites a passing evaluation. */
+  evaluated: boolean;
 }
 
 /** A Deployment after a change. */
@@ -17,4 +19,10 @@ export interface Rollout {
   /** The file that holds the document. */
   file: string;
   changed: boolean;
+}
+
+export function rolloutText({ name, version, canary }: Rollout): string {
+  return canary
+    ? `${name}@${canary.version} gets ${canary.weight}% of sessions, and ${name}@${version} the rest.`
+    : `${name}@${version} gets every session.`;
 }

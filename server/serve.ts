@@ -47,7 +47,7 @@ const CAPABILITIES: ServerCapabilities = {
 
 const WATCHERS = [
   {
-    globPattern: "**/{*.yaml,*.yml,*.csv,*.tsv,*.txt,*.jsonl,*.ndjson,.env,.gitignore}",
+    globPattern: "**/{*.yaml,*.yml,*.csv,*.tsv,*.txt,*.jsonl,*.ndjson,*@*.json,.env,.gitignore}",
     kind: WatchKind.Change,
   },
   // Folders too: one that is moved is reported without the files in it.

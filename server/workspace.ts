@@ -5,6 +5,7 @@ import { PROJECT_FILE } from "../language/documents/project.ts";
 import { isInside, loadFile, projectRootOf, scanProject } from "../language/project/load.ts";
 import { type Environment, Project } from "../language/project/project.ts";
 import { isYamlPath, SourceFile } from "../language/project/source-file.ts";
+import { refOfFile } from "../language/versions/reference.ts";
 
 export interface Opened {
   project: Project;
@@ -109,7 +110,9 @@ export class Workspace {
     )
       return;
     const project = this.find(path)?.project;
-    if (SHAPING_FILES.includes(basename(path)) || (isYamlPath(path) && change !== "changed")) this.rescan();
+    const name = basename(path);
+    if (SHAPING_FILES.includes(name) || refOfFile(name) || (isYamlPath(path) && change !== "changed"))
+      this.rescan();
     else if (project) this.reload(project, path);
     else if (change !== "changed" && this.mayConcern(path, change)) this.rescan();
   }
@@ -158,7 +161,9 @@ export class Workspace {
     before = project.files.get(path),
   ): void {
     const file = change();
-    if (file && file !== before) this.listener.fileChanged({ project, file }, before);
+    if (!file || file === before) return;
+    this.listener.fileChanged({ project, file }, before);
+    if (project.published?.lacksAnyIn(file.text)) this.rescan();
   }
 
   private reload(project: Project, path: string): void {

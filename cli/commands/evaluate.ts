@@ -1,11 +1,16 @@
+import * as fs from "node:fs/promises";
 import { UserError } from "../../language/problems.ts";
+import type { Document } from "../../language/project/document.ts";
+import { loadProject } from "../../language/project/load.ts";
 import type { Project } from "../../language/project/project.ts";
 import type { Evaluation } from "../../protocol/evaluation.ts";
 import { evaluate as evaluateSuite } from "../../runner/evaluation/evaluate.ts";
 import { withModel } from "../../runner/evaluation/swap-model.ts";
 import { localHost } from "../../runner/host.ts";
 import { Suite } from "../../runner/testing/suite.ts";
+import { putUnderTest } from "../../runner/versions/named.ts";
 import { evaluationsText } from "../evaluation-text.ts";
+import { versionAt } from "../find-version.ts";
 import {
   EXIT,
   type ExitCode,
@@ -29,14 +34,29 @@ interface Options extends Printing {
 
 type Variant = { suite: Suite; project: Project; model?: string };
 
+/** Each argument is a path, or a published version. */
+async function testsAt(written: string[]): Promise<{ project: Project; documents: Document[] }[]> {
+  const found = [];
+  const paths: string[] = [];
+  for (const argument of written) {
+    const version = await versionAt(argument);
+    if (version) {
+      const project = await loadProject(fs, version.root, process.env);
+      found.push({ project, documents: await putUnderTest(version.ref, project) });
+    } else paths.push(argument);
+  }
+  const targets = found.length > 0 && paths.length === 0 ? [] : await targetsOf(paths);
+  for (const target of targets)
+    found.push({ project: target.project, documents: testsFor(target, targets.length === 1) });
+  return found;
+}
+
 /** For each document, one on each model. All are made first, so that a misspelt name costs no model's time. */
 async function variantsOf(paths: string[], models: (string | undefined)[]): Promise<Variant[][]> {
-  const targets = await targetsOf(paths);
   const host = localHost();
   const all: Variant[][] = [];
-  for (const target of targets) {
-    const { project } = target;
-    for (const tests of testsFor(target, targets.length === 1)) {
+  for (const { project, documents } of await testsAt(paths)) {
+    for (const tests of documents) {
       const variant = async (model: string | undefined): Promise<Variant> => ({
         suite: await Suite.of(tests, project, host, (snapshot) =>
           model === undefined ? snapshot : withModel(snapshot, model, tests, project),

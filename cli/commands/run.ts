@@ -1,16 +1,15 @@
-import { resolve } from "node:path";
 import { type Json, valueAt } from "../../language/json.ts";
 import { UserError } from "../../language/problems.ts";
 import { isInside } from "../../language/project/load.ts";
-import { workflowIn } from "../../language/project/snapshot.ts";
 import type { ControlAction, Decision } from "../../protocol/events.ts";
 import type { PendingApproval, RunResult } from "../../protocol/results.ts";
 import { readAttachments } from "../../runner/attachments/attachment.ts";
 import type { RunOptions } from "../../runner/engine/begin.ts";
-import { localHost, openFile, snapshotOf } from "../../runner/host.ts";
+import { localHost } from "../../runner/host.ts";
 import { parseJson } from "../../language/parse-json.ts";
 import { type ForkOptions, Runs } from "../../runner/runs.ts";
 import { type StoreOptions, withStoreOf } from "../find-store.ts";
+import { snapshotAt } from "../find-version.ts";
 import {
   EXIT,
   type ExitCode,
@@ -94,8 +93,7 @@ export async function run(
   const input =
     options.input ?? jsonOption("--input-json", options.inputJson, "For plain text, use --input.");
   const host = localHost();
-  const { project, file } = await openFile(resolve(path), process.cwd(), host);
-  const snapshot = await snapshotOf(workflowIn(file, project, options.workflow), project);
+  const { project, snapshot } = await snapshotAt(path, options, host);
   const attachments = await readAttachments(options.attach);
   const runs = await Runs.open(project.root, host, options.json ? undefined : new Progress().listener);
   const result = await finish(

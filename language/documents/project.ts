@@ -10,6 +10,10 @@ const spec = z.strictObject({
     .optional()
     .describe("Files and folders not to read, written as in `.gitignore`."),
   mask: z.array(expandable).optional().describe("More values to hide in traces, written as `${NAME}`."),
+  require_evaluation: z
+    .boolean()
+    .optional()
+    .describe("Publish and serve only what has passed an evaluation of its behaviour."),
   keep_runs: z
     .int()
     .min(1)

@@ -1,6 +1,7 @@
 import { hash } from "node:crypto";
 import { compileWorkflow, stepsOf } from "../graph/workflow.ts";
 import { asList, type JsonObject, valueAt } from "../json.ts";
+import { formatRef } from "../versions/reference.ts";
 import { type Resource, type Snapshot, stepsIn } from "./snapshot.ts";
 
 /** Only for mappings of settings. Inside a value, the order of keys can reach a prompt or an output. */
@@ -43,7 +44,9 @@ export function behaviourHash(root: Snapshot): string {
       "sha256",
       JSON.stringify([
         snapshot.name,
-        isTool("workflow", snapshot.name) && snapshot.description,
+        snapshot !== root &&
+          ["workflow", "workflows"].some((key) => isTool(key, formatRef(snapshot))) &&
+          snapshot.description,
         specOf(snapshot),
         resources("model", snapshot.models),
         resources("connection", snapshot.connections),

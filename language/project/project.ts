@@ -4,6 +4,7 @@ import type { DocumentKind } from "../documents/registry.ts";
 import { own } from "../json.ts";
 import type { Published } from "../versions/published.ts";
 import type { Document, DocumentFile } from "./document.ts";
+import type { Snapshot } from "./snapshot.ts";
 import { type FileFault, SourceFile } from "./source-file.ts";
 
 export type Environment = Readonly<Record<string, string | undefined>>;
@@ -22,6 +23,8 @@ export class Project {
   readonly drafts = new Map<string, string>();
   /** Absent until it has been scanned. */
   published: Published | undefined;
+  /** A published version that its tests are checked against and run on, in place of the draft. */
+  underTest: { document: Document; snapshot: Snapshot } | undefined;
   dotEnv: Environment = {};
   dotEnvFault: string | undefined;
   /** What the editor's secret storage holds for this project. */
@@ -108,6 +111,7 @@ export class Project {
 
   /** The workflow that a `Tests` document is for. */
   testedBy(tests: Document): Document | undefined {
+    if (this.underTest) return this.underTest.document;
     const name = tests.spec?.workflow;
     const found = typeof name === "string" ? this.find("Workflow", name, tests.file) : [];
     return found.length === 1 ? found[0] : undefined;

@@ -45,7 +45,10 @@ export function sealed(body: Version | Citation): string {
 }
 
 function altered(path: string, how: string): UserError {
-  return new UserError(`${path} is refused: ${how}. Restore it from git, or publish again as a new version.`);
+  const otherwise = path.endsWith(".evaluation.json")
+    ? "delete it and evaluate again"
+    : "publish a new version";
+  return new UserError(`${path} is refused: ${how}. Restore it from git, or ${otherwise}.`);
 }
 
 function tooNew(path: string): UserError {

@@ -16,6 +16,7 @@ import { connectionNamed, testConnection } from "../test-connection.ts";
 import { runSuites, testsIn } from "../testing/run-suites.ts";
 import { Suite } from "../testing/suite.ts";
 import { serveEvaluations } from "./evaluations.ts";
+import { serveVersions } from "./versions.ts";
 import { notify, reply } from "./messages.ts";
 
 /** A fast stream costs the editor one message in this time, not one for each token. */
@@ -137,6 +138,7 @@ connection.onRequest(connectionTest, (params, token) =>
 );
 
 serveEvaluations(connection, host);
+serveVersions(connection, host);
 
 async function shutDown(): Promise<void> {
   await Promise.allSettled(Array.from(projects.values(), async (runs) => (await runs).close()));

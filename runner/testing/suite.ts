@@ -64,7 +64,11 @@ export class Suite {
       snapshot,
       resources: await Resources.of(snapshot, project, host),
     });
-    const tested = await subject(vary(await snapshotOf(project.testedBy(document) as Document, project)));
+    const tested = await subject(
+      vary(
+        project.underTest?.snapshot ?? (await snapshotOf(project.testedBy(document) as Document, project)),
+      ),
+    );
     const filed = document.spec?.cases_from
       ? await (await import("../../language/project/case-file.ts")).readCaseFile(document, project, fs)
       : [];

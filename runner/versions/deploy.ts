@@ -12,12 +12,14 @@ import { loadProject } from "../../language/project/load.ts";
 import type { Project } from "../../language/project/project.ts";
 import { SourceFile } from "../../language/project/source-file.ts";
 import { didYouMean, quoteAll } from "../../language/suggest.ts";
+import { readVersion } from "../../language/versions/read.ts";
 import { formatRef, type VersionRef } from "../../language/versions/reference.ts";
 import { applyEdits, lineBreakOf, writeScalar } from "../../language/yaml/edits.ts";
 import { rewrite } from "../../language/yaml/rewrite.ts";
 import type { Rollout } from "../../protocol/versions.ts";
 import { exclusively, writeWhole } from "./changes.ts";
-import { hiddenDeployments, servable } from "./deployed.ts";
+import { hiddenDeployments, isGated } from "./deployed.ts";
+import { vouchFor } from "./gate.ts";
 
 const DEPLOYMENTS_FILE = "deployments.agent.yaml";
 const KEPT_PREVIOUS = 10;
@@ -74,8 +76,10 @@ function withNewDeployment({ name, version }: VersionRef, project: Project): Doc
 /** Changes only the values that differ, so comments and layout stay. */
 async function save(document: Document, spec: DeploymentSpec, project: Project): Promise<Rollout> {
   const { name, file } = document;
-  for (const version of [spec.version, ...(spec.canary ? [spec.canary.version] : [])])
-    await servable(project.root, { name, version }, spec.require_evaluation);
+  for (const version of [spec.version, ...(spec.canary ? [spec.canary.version] : [])]) {
+    const found = await readVersion(fs, project.root, { name, version });
+    await vouchFor(found, project, isGated(spec, project) ? formatRef(found) : undefined);
+  }
   const value = JSON.parse(
     JSON.stringify({
       ...(document.value as JsonObject),

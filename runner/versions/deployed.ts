@@ -3,19 +3,12 @@ import { hash } from "node:crypto";
 import * as fs from "node:fs/promises";
 import type { DeploymentSpec } from "../../language/documents/deployment.ts";
 import { isError, UserError } from "../../language/problems.ts";
-import {
-  checkDocument,
-  checkFile,
-  formatReport,
-  refuseErrors,
-  reportOf,
-} from "../../language/project/check.ts";
+import { checkFile, formatReport, refuseErrorsIn, reportOf } from "../../language/project/check.ts";
 import type { Document } from "../../language/project/document.ts";
 import type { Project } from "../../language/project/project.ts";
 import type { Snapshot } from "../../language/project/snapshot.ts";
-import type { Version } from "../../language/versions/file.ts";
 import { readCitation, readVersion, refusalOf } from "../../language/versions/read.ts";
-import { formatRef, type VersionRef } from "../../language/versions/reference.ts";
+import { formatRef } from "../../language/versions/reference.ts";
 import { refuseImplicitMock } from "./fitness.ts";
 
 export interface DeployedVersion {
@@ -45,28 +38,26 @@ export interface Deployed {
   refusals: Refusal[];
 }
 
-/** A gate was closed: the work was sound, but no evaluation vouches for it. */
-export class GateClosed extends UserError {}
-
-/** Refuses a version that is missing or altered, or that lacks an evaluation which is required. */
-export async function servable(root: string, ref: VersionRef, needsEvaluation = false): Promise<Version> {
-  const version = await readVersion(fs, root, ref);
-  refuseImplicitMock(version.snapshot);
-  if (needsEvaluation && !(await readCitation(fs, root, version))) {
-    const name = formatRef(ref);
-    throw new GateClosed(
-      `${name} cites no passing evaluation, which its Deployment requires. Run "agentgraph evaluate ${name}", then deploy it.`,
-    );
-  }
-  return version;
+/** Refuses while the project's settings are broken, since they may be what asks for the gate. */
+export function isGated(spec: DeploymentSpec, project: Project): boolean {
+  refuseErrorsIn(project.settingsDocument, project);
+  return Boolean(spec.require_evaluation || project.settings.require_evaluation);
 }
 
 async function deployedBy(document: Document, project: Project): Promise<DeployedWorkflow> {
-  refuseErrors(document.file, checkDocument(document, project));
+  refuseErrorsIn(document, project);
   const { name } = document;
-  const { version: main, canary, require_evaluation } = document.validSpec as DeploymentSpec;
+  const spec = document.validSpec as DeploymentSpec;
+  const { version: main, canary } = spec;
   const weighed = async (version: number, weight: number): Promise<DeployedVersion> => {
-    const found = await servable(project.root, { name, version }, require_evaluation);
+    const found = await readVersion(fs, project.root, { name, version });
+    refuseImplicitMock(found.snapshot);
+    if (isGated(spec, project) && !(await readCitation(fs, project.root, found))) {
+      const ref = formatRef(found);
+      throw new UserError(
+        `${ref} cites no passing evaluation. Run "agentgraph evaluate ${ref}", then deploy it.`,
+      );
+    }
     return { version, hash: found.hash, snapshot: found.snapshot, weight };
   };
   const first = await weighed(main, 100 - (canary?.weight ?? 0));

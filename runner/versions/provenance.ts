@@ -1,4 +1,5 @@
 import { text } from "node:stream/consumers";
+import { normalPath } from "../../language/project/files.ts";
 import type { Snapshot } from "../../language/project/snapshot.ts";
 import type { Version } from "../../language/versions/file.ts";
 import { Failure } from "../failure.ts";
@@ -20,7 +21,7 @@ async function git(root: string, ...args: string[]): Promise<string | undefined>
 function sourcesOf(root: Snapshot): string[] {
   const paths = [root, ...root.callees].flatMap(({ file, files, models, connections, knowledge, tables }) => [
     file,
-    ...Object.keys(files),
+    ...Object.keys(files).map(normalPath),
     ...[models, connections, knowledge, tables]
       .flatMap((resources = {}) => Object.values<{ origin?: { file: string } }>(resources))
       .flatMap(({ origin }) => origin?.file ?? []),
@@ -32,12 +33,19 @@ export async function provenanceOf(
   snapshot: Snapshot,
   root: string,
   host: Host,
+  unsaved: string[] = [],
 ): Promise<Pick<Version, "author" | "git">> {
+  const sources = sourcesOf(snapshot);
   const status = ["--no-optional-locks", "--literal-pathspecs", "status", "--porcelain", "--ignored", "--"];
   const [name, revision, changes] = await Promise.all([
     git(root, "config", "user.name"),
     git(root, "rev-parse", "HEAD"),
-    git(root, ...status, ...sourcesOf(snapshot)),
+    git(root, ...status, ...sources),
   ]);
-  return { author: name || host.user, git: revision ? { revision, dirty: changes !== "" } : null };
+  return {
+    author: name || host.user,
+    git: revision
+      ? { revision, dirty: changes !== "" || sources.some((path) => unsaved.includes(path)) }
+      : null,
+  };
 }

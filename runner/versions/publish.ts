@@ -12,7 +12,14 @@ import type { Publication } from "../../protocol/versions.ts";
 import { type Host, snapshotOf } from "../host.ts";
 import { exclusively, writeWhole } from "./changes.ts";
 import { refuseCredentials, refuseImplicitMock } from "./fitness.ts";
+import { vouchFor } from "./gate.ts";
 import { provenanceOf } from "./provenance.ts";
+
+export interface PublishOptions {
+  requireEvaluation?: boolean;
+  /** The files, from the project's folder, whose text came from an editor and not from the disk. */
+  unsaved?: string[];
+}
 
 /** An altered file is passed over, but keeps its number. */
 async function withHash(hash: string, refs: VersionRef[], root: string): Promise<Version | undefined> {
@@ -24,14 +31,20 @@ async function withHash(hash: string, refs: VersionRef[], root: string): Promise
 }
 
 /** Gives the version that has the workflow's behaviour, which it writes if there is none. */
-export async function publish(workflow: Document, project: Project, host: Host): Promise<Publication> {
+export async function publish(
+  workflow: Document,
+  project: Project,
+  host: Host,
+  options: PublishOptions = {},
+): Promise<Publication> {
   const { root } = project;
   const snapshot = await snapshotOf(workflow, project);
   refuseImplicitMock(snapshot);
   await refuseCredentials(snapshot, project, host);
   const { name } = snapshot;
   const hash = behaviourHash(snapshot);
-  const provenance = await provenanceOf(snapshot, root, host);
+  const provenance = await provenanceOf(snapshot, root, host, options.unsaved);
+  const isGated = options.requireEvaluation || project.settings.require_evaluation;
 
   return exclusively(root, async () => {
     // Names that differ only in case share their numbers, as they would share their files on most desktops.
@@ -48,8 +61,11 @@ export async function publish(workflow: Document, project: Project, host: Host):
       ...provenance,
       snapshot,
     };
+    // A citation that outlived a deleted version is not about this one.
+    if (!existing) await fs.rm(join(root, versionPath(version, ".evaluation")), { force: true });
     const file = join(root, versionPath(version));
+    const evaluated = await vouchFor(version, project, isGated ? snapshot.file : undefined);
     if (!existing) await writeWhole(file, sealed(version));
-    return { name, version: version.version, hash, file, created: !existing };
+    return { name: version.name, version: version.version, hash, file, created: !existing, evaluated };
   });
 }

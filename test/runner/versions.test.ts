@@ -13,7 +13,8 @@ import { openFile } from "../../runner/host.ts";
 import { deploy, rollBack } from "../../runner/versions/deploy.ts";
 import { deployedIn, versionFor } from "../../runner/versions/deployed.ts";
 import { publish } from "../../runner/versions/publish.ts";
-import { document, project, workflow } from "../support/project.ts";
+import { startModelServer } from "../support/model-server.ts";
+import { document, kept, modelAt, project, workflow } from "../support/project.ts";
 
 const saying = (text, name = "main") =>
   workflow(`- { id: say, kind: Response, response: ${JSON.stringify(text)} }`, "", name);
@@ -214,6 +215,34 @@ describe("name@version", () => {
       (await (await elsewhere.runs()).start(snapshot, { input: ["c"] })).output,
       'new a, old b, old ["old c"]',
     );
+  });
+
+  it("is an agent's tool, by its name or through run_workflow", async () => {
+    const made = versioned({});
+    const inner = (text, description = "Answers") => saying(text, `inner, description: ${description}`);
+    await made.publish(inner("old"), "inner");
+    const agent = (tools) =>
+      workflow(`- { id: boss, kind: AutonomousAgent, agent: { steering: Work, tools: [${tools}] } }`) + MOCK;
+    const calls = [
+      { name: "inner", args: { input: "a" } },
+      { name: "run_workflow", args: { workflow: "inner@1", input: "a" } },
+    ];
+    const model = await kept(
+      startModelServer(({ messages }) => (messages.at(-1).role === "tool" ? "done" : { calls })),
+    );
+    const pinned = agent("{ workflow: inner@1 }, { builtin: run_workflow, workflows: [inner@1] }");
+    made.write("main.agent.yaml", pinned.replace(MOCK, modelAt(model)) + inner("new"));
+    assert.equal((await made.run("go")).output, "done");
+    const results = model.requests[1].json.messages.filter(({ role }) => role === "tool");
+    assert.deepEqual(
+      results.map(({ content }) => /old|new/.exec(content)?.[0]),
+      ["old", "old"],
+    );
+
+    // The model reads the description of a workflow that it may choose.
+    const choosing = agent("{ builtin: run_workflow, workflows: [inner] }");
+    await made.publish(choosing + inner("old"));
+    assert.equal((await made.publish(choosing + inner("old", "Refuses"))).created, true);
   });
 
   it("is checked against the version's input and output", async () => {

@@ -2,7 +2,7 @@ import { CompletionItemKind } from "vscode-languageserver";
 import { mockableSignals } from "../../../language/checks/tests.ts";
 import { PROVIDERS } from "../../../language/documents/agent-model.ts";
 import { DOCUMENT_KINDS, DOCUMENT_SCHEMAS } from "../../../language/documents/registry.ts";
-import type { NameTypes } from "../../../language/graph/name-types.ts";
+import { type NameTypes, nameTypesOf } from "../../../language/graph/name-types.ts";
 import { stepsById, stepsOf, withHolders } from "../../../language/graph/workflow.ts";
 import { isObject, toText, valueAt } from "../../../language/json.ts";
 import { type Document, isResourceKind } from "../../../language/project/document.ts";
@@ -12,6 +12,7 @@ import { describeType, fieldsOf, typeAt, type ValueType } from "../../../languag
 import { choicesOf, roleIn } from "../../../language/schema/walk.ts";
 import { END } from "../../../language/steps/definition.ts";
 import { definitionOf, STEP_KINDS } from "../../../language/steps/registry.ts";
+import { formatRef } from "../../../language/versions/reference.ts";
 import type { Path } from "../../../language/yaml/tree.ts";
 import { isStepPath, schemaAtPath, stepAt, stepPathIn, typesFor } from "../../cursor.ts";
 import { MOCK_HELP, plain, resourceHelp, SIGNAL_HELP, stepHelp } from "../help.ts";
@@ -21,7 +22,7 @@ import { narrowed, type Offer } from "./offer.ts";
 import { MARK, type Probe } from "./probe.ts";
 import type { Node } from "../../../language/graph/graph.ts";
 import { toolNamesOf } from "../../../language/graph/tools.ts";
-import { calleeNamed } from "../../../language/project/calls.ts";
+import { calledWorkflow } from "../../../language/project/calls.ts";
 import { pathFault } from "../../../language/project/files.ts";
 import { isYamlPath } from "../../../language/project/source-file.ts";
 import type { Role } from "../../../language/schema/roles.ts";
@@ -123,12 +124,12 @@ export function fieldOffers(situation: Situation, path: Path): Offer[] {
   if ((last === "map" || last === "signal_from") && path.at(-2) === "output")
     return namesIn([...path.slice(0, -1), "schema"]);
   if (path.at(-1) === "input" && path.at(-2) === "subflow") {
-    const callee = calleeNamed(
+    const callee = calledWorkflow(
       toText(valueAt(document.value, [...path.slice(0, -1), "workflow"])),
       document,
       situation.project,
     );
-    return typedFields(callee && typesFor(callee, situation.project)?.input);
+    return typedFields(callee && nameTypesOf(callee).input);
   }
   const types = document.kind === "Tests" && path[1] === "cases" ? typesOf(situation) : undefined;
   if (!types) return [];
@@ -154,7 +155,7 @@ export function namableResources(
   return [...byName.values()];
 }
 
-function resourceOffers(kind: ResourceKind, { probe, project, typed }: Situation): Offer[] {
+function resourceOffers(kind: ResourceKind, { probe, project, typed, lineHead }: Situation): Offer[] {
   const all = namableResources(kind, probe.document, project, probe.located.path);
   const offers = narrowed(all, typed, ({ name }) => name).map(
     (document): Offer => ({
@@ -164,6 +165,12 @@ function resourceOffers(kind: ResourceKind, { probe, project, typed }: Situation
       help: resourceHelp(document, project),
     }),
   );
+  if (kind === "Workflow" && probe.document.kind === "Workflow") {
+    const versions = (project.published?.refs ?? []).toReversed().map(formatRef);
+    const replaces = lineHead.endsWith(probe.before) ? probe.before : undefined;
+    for (const label of narrowed(versions, probe.before, String))
+      offers.push({ label, kind: CompletionItemKind.Constant, detail: "published version", replaces });
+  }
   if (kind !== "AgentModel") return offers;
   return [
     ...offers,

@@ -1,0 +1,16 @@
+/** What the extension host asks of the runner about versions. */
+import { RequestType } from "vscode-jsonrpc";
+import type { SourceParams } from "./runner.ts";
+import type { Publication, Rollout } from "./versions.ts";
+
+export const publishWorkflow = new RequestType<
+  SourceParams & { workflow: string },
+  Publication & { root: string },
+  void
+>("version/publish");
+
+export const deployVersion = new RequestType<
+  { root: string; name: string; version: number; canary?: number },
+  Rollout,
+  void
+>("version/deploy");
