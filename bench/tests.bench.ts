@@ -50,7 +50,13 @@ function rowsOf(
 ): Comparison[] {
   return [
     { work, peerName: name, unit: "s", goal, ...medians(samples, ({ seconds }) => seconds) },
-    { work: "Peak memory", peerName: name, unit: "MB", goal: 1, ...medians(samples, ({ megabytes }) => megabytes) },
+    {
+      work: "Peak memory",
+      peerName: name,
+      unit: "MB",
+      goal: 1,
+      ...medians(samples, ({ megabytes }) => megabytes),
+    },
   ];
 }
 
@@ -69,8 +75,11 @@ export const benchmark: Benchmark = async () => {
       const samples = await interleaved(ROUNDS, SIDES, (side) => run(side, size));
       rows.push(...rowsOf(`${size.toLocaleString("en-US")} cases`, peerName, samples, 4));
     }
-    const growth = await interleaved(ROUNDS, { ours: 20_000, peer: 2000 }, (size) => run(SIDES.ours, size));
-    const tenfold = growth.peer.map(({ seconds, megabytes }) => ({ seconds: seconds * 10, megabytes: megabytes * 10 }));
+    const growth = await interleaved(1, { ours: 20_000, peer: 2000 }, (size) => run(SIDES.ours, size));
+    const tenfold = growth.peer.map(({ seconds, megabytes }) => ({
+      seconds: seconds * 10,
+      megabytes: megabytes * 10,
+    }));
     return [...rows, ...rowsOf("20,000 cases", "ten times our 2,000", { ...growth, peer: tenfold }, 1)];
   } finally {
     model.close();

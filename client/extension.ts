@@ -36,7 +36,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
   const control = new RunControl(runner, runs, history);
   const debugging = new Debugging(runner, language);
   const coverage = new TestCoverage();
-  const graph = new GraphView({ extensionUri, language, runs });
+  const graph = new GraphView({ extensionUri, language, runs, coverage });
   const trace = new TraceView({ extensionUri, language, runs, control });
   const starter = new Starter(context, language, graph);
   const evaluations = new EvaluationView(extensionUri, runner);

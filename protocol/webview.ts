@@ -1,6 +1,7 @@
 /** The extension host and its webviews. A view holds nothing that the host cannot send again. */
 import type { FromEvaluationView, ToEvaluationView } from "./evaluation-view.ts";
 import type { FromCanvas, ToCanvas } from "./canvas.ts";
+import type { WorkflowCoverage } from "./coverage.ts";
 import type { ControlAction, Decision, RunEvent } from "./events.ts";
 import type { GraphPicture, GraphReply, WorkflowRef } from "./outline.ts";
 import type { ComposerMessage, FromComposer, TurnsMessage } from "./playground.ts";
@@ -36,6 +37,13 @@ export interface CursorMessage {
   step?: string;
   /** False when typing moved the cursor, which must not move the picture. */
   scroll: boolean;
+}
+
+export interface CoverageMessage {
+  type: "coverage";
+  coverage?: WorkflowCoverage;
+  /** When the tests finished, in epoch milliseconds. */
+  at: number;
 }
 
 /** A view deals in a field's text alone. The host turns it into a value. */

@@ -5,6 +5,7 @@ import type { LanguageService } from "../language-service.ts";
 import { itemAt, toLocation, toRange } from "../ranges.ts";
 import { reveal } from "../reveal.ts";
 import type { RunList } from "../runs/run-list.ts";
+import type { TestCoverage } from "../testing/coverage.ts";
 import { WebviewPage } from "../webview-page.ts";
 import { calleeIn } from "../workflows/reveal-step.ts";
 import { CanvasEditor } from "./canvas-editor.ts";
@@ -14,6 +15,7 @@ export interface GraphParts {
   extensionUri: vscode.Uri;
   language: LanguageService;
   runs: RunList;
+  coverage: TestCoverage;
 }
 
 /** Broken YAML can garble the very id that says whose a problem is. Its line still tells. */
@@ -48,6 +50,7 @@ export class GraphPanel {
     const subscriptions = vscode.Disposable.from(
       language.onDidChange((uris) => uris.includes(this.workflow.uri) && this.redraw({ scroll: false })),
       runs.onDidChange(() => this.showRun()),
+      parts.coverage.onDidChange(() => this.showCoverage()),
       followCursor(language, (moved) => this.turnTo(moved)),
       vscode.workspace.onDidRenameFiles(({ files }) => {
         const renamed = files.find(({ oldUri }) => oldUri.toString() === this.workflow.uri);
@@ -84,6 +87,11 @@ export class GraphPanel {
     this.page.send(this.shown);
     this.showCursor(scroll);
     this.showRun();
+    this.showCoverage();
+  }
+
+  private showCoverage(): void {
+    this.page.send(this.parts.coverage.messageFor(this.workflow));
   }
 
   private showCursor(scroll: boolean): void {

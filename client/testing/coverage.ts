@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
 import type { StepCoverage, WorkflowCoverage } from "../../protocol/coverage.ts";
+import type { CoverageMessage, WorkflowRef } from "../../protocol/webview.ts";
 
 const toLineEnd = ({ line, column }: { line: number; column: number }): vscode.Range =>
   new vscode.Range(line - 1, column - 1, line - 1, Number.MAX_SAFE_INTEGER);
@@ -38,7 +39,7 @@ function statementOf(step: StepCoverage): vscode.StatementCoverage {
 export class TestCoverage implements vscode.Disposable {
   private readonly changed = new vscode.EventEmitter<void>();
   private readonly details = new WeakMap<vscode.FileCoverage, vscode.StatementCoverage[]>();
-  private workflows: WorkflowCoverage[] = [];
+  private latest = { workflows: [] as WorkflowCoverage[], at: 0 };
   readonly onDidChange = this.changed.event;
 
   report(run: vscode.TestRun, reports: WorkflowCoverage[]): void {
@@ -49,21 +50,19 @@ export class TestCoverage implements vscode.Disposable {
       this.details.set(coverage, statements);
       run.addCoverage(coverage);
     }
-    this.show(workflows);
+    this.latest = { workflows, at: Date.now() };
+    this.changed.fire();
   }
 
   detailsOf(file: vscode.FileCoverage): vscode.StatementCoverage[] {
     return this.details.get(file) ?? [];
   }
 
-  of({ uri, name }: { uri: string; name: string }): WorkflowCoverage | undefined {
+  messageFor({ uri, name }: WorkflowRef): CoverageMessage {
     const path = vscode.Uri.parse(uri).fsPath;
-    return this.workflows.find(({ file, workflow }) => file === path && workflow === name);
-  }
-
-  show(workflows: WorkflowCoverage[]): void {
-    this.workflows = workflows;
-    this.changed.fire();
+    const { workflows, at } = this.latest;
+    const coverage = workflows.find(({ file, workflow }) => file === path && workflow === name);
+    return { type: "coverage", coverage, at };
   }
 
   dispose(): void {

@@ -18,6 +18,11 @@ export interface CasesRun {
   settings: RunSettings;
 }
 
+/** For each duration that it is told, the editor adds up those of the whole suite again. Output is slow too. */
+const MOST_CASES_IN_DETAIL = 500;
+
+const isInLargeSuite = ({ parent }: vscode.TestItem): boolean =>
+  (parent?.children.size ?? 0) > MOST_CASES_IN_DETAIL;
 const keyOf = ({ suite, id }: { suite: string; id: string }): string => JSON.stringify([suite, id]);
 const nameOf = ({ parent, id }: vscode.TestItem): { suite: string; id: string } => ({
   suite: parent?.label ?? "",
@@ -43,9 +48,16 @@ function failureMessage({
 function report(run: vscode.TestRun, item: vscode.TestItem, result: CaseResult, trace: string[]): void {
   const labels = [result.mock && "mock model", result.replayed && "replayed"].filter(Boolean);
   item.description = labels.join(" · ") || undefined;
-  run.appendOutput([`${item.parent?.label} › ${item.label}`, ...trace, "", ""].join("\r\n"), undefined, item);
-  if (result.status === "passed") run.passed(item, result.duration_ms);
-  else run.failed(item, result.failures.map(failureMessage), result.duration_ms);
+  const isLarge = isInLargeSuite(item);
+  const duration = isLarge ? undefined : result.duration_ms;
+  if (!isLarge || result.status === "failed")
+    run.appendOutput(
+      [`${item.parent?.label} › ${item.label}`, ...trace, "", ""].join("\r\n"),
+      undefined,
+      item,
+    );
+  if (result.status === "passed") run.passed(item, duration);
+  else run.failed(item, result.failures.map(failureMessage), duration);
 }
 
 async function runFile(
@@ -61,7 +73,7 @@ async function runFile(
     const item = unfinished.get(keyOf(started)) ?? (suite && filedCase(controller, suite, started));
     if (!item) return;
     unfinished.set(keyOf(started), item);
-    run.started(item);
+    if (!isInLargeSuite(item)) run.started(item);
   };
   const listeners = vscode.Disposable.from(
     runner.onNotification(caseStarted, start),

@@ -20,6 +20,11 @@ const PROFILES: [label: string, RunSettings][] = [
   ["Replay with Coverage", { recordings: "replay", coverage: true }],
 ];
 
+/** The editor ignores a second run for one request. */
+function renewed({ include, exclude, profile }: vscode.TestRunRequest): vscode.TestRunRequest {
+  return new vscode.TestRunRequest(include, exclude, profile, true);
+}
+
 export function registerTests(
   language: LanguageService,
   runner: RunnerProcess,
@@ -82,7 +87,7 @@ export function registerTests(
       settings.coverage ? Coverage : Run,
       (request, token) =>
         request.continuous
-          ? runOnSave(token, (overtaken) => handleRun(request, settings, overtaken))
+          ? runOnSave(token, (overtaken) => handleRun(renewed(request), settings, overtaken))
           : handleRun(request, settings),
       !settings.allowSideEffects && !settings.recordings,
     );

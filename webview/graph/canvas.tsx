@@ -22,7 +22,7 @@ import { toEdges, toFrames, toGroups, toNodes } from "./elements.ts";
 import type { Scene } from "./layout-queue.ts";
 import { FrameNode, GroupNode, MarkerNode, StepNode } from "./nodes.tsx";
 import { RouteEdge } from "./route-edge.tsx";
-import { runPath, stepToWatch } from "./run-path.ts";
+import { type RunPath, runPath, stepToWatch } from "./run-path.ts";
 import { toSvg } from "./svg.ts";
 import { type Point, STEP_WIDTH } from "./topology.ts";
 import { useCamera } from "./use-camera.ts";
@@ -41,18 +41,19 @@ interface CanvasProps {
   graph: GraphMessage;
   scene: Scene;
   run: ShownRun | undefined;
+  covered: RunPath | undefined;
   cursor: CursorMessage | undefined;
   editing: Editing;
 }
 
-export function Canvas({ graph, scene, run, cursor, editing }: CanvasProps): ReactNode {
+export function Canvas({ graph, scene, run, covered, cursor, editing }: CanvasProps): ReactNode {
   const { selection } = editing;
   const flow = useReactFlow();
   const moving = useMoving(scene);
   const { layout } = moving;
   const camera = useCamera(graph.workflow, layout);
   const [wantsMap, setWantsMap] = useState<boolean>();
-  const path = useMemo(() => runPath(run), [run]);
+  const path = useMemo(() => covered ?? runPath(run), [covered, run]);
   const restingEdges = useMemo(() => toEdges(scene, path), [scene, path]);
   const restingNodes = useMemo(
     () => toNodes(scene, path, graph.problems, run?.agents.supervised),
@@ -131,7 +132,7 @@ export function Canvas({ graph, scene, run, cursor, editing }: CanvasProps): Rea
   return (
     <ReactFlow
       aria-label={`Graph of ${graph.workflow.name}`}
-      className={run ? "has-run" : undefined}
+      className={run || covered ? "has-run" : undefined}
       tabIndex={-1}
       nodes={nodes}
       edges={edges}

@@ -2,7 +2,7 @@ import { ReactFlowProvider } from "@xyflow/react";
 import { type ReactNode, useEffect, useState } from "react";
 import type { PaletteItem } from "../../protocol/canvas.ts";
 import { isLive } from "../../protocol/run-state.ts";
-import type { CursorMessage, GraphMessage } from "../../protocol/webview.ts";
+import type { CoverageMessage, CursorMessage, GraphMessage } from "../../protocol/webview.ts";
 import { listen, send } from "../host.ts";
 import { Icon, IconButton } from "../icons.tsx";
 import { RunBadge } from "../run-badge.tsx";
@@ -10,6 +10,7 @@ import type { ShownRun } from "../shown-run.ts";
 import { Button } from "../toolkit.ts";
 import { useRun } from "../use-run.ts";
 import { Canvas } from "./canvas.tsx";
+import { CoverageBadge, useCoverage } from "./coverage.tsx";
 import { onHistoryKey } from "./editing/history-keys.ts";
 import { Palette } from "./editing/palette.tsx";
 import { useEditing } from "./editing/use-editing.ts";
@@ -21,6 +22,7 @@ import { useScene } from "./use-scene.ts";
 interface WorkflowProps {
   graph: GraphMessage;
   run: ShownRun | undefined;
+  tested: CoverageMessage | undefined;
   cursor: CursorMessage | undefined;
   palette: PaletteItem[];
 }
@@ -47,9 +49,10 @@ function BarButton(props: {
   );
 }
 
-function Workflow({ graph, run: latest, cursor, palette }: WorkflowProps): ReactNode {
+function Workflow({ graph, run: latest, tested, cursor, palette }: WorkflowProps): ReactNode {
   const [cleared, clear] = useState<string>();
-  const run = latest?.id === cleared ? undefined : latest;
+  const coverage = useCoverage(tested, graph.picture, latest);
+  const run = coverage || latest?.id === cleared ? undefined : latest;
   const { scene, failed } = useScene(graph.picture);
   const editing = useEditing(graph.picture, scene?.diagram, cursor);
   const { isInspecting, placement } = editing;
@@ -60,6 +63,7 @@ function Workflow({ graph, run: latest, cursor, palette }: WorkflowProps): React
         <span className="bar-detail" title={graph.picture?.description}>
           {graph.picture?.description}
         </span>
+        {coverage && <CoverageBadge coverage={coverage} />}
         {run && <RunBadge run={run} />}
         {run && (
           <IconButton icon="list-tree" label="Show Trace" onClick={() => send({ type: "showTrace" })} />
@@ -79,7 +83,14 @@ function Workflow({ graph, run: latest, cursor, palette }: WorkflowProps): React
         <div className="canvas" data-stale={graph.stale}>
           {scene && (
             <ReactFlowProvider>
-              <Canvas graph={graph} scene={scene} run={run} cursor={cursor} editing={editing} />
+              <Canvas
+                graph={graph}
+                scene={scene}
+                run={run}
+                covered={coverage?.path}
+                cursor={cursor}
+                editing={editing}
+              />
             </ReactFlowProvider>
           )}
           {!graph.picture && (
@@ -112,7 +123,9 @@ export function GraphView(): ReactNode {
   const [graph, setGraph] = useState<GraphMessage>();
   const [cursor, setCursor] = useState<CursorMessage>();
   const [palette, setPalette] = useState<PaletteItem[]>([]);
+  const [tested, setTested] = useState<CoverageMessage>();
   const run = useRun();
+  useEffect(() => listen("coverage", setTested), []);
   useEffect(() => listen("palette", ({ items }) => setPalette(items)), []);
   useEffect(() => {
     document.addEventListener("keydown", onHistoryKey);
@@ -123,7 +136,14 @@ export function GraphView(): ReactNode {
   useEffect(() => graph && saveWorkflow(graph.workflow), [graph]);
   return (
     graph && (
-      <Workflow key={workflowKey(graph.workflow)} graph={graph} run={run} cursor={cursor} palette={palette} />
+      <Workflow
+        key={workflowKey(graph.workflow)}
+        graph={graph}
+        run={run}
+        tested={tested}
+        cursor={cursor}
+        palette={palette}
+      />
     )
   );
 }
