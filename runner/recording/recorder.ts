@@ -47,7 +47,8 @@ export class Recorder implements Recording {
   async exchange(attempt: Attempt): Promise<Outcome> {
     const { key, call, signal } = attempt;
     if (call.whenReplayed !== undefined) return attempt.send();
-    const exchange: Exchange = { step: key, request: requestOf(call) };
+    // A copy, since an agent goes on adding to its messages.
+    const exchange: Exchange = { step: key, request: structuredClone(requestOf(call)) };
     this.exchanges.push(exchange);
     const outcome = await attempt.send();
     if (!signal.aborted) Object.assign(exchange, outcome);

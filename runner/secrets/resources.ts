@@ -74,7 +74,8 @@ export class Resources implements Variables {
 
   /** Trimmed, since a key that was pasted with its line break is refused for no visible reason. */
   get(name: string): string | undefined {
-    if (this.root.lookUp) return this.root.lookUp(name);
+    if (this.root !== this) return this.root.get(name);
+    if (this.lookUp) return this.lookUp(name);
     return (this.project.variable(name) ?? own(this.secrets, name))?.trim() || undefined;
   }
 

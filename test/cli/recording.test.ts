@@ -2,8 +2,10 @@ import assert from "node:assert/strict";
 import { readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { pathToFileURL } from "node:url";
 import * as fc from "fast-check";
 import { parseReadableJson, readableJson, recordingPath } from "../../runner/recording/file.ts";
+import { EVERYTHING } from "../support/mcp-servers.ts";
 import { startModelServer } from "../support/model-server.ts";
 import { document, kept, project, workflow } from "../support/project.ts";
 import { startServer } from "../support/servers.ts";
@@ -38,7 +40,7 @@ async function recordable(
 ) {
   const [models, server] = await Promise.all([kept(startModelServer(answer)), kept(startServer(serve))]);
   const made = project(files);
-  const env = { MODEL_URL: models.url, MODEL_KEY: KEY, SHOP_URL: server.url };
+  const env = { MODEL_URL: models.url, MODEL_KEY: KEY, SHOP_URL: server.url, NODE: process.execPath };
   const sent = () => models.requests.length + server.requests.length;
   return {
     ...made,
@@ -181,6 +183,45 @@ describe("recording and replaying", () => {
     assert.equal(replayed.json.cases[0].scores[0].score, 1);
   });
 
+  it("replays an MCP server, web search, embeddings and files", async () => {
+    const text =
+      workflow(`
+        - { id: sum, kind: MCP, mcp: { connection: box, tool: get-sum, arguments: { a: 2, b: 3 } } }
+        - { id: web, kind: WebSearch, search: { connection: web, query: tea } }
+        - { id: vector, kind: Embedding, embedding: { model: vectors, text: tea } }
+        - { id: find, kind: Search, search: { knowledge: notes, query: drink } }
+        - { id: read, kind: FileRead, file: { path: notes/tea.md } }
+        - { id: all, kind: Template, template: "{{ steps.sum }} {{ steps.web }} {{ steps.vector }} {{ steps.find }} read: {{ steps.read }}" }`) +
+      document("AgentModel", "vectors", "provider: openai\nmodel: fake\napi_base: ${SHOP_URL}") +
+      document("Connection", "box", "type: mcp\ncommand: ${NODE}\nargs: [server.mjs]") +
+      document(
+        "Connection",
+        "web",
+        "type: search\nprovider: tavily\nurl: ${SHOP_URL}\napi_key: ${MODEL_KEY}",
+      ) +
+      document("Knowledge", "notes", "sources: [{ path: notes }]\nembedding: { model: vectors }") +
+      tests('- { id: all, expected: { contains: [is 5, Oolong, "0.25", tea.md, "read: Tea is hot"] } }');
+    const made = await recordable(
+      {
+        "main.agent.yaml": text,
+        "notes/tea.md": "Tea is hot.",
+        "server.mjs": `import "${pathToFileURL(EVERYTHING).href}";`,
+      },
+      undefined,
+      () => ({
+        body: {
+          data: [{ embedding: [0.25, 1] }],
+          results: [{ title: "Oolong", url: "https://tea.example", content: "" }],
+        },
+      }),
+    );
+    const recorded = await made.record();
+    assert.equal(recorded.code, 0, recorded.stdout + recorded.stderr);
+    for (const gone of ["server.mjs", ".agentgraph"]) rmSync(join(made.root, gone), { recursive: true });
+    made.write("notes/tea.md", "Changed.");
+    assert.deepEqual(messagesOf(await made.replay("--json")), []);
+  });
+
   it("fails on a missing, stale or damaged recording, whatever routes there are, and survives a failed recording", async () => {
     const made = await recordable(asking("Line one\\nAsk {{ input }}"));
     assert.match(
@@ -219,7 +260,7 @@ describe("recording and replaying", () => {
       fc.constantFrom("$lines", "$$lines", "a"),
       fc.oneof(fc.constant("a\r\nb\n"), fc.array(fc.string())),
     );
-    fc.assert(
+    return fc.assert(
       fc.property(fc.oneof(fc.jsonValue(), tricky), (value) => {
         const text = readableJson(value).replaceAll("\n", "\r\n");
         assert.equal(JSON.stringify(parseReadableJson(text)), JSON.stringify(value));

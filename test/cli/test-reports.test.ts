@@ -84,7 +84,7 @@ describe("reports of tests", () => {
       "😀",
       "é",
     );
-    fc.assert(
+    return fc.assert(
       fc.property(fc.string({ unit: awkward }), (id) => {
         const failures = [
           { assertion: "equals", message: id, expected: id, actual: id, file: id, line: 1, column: 1 },
