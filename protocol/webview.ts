@@ -84,6 +84,7 @@ export type ToView =
   | RunMessage
   | GraphMessage
   | CursorMessage
+  | CoverageMessage
   | QuestionsMessage
   | TurnsMessage
   | ComposerMessage
