@@ -41,6 +41,8 @@ export interface Field {
   /** Only a scalar's: that of a collection is in its fields. */
   value?: Json;
   isSet: boolean;
+  /** What it becomes when it is switched between one value and a structure. */
+  otherForm?: Json;
   control: Control;
 }
 

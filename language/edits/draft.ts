@@ -24,19 +24,27 @@ export class Draft {
   readonly added: string[] = [];
   /** Where steps are to go on to by `default`, if not where they went before. It is written only if it must be. */
   readonly goesOn = new Map<string, string[]>();
+  private compiled: Workflow | undefined;
 
   constructor(value: Json) {
     this.value = value;
   }
 
   get workflow(): Workflow {
-    return compileWorkflow(this.get(["spec"]) as JsonObject);
+    this.compiled = compileWorkflow(this.get(["spec"]) as JsonObject);
+    return this.compiled;
   }
 
   step(id: string): Node {
     const node = stepsById(this.workflow).get(id);
     if (!node) throw new UserError(`The step "${id}" is no longer in the workflow.`);
     return node;
+  }
+
+  /** Compiles again only if the step has moved, so that changing many steps' settings costs one compilation. */
+  pathOf(id: string): Path {
+    const known = this.compiled && stepsById(this.compiled).get(id)?.path;
+    return known && this.get([...known, "id"]) === id ? known : this.step(id).path;
   }
 
   get(path: Path): Json | undefined {

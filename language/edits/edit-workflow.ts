@@ -26,7 +26,7 @@ function apply(draft: Draft, edit: WorkflowEdit): void {
       return removeTools(draft, draft.step(edit.agent), new Set([edit.tool]));
     case "set":
       return draft.set(
-        [...(edit.step === undefined ? [] : draft.step(edit.step).path), ...edit.path],
+        [...(edit.step === undefined ? [] : draft.pathOf(edit.step)), ...edit.path],
         edit.value,
       );
     case "move":

@@ -82,18 +82,36 @@ describe("gestures on the canvas", () => {
 
 describe("the form for a step", () => {
   it("offers only the connections that fit", () => {
-    const field = flattened(canvas().inspect("b").fields).find(({ path }) => path.join() === "agent,tools,1,mcp");
+    const field = flattened(canvas().inspect("b").fields).find(
+      ({ path }) => path.join() === "agent,tools,1,mcp",
+    );
     assert.deepEqual(field.control.options, ["server"]);
+  });
+
+  it("turns a setting that has two forms into the other", () => {
+    const otherForm = (subject, key) =>
+      flattened(canvas().inspect(subject).fields).find(({ path }) => path.at(-1) === key).otherForm;
+    assert.deepEqual(
+      [otherForm("c", "template"), otherForm("b", "approval"), otherForm("b", "steering")],
+      [{}, {}, undefined],
+    );
   });
 
   it("can open every group, list and mapping of every kind", () => {
     for (const kind of STEP_KINDS) {
       const added = canvas().after([{ type: "add", kind }]);
       const step = added.value.spec.steps.at(-1).id;
-      const closed = added.inspect(step).fields.filter(({ isSet, control }) => !isSet && "initial" in control);
-      const opened = added.after(closed.map(({ path, control }) => ({ type: "set", step, path, value: control.initial })));
+      const closed = added
+        .inspect(step)
+        .fields.filter(({ isSet, control }) => !isSet && "initial" in control);
+      const opened = added.after(
+        closed.map(({ path, control }) => ({ type: "set", step, path, value: control.initial })),
+      );
       const fields = flattened(opened.inspect(step).fields);
-      assert.ok(fields.some(({ isSet }) => isSet), kind);
+      assert.ok(
+        fields.some(({ isSet }) => isSet),
+        kind,
+      );
       for (const { path, isSet, value, control } of fields) {
         const written = valueAt(opened.value.spec.steps.at(-1), path);
         assert.equal(isSet, written !== undefined);

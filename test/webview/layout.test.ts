@@ -22,6 +22,18 @@ function chain(length) {
   );
 }
 
+describe("a very long graph", () => {
+  it("is laid out in one column, deeper than dagre can go at once", () => {
+    const boxes = [...sceneOf(chain(5000)).layout.boxes.values()].filter(({ height }) => height === 48);
+    assert.equal(boxes.length, 5000);
+    assert.ok(
+      boxes
+        .slice(1)
+        .every(({ x, y }, at) => x === boxes[at].x && y > boxes[at].y + 48 && y < boxes[at].y + 150),
+    );
+  });
+});
+
 describe("the graph's diagram", () => {
   it("draws one line for signals that share a target, and another for a failure", () => {
     const { links } = toDiagram(pictureOf(["a", "b"], ["a b yes", "a b no", "a b error failure"]));

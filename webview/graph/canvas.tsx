@@ -35,6 +35,7 @@ const ARIA_LABELS = {
   "node.a11yDescription.keyboardDisabled": KEYBOARD_HELP,
 };
 const SNAP_GRID: [number, number] = [GRID, GRID];
+const SHAPES_DRAWN_UNSEEN = 300;
 const SHAPES_WORTH_A_MAP = 30;
 
 interface CanvasProps {
@@ -147,6 +148,7 @@ export function Canvas({ graph, scene, run, covered, cursor, editing }: CanvasPr
       connectionDragThreshold={4}
       edgesFocusable={false}
       disableKeyboardA11y
+      onlyRenderVisibleElements={nodes.length > SHAPES_DRAWN_UNSEEN}
       deleteKeyCode={null}
       panActivationKeyCode={null}
       panOnScroll

@@ -1,4 +1,5 @@
-import { layOut, type Rankings } from "./layout.ts";
+import { layOut } from "./layout.ts";
+import type { Rankings } from "./ranking.ts";
 import type { Topology } from "./topology.ts";
 
 const rankings: Rankings = new Map();

@@ -1,44 +1,19 @@
-import { type EdgeLabel, Graph, type GraphLabel, layout, type NodeLabel } from "@dagrejs/dagre";
 import { type Block, blockOf, placeBlock, roomFor } from "./blocks.ts";
 import { leadIn, lineBetween, lineToTool, loopBeside, Ports } from "./lines.ts";
+import { type Connection, rank, type Ranked, type Rankings } from "./ranking.ts";
 import { around, type Box, type Layout, type Line, type Point, type Topology } from "./topology.ts";
 
 const END_GAP = 40;
 
-type Ranked = Graph<GraphLabel, NodeLabel, EdgeLabel>;
-type Connection = Topology["lines"][number];
-
-/** A route back is ranked as if it led forward, which keeps a loop's head on top. */
-function edgeOf({ id, source, target, back }: Connection): { v: string; w: string; name: string } {
-  return back ? { v: target, w: source, name: id } : { v: source, w: target, name: id };
-}
-
-/** The last layout's rankings, by what each was made from. Moving a step by hand then costs none. */
-export type Rankings = Map<string, Ranked>;
-
-function rank(blocks: Block[], lines: Connection[]): Ranked {
-  const graph: Ranked = new Graph({ multigraph: true });
-  graph.setGraph({ nodesep: 28, edgesep: 18, ranksep: 38 });
-  for (const block of blocks) graph.setNode(block.id, roomFor(block));
-  // dagre sets branches from right to left, and they should read in the file's order.
-  for (const line of lines.toReversed()) {
-    graph.setEdge(edgeOf(line), { ...line.label, labelpos: "c", weight: line.back ? 1 : 2 });
-  }
-  return layout(graph);
-}
-
 /** One list of steps, whose inline lists are laid out already. */
-function layOutList(blocks: Block[], allLines: Connection[], rankOnce: typeof rank): Layout {
+function layOutList(
+  blocks: Block[],
+  allLines: Connection[],
+  rankList: (blocks: Block[], routes: Connection[]) => Ranked,
+): Layout {
   const byId = new Map(blocks.map((block) => [block.id, block]));
   const routes = allLines.filter(({ source, target }) => byId.has(source) && byId.has(target));
-  const graph = rankOnce(blocks, routes);
-  // Measured from the first step, the picture grows around its top instead of sliding sideways.
-  const origin: Partial<Point> = blocks[0] ? graph.node(blocks[0].id) : {};
-  const place = ({ x = 0, y = 0 }: Partial<Point>): Point => ({
-    x: x - (origin.x ?? 0),
-    y: y - (origin.y ?? 0),
-  });
-
+  const { middles, courses } = rankList(blocks, routes);
   const placed: Layout = { boxes: new Map(), frames: new Map(), lines: new Map(), bounds: around([]) };
   const { boxes, frames, lines } = placed;
   /** A block stretched to the end of what hangs off it, so that routes pass that before they turn. */
@@ -52,7 +27,7 @@ function layOutList(blocks: Block[], allLines: Connection[], rankOnce: typeof ra
     };
   };
   for (const block of blocks) {
-    const { x, y } = place(graph.node(block.id));
+    const { x, y } = middles.get(block.id) as Point;
     const { height } = roomFor(block);
     const corner = pinOf(block) ?? { x: x - block.outline.width / 2, y: y - height / 2 };
     placeBlock(block, corner, placed);
@@ -65,10 +40,8 @@ function layOutList(blocks: Block[], allLines: Connection[], rankOnce: typeof ra
   const stretched: Connection[] = [];
   for (const route of routes) {
     const [source, target] = [stems.get(route.source) as Box, stems.get(route.target) as Box];
-    const edge = graph.edge(edgeOf(route));
-    const ranked = !byId.get(route.source)?.pinned && !byId.get(route.target)?.pinned;
-    const bends = ranked ? (edge.points ?? []).slice(1, -1).map(place) : [];
-    const label = ranked && edge.x !== undefined ? place(edge) : undefined;
+    const isPinned = byId.get(route.source)?.pinned ?? byId.get(route.target)?.pinned;
+    const { bends = [], label } = (isPinned ? undefined : courses.get(route.id)) ?? {};
     const line =
       source === target
         ? loopBeside(
@@ -94,16 +67,11 @@ function layOutList(blocks: Block[], allLines: Connection[], rankOnce: typeof ra
 export function layOut({ boxes, lines }: Topology, rankings: Rankings = new Map()): Layout {
   const earlier = new Map(rankings);
   rankings.clear();
-  const rankOnce: typeof rank = (blocks, routes) => {
-    const key = JSON.stringify([blocks.map((block) => [block.id, roomFor(block)]), routes]);
-    const graph = earlier.get(key) ?? rank(blocks, routes);
-    rankings.set(key, graph);
-    return graph;
-  };
+  const rankList = (blocks: Block[], routes: Connection[]): Ranked => rank(blocks, routes, earlier, rankings);
   const columns = Map.groupBy(boxes, ({ beside }) => beside);
   const lists = Map.groupBy(columns.get(undefined) ?? [], ({ within }) => within);
   const listIn = (holder: string | undefined): Layout =>
-    layOutList((lists.get(holder) ?? []).map(measure), lines, rankOnce);
+    layOutList((lists.get(holder) ?? []).map(measure), lines, rankList);
   const measure = (box: Topology["boxes"][number]): Block =>
     blockOf(box, lists.has(box.id) ? listIn(box.id) : undefined, (columns.get(box.id) ?? []).map(measure));
   return listIn(undefined);

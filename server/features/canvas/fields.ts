@@ -8,8 +8,9 @@ import type { Control, Field, FieldPath } from "../../../protocol/canvas.ts";
 /** What a field of that role can name. Undefined for free text. */
 export type OptionsFor = (role: Role, path: FieldPath) => string[] | undefined;
 
-const LONG_TEXTS = ["description", "note", "criteria", "query"];
-const ONE_LINE_TEMPLATES = ["url", "path", "key", "name", "source"];
+const PROSE =
+  /^(?:system|prompt|steering|template|response|message|text|content|body|code|query|note|criteria|description)$/;
+const isJsonSchema = (form: z.ZodType): boolean => "$defs" in keysOf(form);
 
 function shapeOf(form: z.ZodType): string {
   if (form instanceof z.ZodArray) return "list";
@@ -32,6 +33,7 @@ function initialOf(schema: z.ZodType): Json {
   if (form instanceof z.ZodArray) return [initialOf(form.element as z.ZodType)];
   if (form instanceof z.ZodNumber) return Math.max(1, form.minValue ?? 1);
   if (shapeOf(form) === "scalar") return choicesOf(form)[0] ?? "";
+  if (isJsonSchema(form)) return { type: "string" };
   const needed = Object.entries(keysOf(form)).filter(([, field]) => isRequired(field));
   return Object.fromEntries(needed.map(([key, field]) => [key, initialOf(field)]));
 }
@@ -50,14 +52,9 @@ function scalarControl(
     return { type: "choice", options: choices, isOpen: false };
   if (form instanceof z.ZodNumber && typeof value !== "string") return { type: "number" };
   if (!role && !(form instanceof z.ZodString)) return { type: "any" };
-  const isProse = role === "template" && !ONE_LINE_TEMPLATES.includes(key);
   return {
     type: "text",
-    isLong:
-      isProse ||
-      role === "script" ||
-      LONG_TEXTS.includes(key) ||
-      (typeof value === "string" && value.includes("\n")),
+    isLong: PROSE.test(key) || (typeof value === "string" && value.includes("\n")),
     names:
       role === "template" ? "template" : role === "condition" || role === "expression" ? "bare" : undefined,
   };
@@ -72,7 +69,11 @@ function controlOf(
   const form = formFor(schema, value);
   if (form instanceof z.ZodObject) {
     const fields = isObject(value) ? fieldsOf(form, value, path, optionsFor) : [];
-    return { type: "group", fields, initial: initialOf(form) };
+    return {
+      type: "group",
+      fields,
+      initial: isJsonSchema(form) ? { type: "object", properties: {} } : initialOf(form),
+    };
   }
   const isList = Array.isArray(value) || form instanceof z.ZodArray;
   if (!isList && !isObject(value) && !(form instanceof z.ZodRecord))
@@ -90,6 +91,14 @@ function controlOf(
   };
 }
 
+/** For a field that takes one value or a structure: a start for the form that it does not have now. */
+function otherFormOf(schema: z.ZodType, isScalar: boolean): Json | undefined {
+  const forms = formsOf(schema);
+  if (roleIn(schema) === "template" && forms[0] instanceof z.ZodUnknown) return isScalar ? {} : "";
+  const other = forms.find((form) => (shapeOf(form) === "scalar") !== isScalar);
+  return other && initialOf(other);
+}
+
 function fieldOf(schema: z.ZodType, value: Json | undefined, path: FieldPath, optionsFor: OptionsFor): Field {
   const control = controlOf(schema, value, path, optionsFor);
   const isScalar = !("fields" in control);
@@ -101,6 +110,7 @@ function fieldOf(schema: z.ZodType, value: Json | undefined, path: FieldPath, op
     isMain: isScalar && path.length === 2 && roleIn(schema) !== undefined,
     value: isScalar ? value : undefined,
     isSet: value !== undefined,
+    otherForm: otherFormOf(schema, isScalar),
     control,
   };
 }

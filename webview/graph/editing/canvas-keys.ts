@@ -13,10 +13,12 @@ import type { Moving } from "./use-moving.ts";
 export const KEYBOARD_HELP =
   "Press an arrow key to go to another step, Enter for this step's lines, I for its settings, A to add a step after it, or Delete.";
 
+/** In a large picture, a step that the view has only now come to is drawn a frame later. */
 export function focusStep(step: string): void {
-  document
-    .querySelector<HTMLElement>(`[data-id="${CSS.escape(shapeId(step))}"]`)
-    ?.focus({ preventScroll: true });
+  const selector = `[data-id="${CSS.escape(shapeId(step))}"]`;
+  const focus = (): void => document.querySelector<HTMLElement>(selector)?.focus({ preventScroll: true });
+  if (document.querySelector(selector)) focus();
+  else requestAnimationFrame(focus);
 }
 
 interface Parts {

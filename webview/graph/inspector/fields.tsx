@@ -57,11 +57,20 @@ function Row({ field, label, isRemovable, autoFocus = false }: RowProps): ReactN
   const remove = isRemovable && isSet && (
     <IconButton icon="close" label={`Remove ${label}`} onClick={() => set(path, undefined)} />
   );
+  const { otherForm } = field;
+  const reshape = otherForm !== undefined && (
+    <IconButton
+      icon={"fields" in control ? "symbol-string" : "list-tree"}
+      label={`Replace ${label} with ${"fields" in control ? "One Value" : Array.isArray(otherForm) ? "a List" : "Fields"}`}
+      onClick={() => set(path, otherForm)}
+    />
+  );
   if ("fields" in control) {
     return (
       <div className="field" role="group" aria-labelledby={id}>
         <div className="field-head">
           <span id={id}>{label}</span>
+          {reshape}
           {remove}
         </div>
         <Help text={help} />
@@ -87,6 +96,7 @@ function Row({ field, label, isRemovable, autoFocus = false }: RowProps): ReactN
       <div className="field-head">
         <label htmlFor={id}>{label}</label>
         <NameMenu field={field} box={id} label={label} />
+        {reshape}
         {remove}
       </div>
       {control.type === "choice" ? (
