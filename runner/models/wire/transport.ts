@@ -6,6 +6,8 @@ import { type Endpoint, titleOf } from "../endpoint.ts";
 import { pathHint, Refused, unreachable } from "./failures.ts";
 
 const DEFAULT_IDLE_SECONDS = 120;
+/** Made once: the default reason takes a stack trace at every request. */
+const CLOSED = new DOMException("The request is over.", "AbortError");
 
 /** Retries and time limits are the step's. */
 export const SDK_OPTIONS = {
@@ -57,7 +59,7 @@ export class Transport {
 
   close(): void {
     clearTimeout(this.idle);
-    this.closing.abort();
+    this.closing.abort(CLOSED);
   }
 
   private noted(error: unknown): Error {
