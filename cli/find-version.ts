@@ -5,9 +5,15 @@ import { UserError } from "../language/problems.ts";
 import { loadProject, projectRootOf } from "../language/project/load.ts";
 import type { Project } from "../language/project/project.ts";
 import { type Snapshot, workflowIn } from "../language/project/snapshot.ts";
-import { readVersion } from "../language/versions/read.ts";
-import { refOf, refOfFile, type VersionRef, VERSIONS_FOLDER } from "../language/versions/reference.ts";
+import {
+  formatRef,
+  refOf,
+  refOfFile,
+  type VersionRef,
+  VERSIONS_FOLDER,
+} from "../language/versions/reference.ts";
 import { type Host, openFile, snapshotOf } from "../runner/host.ts";
+import { snapshotNamed } from "../runner/versions/named.ts";
 
 export interface VersionOptions {
   project?: string;
@@ -38,8 +44,8 @@ export async function snapshotAt(
 ): Promise<{ project: Project; snapshot: Snapshot }> {
   const found = await versionAt(argument, options);
   if (found) {
-    const { snapshot } = await readVersion(fs, found.root, found.ref);
-    return { project: await loadProject(fs, found.root, host.environment), snapshot };
+    const project = await loadProject(fs, found.root, host.environment);
+    return { project, snapshot: await snapshotNamed(formatRef(found.ref), project) };
   }
   const { project, file } = await openFile(resolve(argument), process.cwd(), host);
   return { project, snapshot: await snapshotOf(workflowIn(file, project, options.workflow), project) };

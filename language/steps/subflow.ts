@@ -5,7 +5,9 @@ import { type StepDefinition, stepSchema } from "./definition.ts";
 const schema = stepSchema(z.literal("Subflow"), {
   subflow: z
     .strictObject({
-      workflow: reference("Workflow").describe("The workflow to run."),
+      workflow: reference("Workflow").describe(
+        "The workflow to run: its name, or `name@version` for a published one.",
+      ),
       input: templates.optional().describe("Its input. The default is `previous`."),
     })
     .describe("The workflow, and its input."),

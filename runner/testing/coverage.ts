@@ -38,7 +38,11 @@ export class Coverage {
 
   /** Suites of one workflow each have their own snapshot, and share its counts. */
   include(root: Snapshot, project: Project): void {
-    for (const snapshot of [root, ...root.callees]) {
+    const drafts = new Set([root]);
+    for (const snapshot of drafts) {
+      // A pinned version's steps are not the ones in the file.
+      for (const callee of Object.values(snapshot.workflows).map((place) => root.callees[place]))
+        if (callee && callee.version === undefined) drafts.add(callee);
       const document = project.files
         .get(join(project.root, snapshot.file))
         ?.documents.find(

@@ -10,6 +10,7 @@ import type { Snapshot } from "../../language/project/snapshot.ts";
 import { readCitation, readVersion, refusalOf } from "../../language/versions/read.ts";
 import { formatRef } from "../../language/versions/reference.ts";
 import { refuseImplicitMock } from "./fitness.ts";
+import { runnable } from "./named.ts";
 
 export interface DeployedVersion {
   version: number;
@@ -58,7 +59,7 @@ async function deployedBy(document: Document, project: Project): Promise<Deploye
         `${ref} cites no passing evaluation. Run "agentgraph evaluate ${ref}", then deploy it.`,
       );
     }
-    return { version, hash: found.hash, snapshot: found.snapshot, weight };
+    return { version, hash: found.hash, snapshot: runnable(found, project), weight };
   };
   const first = await weighed(main, 100 - (canary?.weight ?? 0));
   return { name, versions: canary ? [first, await weighed(canary.version, canary.weight)] : [first] };

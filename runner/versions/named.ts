@@ -7,6 +7,7 @@ import type { Project } from "../../language/project/project.ts";
 import type { Snapshot } from "../../language/project/snapshot.ts";
 import { SourceFile } from "../../language/project/source-file.ts";
 import { didYouMean, quoteAll } from "../../language/suggest.ts";
+import type { Version } from "../../language/versions/file.ts";
 import { readVersion } from "../../language/versions/read.ts";
 import { refOf, type VersionRef, versionPath } from "../../language/versions/reference.ts";
 import { snapshotOf } from "../host.ts";
@@ -24,8 +25,13 @@ export function workflowNamed(name: string, project: Project): Document {
   throw new UserError(didYouMean(complaint, name, project.namesOf("Workflow")).message);
 }
 
+/** The store is the project's, so an old version must not prune it to the size of its own day. */
+export function runnable({ snapshot }: Version, project: Project): Snapshot {
+  return { ...snapshot, settings: { ...snapshot.settings, keep_runs: project.settings.keep_runs } };
+}
+
 export async function snapshotNamed(name: string, project: Project): Promise<Snapshot> {
-  if (name.includes("@")) return (await readVersion(fs, project.root, refOf(name))).snapshot;
+  if (name.includes("@")) return runnable(await readVersion(fs, project.root, refOf(name)), project);
   return snapshotOf(workflowNamed(name, project), project);
 }
 

@@ -245,6 +245,30 @@ describe("name@version", () => {
     assert.equal((await made.publish(choosing + inner("old", "Refuses"))).created, true);
   });
 
+  it("adds nothing to the draft's coverage", async () => {
+    const made = versioned({});
+    await made.publish(saying("old", "inner"), "inner");
+    const tests = document(
+      "Tests",
+      "main",
+      "workflow: main\ncases: [{ id: one, input: a, expected: { equals: old } }]",
+    );
+    made.write("main.agent.yaml", calling("inner@1") + saying("new", "inner") + tests);
+    const { json } = await made.cli("test", "--coverage", "--json");
+    assert.deepEqual([json.passed, json.coverage.length], [1, 1]);
+  });
+
+  it("keeps as many runs as the project now says", async () => {
+    const made = versioned({ "agentgraph.yaml": "kind: Project\nspec: { keep_runs: 1 }" });
+    await made.publish(saying("old"));
+    await made.deploy("main@1");
+    made.write("agentgraph.yaml", "kind: Project\nspec: { keep_runs: 50 }");
+    const { snapshot } = versionFor((await made.deployed()).workflows[0], "any");
+    const runs = await made.runs();
+    for (const input of [1, 2, 3, 4]) await runs.start(snapshot, { input });
+    assert.equal((await runs.list()).length, 4);
+  });
+
   it("is checked against the version's input and output", async () => {
     const made = versioned({});
     const inner = workflow(
