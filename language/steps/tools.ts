@@ -51,6 +51,7 @@ export const toolSchema = z.strictObject({
     .array(z.string())
     .optional()
     .describe("For `mcp`, the only tools to offer. For `fetch_url`, the only hosts to reach."),
+  public_only: z.boolean().optional().describe("For `fetch_url`: the hosts in `allow` must be public too."),
   workflows: z
     .array(reference("Workflow"))
     .min(1)
@@ -93,6 +94,7 @@ const TAKERS: Partial<Record<keyof ToolEntry, string[]>> = {
   parameters: ["ref"],
   writes_context: ["ref"],
   allow: ["mcp", "fetch_url"],
+  public_only: ["fetch_url"],
   workflows: ["run_workflow"],
   limit: ["knowledge"],
   timeout: ["mcp", "a2a", "knowledge", "fetch_url", "wait", "ask_person"],

@@ -37,10 +37,13 @@ function stepTool(ref: string, { parameters }: ToolEntry, context: StepContext):
   };
 }
 
-function builtInTool({ builtin, allow, timeout, workflows = [] }: ToolEntry, context: StepContext): Tool {
+function builtInTool(
+  { builtin, allow, public_only, timeout, workflows = [] }: ToolEntry,
+  context: StepContext,
+): Tool {
   switch (builtin) {
     case "fetch_url":
-      return fetchUrlTool({ allow, timeout });
+      return fetchUrlTool({ allow, publicOnly: public_only, timeout });
     case "user_info":
       return userInfo;
     case "wait":

@@ -11,7 +11,7 @@ import { isListedHost, isPublicAddress } from "./addresses.ts";
 import type { Hop } from "./send.ts";
 
 function notPublic(host: string): Failure {
-  const message = `${host} is not a public address. It can be fetched only if the tool's "allow" lists it.`;
+  const message = `${host} is not a public address. It can be fetched only if the tool's "allow" lists it, without "public_only".`;
   return new Failure("resource_denied", message);
 }
 
@@ -24,12 +24,19 @@ const lookupPublic: LookupFunction = (host, options, done) => {
   });
 };
 
-function refusal(url: URL, allow: readonly string[] | undefined): Failure | undefined {
+/** Only the hosts in `allow`, and without that list or with `publicOnly`, only public addresses. */
+export interface Reach {
+  allow?: readonly string[];
+  publicOnly?: boolean;
+}
+
+function refusal(url: URL, { allow, publicOnly }: Reach): Failure | undefined {
   if (url.username !== "" || url.password !== "")
     return new Failure("invalid_input", "A URL to fetch cannot hold a user name or password.");
   if (allow) {
     const message = `${url.hostname} is not among the hosts that may be fetched: ${quoteAll(allow) || "none"}.`;
-    return isListedHost(url.hostname, allow) ? undefined : new Failure("resource_denied", message);
+    if (!isListedHost(url.hostname, allow)) return new Failure("resource_denied", message);
+    if (!publicOnly) return undefined;
   }
   // An address that is written out is never looked up.
   const written = url.hostname.replaceAll(/[[\]]/g, "");
@@ -54,15 +61,14 @@ function responseOf(incoming: IncomingMessage): Response {
   });
 }
 
-/** GETs only from the hosts in `allow` or, without that list, only from public addresses. */
-export function guardedHop(allow: readonly string[] | undefined): Hop {
+export function guardedHop(reach: Reach): Hop {
   return async (url, { headers, signal }) => {
-    const refused = refusal(url, allow);
+    const refused = refusal(url, reach);
     if (refused) throw refused;
     // `fetch` offers no say in the address that it connects to. A pooled socket would skip the lookup.
     const request = (url.protocol === "https:" ? getHttps : getHttp)(url, {
       headers: { ...Object.fromEntries(headers), "accept-encoding": "gzip", "user-agent": "AgentGraph" },
-      lookup: allow ? undefined : lookupPublic,
+      lookup: reach.allow && !reach.publicOnly ? undefined : lookupPublic,
       agent: false,
       signal,
     });

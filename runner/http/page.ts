@@ -1,7 +1,7 @@
 import { type Excerpt, readable } from "../documents/html.ts";
 import { Failure } from "../failure.ts";
 import { connectionFailure, statusFailure } from "./failures.ts";
-import { guardedHop } from "./guarded.ts";
+import { guardedHop, type Reach } from "./guarded.ts";
 import { readText, send } from "./send.ts";
 
 const MOST_BYTES = 4 * 1024 * 1024;
@@ -35,10 +35,10 @@ async function textOf(response: Response, url: URL): Promise<Excerpt> {
 }
 
 /** A page as text for a model to read. No credential goes with the request. */
-export async function fetchPage(url: URL, allow: string[] | undefined, signal: AbortSignal): Promise<string> {
+export async function fetchPage(url: URL, reach: Reach, signal: AbortSignal): Promise<string> {
   try {
     const headers = { accept: "text/markdown, text/html;q=0.9, */*;q=0.8" };
-    const response = await send({ url, method: "GET", headers, credentials: {}, signal }, guardedHop(allow));
+    const response = await send({ url, method: "GET", headers, credentials: {}, signal }, guardedHop(reach));
     const { text, isCut } = await textOf(response, url);
     if (!isCut && text.length <= MOST_CHARACTERS) return text;
     return `${text.slice(0, MOST_CHARACTERS).toWellFormed()}\n\n[The rest of the page is left out.]`;

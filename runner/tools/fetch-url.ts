@@ -1,12 +1,13 @@
 import { isWebAddress } from "../../language/checks/resources.ts";
 import { toText } from "../../language/json.ts";
 import { Failure } from "../failure.ts";
+import type { Reach } from "../http/guarded.ts";
 import type { Tool } from "./tool.ts";
 
 const DEFAULT_TIMEOUT_SECONDS = 30;
 
-/** With `allow` it reaches those hosts alone, private or not. Without, it reaches every public address. */
-export function fetchUrlTool({ allow, timeout }: { allow?: string[]; timeout?: number }): Tool {
+/** With `allow` it reaches those hosts alone, private or not unless `publicOnly`. Without, it reaches every public address. */
+export function fetchUrlTool({ allow, publicOnly, timeout }: Reach & { timeout?: number }): Tool {
   const url = { type: "string", description: "The whole URL, starting with https:// or http://." };
   const reach = allow ? ` It reaches only these hosts: ${allow.join(", ")}.` : "";
   return {
@@ -24,7 +25,7 @@ export function fetchUrlTool({ allow, timeout }: { allow?: string[]; timeout?: n
         timeoutSeconds: timeout ?? DEFAULT_TIMEOUT_SECONDS,
         async send({ signal }) {
           const { fetchPage } = await import("../http/page.ts");
-          return { response: await fetchPage(new URL(address), allow, signal) };
+          return { response: await fetchPage(new URL(address), { allow, publicOnly }, signal) };
         },
         accept: (text) => text,
       });

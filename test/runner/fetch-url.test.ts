@@ -17,6 +17,16 @@ async function read(answer) {
   return fetched((await kept(startServer(answer))).url, OWN);
 }
 
+describe("public_only", () => {
+  it("keeps a listed host out of reach if it is private", async () => {
+    const server = await kept(startServer(() => ({ body: "inside" })));
+    const tool = fetchUrlTool({ allow: [...OWN, "localhost"], publicOnly: true });
+    for (const url of [server.url, server.url.replace("127.0.0.1", "localhost")])
+      await assert.rejects(tool.run({ url }, await toolContext()), /not a public address/);
+    assert.equal(server.requests.length, 0);
+  });
+});
+
 describe("classifying addresses", () => {
   it("takes none for public that is private, local or reserved, in any form", () => {
     const addresses = `0.0.0.0 0.1.2.3 10.0.0.1 100.64.0.1 127.9.9.9 169.254.0.7 172.16.0.1 172.31.255.255 192.0.0.8
