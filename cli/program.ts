@@ -13,6 +13,11 @@ function percentage(text: string): number {
   return number;
 }
 
+function wholeNumber(text: string): number {
+  if (!/^\d+$/.test(text)) throw new InvalidArgumentError("It must be a whole number.");
+  return Number(text);
+}
+
 function collected(text: string, others: string[] | undefined): string[] {
   return [...(others ?? []), text];
 }
@@ -184,6 +189,19 @@ command("index [paths...]", "bring the indexes of Knowledge documents up to date
 command("connection <name> [path]", "test a connection, and list its tools or skills").action(
   action(async () => (await import("./commands/connection.ts")).connection),
 );
+
+program
+  .command("serve")
+  .description("serve the deployed workflows over HTTP")
+  .option("--project <dir>", "the project to serve")
+  .option("--host <address>", "the address to listen on", "127.0.0.1")
+  .option("--port <n>", "the port; 0 takes any free one", wholeNumber, 8080)
+  .option("--max-body <bytes>", "the largest request", positiveInteger, 1_048_576)
+  .option("--max-runs <n>", "runs at work at a time", positiveInteger, 100)
+  .option("--max-user-runs <n>", "the same for one user (default: 20 for a JWT)", positiveInteger)
+  .option("--rate-limit <n>", "requests a minute for one user (default: 600 for a JWT)", positiveInteger)
+  .option("--grace <seconds>", "how long a shutdown waits for runs at work", wholeNumber, 25)
+  .action(action(async () => (await import("./commands/serve.ts")).serve));
 
 program
   .command("lsp")

@@ -19,6 +19,7 @@ export const BUILT_IN_NAMES: Record<string, { help: string; type?: JsonSchema }>
       id: TEXT,
       session: TEXT,
       started_at: TEXT,
+      scheduled_at: TEXT,
       attachments: { type: "array", items: objectType({ name: TEXT, size: { type: "integer" } }) },
     }),
   },

@@ -102,6 +102,10 @@ export type EventBody =
       file: string;
       input: Json;
       user: string;
+      /** The user's teams. Only a run of the service has them. */
+      teams?: string[];
+      /** The slot of `trigger.schedule` that it is for, in ISO 8601. */
+      scheduled_at?: string;
       session: string;
       /** The session's earlier turns that the workflow can use, by memory key. The default key is empty. */
       memory: Record<string, Turn[]>;

@@ -1,10 +1,12 @@
 import * as fs from "node:fs/promises";
 import { userInfo } from "node:os";
 import { dirname } from "node:path";
+import type { Access } from "../language/documents/access.ts";
 import { UserError } from "../language/problems.ts";
 import { loadFile, loadProject, projectRootOf } from "../language/project/load.ts";
 import type { Environment, Project } from "../language/project/project.ts";
 import type { SourceFile } from "../language/project/source-file.ts";
+import type { Guarded } from "./secrets/access.ts";
 import type { AskEditor } from "./models/editor/bridge.ts";
 import type { Document } from "../language/project/document.ts";
 import { type Snapshot, takeSnapshot } from "../language/project/snapshot.ts";
@@ -15,6 +17,9 @@ export interface Host {
   user: string;
   readSecrets?(root: string, names: string[]): Promise<Record<string, string>>;
   askEditor?: AskEditor;
+  /** The service's: the `access` that holds for a document now, and the JWT that a run was started with. */
+  currentAccess?(subject: Guarded): Access[];
+  tokenOf?(runId: string): string | undefined;
 }
 
 export function localHost(): Host {

@@ -16,6 +16,7 @@ import { Journal } from "./engine/journal.ts";
 import { resultOf } from "./engine/result.ts";
 import type { Debugger } from "./engine/run.ts";
 import { type Host, openFile, snapshotOf } from "./host.ts";
+import type { Principal } from "./secrets/access.ts";
 import { Masker } from "./secrets/mask.ts";
 import { Resources } from "./secrets/resources.ts";
 import { batchOf, conversationOf } from "./store/batch.ts";
@@ -46,17 +47,28 @@ export interface ForkOptions {
   unsaved?: Record<string, string>;
 }
 
-function newRunId(): string {
+export interface StartOptions extends RunOptions {
+  debug?: Debugger;
+  /** Starting fails, before any step, if a run has this id already. */
+  runId?: string;
+  /** The conversation so far, from a client that keeps it itself. */
+  history?: Turn[];
+  /** From here on, the run outlives this process. */
+  onStored?: () => void;
+}
+
+export function newRunId(): string {
   return randomBytes(6).toString("hex");
 }
 
 /** A project's stored runs, and those of them that this process is working on. */
 export class Runs {
   readonly root: string;
-  private readonly store: Store;
+  readonly store: Store;
   private readonly host: Host;
   private readonly listener: RunListener | undefined;
   private readonly live = new Map<string, Live>();
+  private isSuspended = false;
 
   constructor(root: string, store: Store, host: Host, listener?: RunListener) {
     this.root = root;
@@ -69,20 +81,21 @@ export class Runs {
     return new Runs(root, await Store.open(await openSqlite(root)), host, listener);
   }
 
-  async start(snapshot: Snapshot, options: RunOptions & { debug?: Debugger }): Promise<RunResult> {
-    const runId = newRunId();
-    const { user } = this.host;
+  async start(snapshot: Snapshot, options: StartOptions): Promise<RunResult> {
+    const { runId = newRunId(), history } = options;
+    const { user } = options.caller ?? this.host;
     const session = options.session ?? runId;
     const memory = new Map<string, Turn[]>();
-    for (const [key, turns] of options.session === undefined ? [] : turnsWanted(snapshot)) {
+    for (const [key, turns] of options.session === undefined && !history ? [] : turnsWanted(snapshot)) {
       memory.set(
         key,
-        await this.store.turns(conversationOf({ workflow: snapshot.name, user, session }, key), turns),
+        history?.slice(-turns) ??
+          (await this.store.turns(conversationOf({ workflow: snapshot.name, user, session }, key), turns)),
       );
     }
     const begin = (journal: Journal): void =>
       recordStart(journal, snapshot, { ...options, user, session, memory: Object.fromEntries(memory) });
-    return this.execute(runId, snapshot, options.attachments ?? [], undefined, begin, options.debug);
+    return this.execute(runId, snapshot, options.attachments ?? [], undefined, begin, options);
   }
 
   /** Starts a run that has another's input, memory and earlier steps, and the project's current text. */
@@ -107,19 +120,18 @@ export class Runs {
   }
 
   /** Continues a run that was interrupted, and lets any of its agents that is paused go on. */
-  async resume(runId: string): Promise<RunResult> {
-    await this.answerPauses(runId, "approved", "");
+  async resume(runId: string, by = this.host.user): Promise<RunResult> {
+    await this.answerPauses(runId, "approved", "", by);
     return this.advance(runId);
   }
 
   /** Waits for a process that is working on the run, and then goes on from where that one left it. */
   async advance(runId: string): Promise<RunResult> {
     let claim = await this.store.claim(runId);
-    for (; claim === "held"; claim = await this.store.claim(runId))
+    for (; claim === "held" && !this.isSuspended; claim = await this.store.claim(runId))
       await (this.live.get(runId)?.done ?? sleep(POLL_MILLISECONDS / 4));
     if (claim === "unknown") throw this.unknown("run", runId);
-    if (claim === "finished")
-      return resultOf(runId, RunState.of(await this.store.events(runId, "safe")), new Masker());
+    if (claim === "finished" || claim === "held") return this.result(runId);
     return this.execute(
       runId,
       await this.store.snapshot(runId),
@@ -129,20 +141,32 @@ export class Runs {
     );
   }
 
+  /** As far as it is stored. */
+  async result(runId: string): Promise<RunResult> {
+    await this.live.get(runId)?.journal.flush();
+    return resultOf(runId, RunState.of(await this.store.events(runId, "safe")), new Masker());
+  }
+
   async cancel(runId: string): Promise<RunResult> {
     this.live.get(runId)?.execution.cancel();
     await this.store.requestCancel(runId);
     return this.advance(runId);
   }
 
-  async decide(approvalId: string, decision: Decision, comment = "", values?: Json): Promise<RunResult> {
+  async decide(
+    approvalId: string,
+    decision: Decision,
+    comment = "",
+    values?: Json,
+    by = this.host.user,
+  ): Promise<RunResult> {
     await this.flushLive();
     const runId = await this.store.runOf(approvalId);
     const find = async (): Promise<StoredApproval | undefined> =>
       (await this.store.approvals(runId ?? "")).find(({ id }) => id === approvalId);
     const approval = await find();
     if (!approval) throw this.unknown("approval", approvalId);
-    const verdict = { decision, comment, values, by: this.host.user };
+    const verdict = { decision, comment, values, by };
     if (!approval.verdict && (await this.store.decide(approvalId, admitted(approval, verdict))))
       return this.advance(approval.runId);
     // One that has expired still has its run to continue.
@@ -151,7 +175,12 @@ export class Runs {
   }
 
   /** A paused agent is steered or aborted at once, which continues its run. Any other hears it before its next turn. */
-  async control(runId: string, action: ControlAction, message = ""): Promise<RunResult | undefined> {
+  async control(
+    runId: string,
+    action: ControlAction,
+    message = "",
+    by = this.host.user,
+  ): Promise<RunResult | undefined> {
     const status = await this.store.status(runId);
     if (!status) throw this.unknown("run", runId);
     if (!isLive(status) && status !== "interrupted")
@@ -163,9 +192,9 @@ export class Runs {
       );
     }
     if ((await this.pauses(runId)).length === 0)
-      await this.store.requestControl(runId, { action, message, by: this.host.user });
+      await this.store.requestControl(runId, { action, message, by });
     else if (action !== "pause") {
-      await this.answerPauses(runId, action === "steer" ? "approved" : "rejected", message);
+      await this.answerPauses(runId, action === "steer" ? "approved" : "rejected", message, by);
       return this.advance(runId);
     }
     return undefined;
@@ -178,9 +207,8 @@ export class Runs {
     );
   }
 
-  private async answerPauses(runId: string, decision: Decision, comment: string): Promise<void> {
-    for (const { id } of await this.pauses(runId))
-      await this.store.decide(id, { decision, comment, by: this.host.user });
+  private async answerPauses(runId: string, decision: Decision, comment: string, by: string): Promise<void> {
+    for (const { id } of await this.pauses(runId)) await this.store.decide(id, { decision, comment, by });
   }
 
   /** A question can be seen a moment before it is stored. */
@@ -209,6 +237,12 @@ export class Runs {
     for (const { execution } of this.live.values()) execution.cancel();
   }
 
+  /** Lets go of every run, now and from now on, for a later process to continue. */
+  suspend(): void {
+    this.isSuspended = true;
+    for (const { execution } of this.live.values()) execution.suspend();
+  }
+
   /** A run that has a question open is left for a later process. Any other is cancelled. */
   async close(): Promise<void> {
     const closing = Array.from(this.live.values(), ({ execution, journal, done }) => {
@@ -231,7 +265,7 @@ export class Runs {
     attachments: Attachment[],
     claimed: Lease | undefined,
     begin: (journal: Journal) => void,
-    debug?: Debugger,
+    { debug, caller, onStored }: StartOptions = {},
   ): Promise<RunResult> {
     const { store, listener, host, root } = this;
     let lease = claimed;
@@ -240,11 +274,19 @@ export class Runs {
     try {
       const project = new Project(root, host.environment);
       await loadDotEnv(fs, project);
-      const resources = await Resources.of(snapshot, project, host);
+      const past = claimed ? await store.events(runId, "exact") : [];
+      // Whoever continues a run, it works for the user who started it.
+      const { user, teams }: Principal = past[0]?.type === "run.started" ? past[0] : (caller ?? host);
+      const resources = await Resources.of(snapshot, project, {
+        ...host,
+        user,
+        teams,
+        token: host.tokenOf?.(runId),
+      });
       const { masker } = resources;
       const journal = new Journal({
         masker,
-        past: claimed ? await store.events(runId, "exact") : [],
+        past,
         listener: listener && ((event) => listener(runId, event)),
         async sink(events, own, durable) {
           const batch = batchOf(runId, events, own, durable);
@@ -277,6 +319,8 @@ export class Runs {
       });
       this.live.set(runId, { execution, journal, done });
       await execution.listen();
+      onStored?.();
+      if (this.isSuspended) execution.suspend();
 
       // A run that cannot be stored, or that another process has taken, must do nothing more.
       let fault: unknown;

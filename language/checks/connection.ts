@@ -22,7 +22,7 @@ function checkKeys(spec: ConnectionSpec): Finding[] {
   const findings = Object.keys(spec)
     .filter((key) => key !== "type" && !forms.flat().includes(key))
     .map((key): Finding => {
-      const message = `${which} takes no "${key}". Its keys are ${quoteAll(forms.flat())}.`;
+      const message = `${which} takes no "${key}". Its keys are ${quoteAll([...new Set(forms.flat())])}.`;
       return { code: "unknown-key", path: ["spec", key], onKey: true, message };
     });
   if (written) return findings;

@@ -1,4 +1,5 @@
 import { checkSupervisor, supervisorSchema } from "../documents/supervisor.ts";
+import { checkTrigger, triggerSchema } from "../documents/trigger.ts";
 import type { Node } from "../graph/graph.ts";
 import { nameTypesOf } from "../graph/name-types.ts";
 import { listsOf, stepsOf, type Workflow } from "../graph/workflow.ts";
@@ -26,8 +27,10 @@ function checkStep(node: Node): Finding[] {
 export function checkWorkflow(workflow: Workflow, uses: readonly Use[]): Finding[] {
   const hasValidInput = nameTypesOf(workflow).input !== undefined;
   const supervisor = supervisorSchema.optional().safeParse(workflow.spec.supervisor, { jitless: true }).data;
+  const trigger = triggerSchema.optional().safeParse(workflow.spec.trigger, { jitless: true }).data;
   return [
     ...stepsOf(workflow).flatMap(checkStep),
+    ...(trigger ? checkTrigger(trigger, nameTypesOf(workflow).input) : []),
     ...(hasValidInput ? checkSchemaReferences(workflow.spec.input as JsonSchema, ["spec", "input"]) : []),
     ...(supervisor
       ? checkSupervisor(supervisor).map((finding) => under(["spec", "supervisor"], finding))

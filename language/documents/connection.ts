@@ -2,6 +2,7 @@ import * as z from "zod";
 import { asList, own } from "../json.ts";
 import { expandable } from "../schema/roles.ts";
 import type { Path } from "../yaml/tree.ts";
+import { resourceAccess } from "./access.ts";
 import { envelope, metadata } from "./envelope.ts";
 import { searchFields } from "./search-connection.ts";
 
@@ -34,6 +35,14 @@ const spec = z.strictObject({
     .record(headerName, expandable)
     .optional()
     .describe("Sent with each request, such as `Authorization: Bearer ${TOKEN}`."),
+  forward_token: z
+    .boolean()
+    .optional()
+    .describe("For `http`, `mcp` and `a2a`: send the JWT of the service's caller as the bearer token."),
+  user_tokens: z
+    .record(z.string(), expandable)
+    .optional()
+    .describe("For `http`, `mcp` and `a2a`: each user's own bearer token, as `id: ${TOKEN}`."),
   query: z
     .record(z.string(), expandable)
     .optional()
@@ -71,19 +80,22 @@ const spec = z.strictObject({
   connection_string: expandable
     .optional()
     .describe("For a container: the account's connection string, with a key or a shared access signature."),
+  access: resourceAccess.optional(),
 });
 
 export type ConnectionSpec = z.infer<typeof spec>;
 type Key = keyof ConnectionSpec;
 
+const PERSONAL = ["forward_token", "user_tokens"] as const;
+
 /** For each type, the ways to write it: the key that has the address, then the keys that go with that one. */
 const FORMS: Record<ConnectionType, [Key, ...Key[]][]> = {
-  http: [["url", "headers", "query"]],
+  http: [["url", "headers", "query", ...PERSONAL]],
   mcp: [
     ["command", "args", "env"],
-    ["url", "headers", "transport"],
+    ["url", "headers", "transport", ...PERSONAL],
   ],
-  a2a: [["url", "headers"]],
+  a2a: [["url", "headers", ...PERSONAL]],
   search: [["provider", "url", "api_key", "headers"]],
   sql: [["url", "password"], ["file"]],
   storage: [
@@ -97,7 +109,7 @@ const FORMS: Record<ConnectionType, [Key, ...Key[]][]> = {
 export function formsFor(written: { type?: unknown }): [string, ...string[]][] {
   const forms = own(FORMS, String(written.type)) ?? Object.values(FORMS).flat();
   const chosen = forms.find(([address]) => address in written);
-  return chosen ? [chosen] : forms;
+  return (chosen ? [chosen] : forms).map((form) => [...form, "access"]);
 }
 
 /** The type that a reference needs is the key above it, as in `mcp: { connection: x }`, or its own, as in `mcp: x`. */
@@ -143,12 +155,12 @@ function argumentSetting(argument: string, index: number, args: string[]): Setti
 
 /** Every value but the address, for the checker and the masker to look for credentials in. */
 export function settingsOf(connection: ConnectionSpec): Setting[] {
-  const sent = (["headers", "query"] as const).flatMap((part) =>
+  const sent = (["headers", "query", "user_tokens"] as const).flatMap((part) =>
     Object.entries(connection[part] ?? {}).map(([name, value]) => ({
       name,
       value,
       path: [part, name],
-      isCredential: isCredentialName(name),
+      isCredential: part === "user_tokens" || isCredentialName(name),
     })),
   );
   const variables = Object.entries(connection.env ?? {}).map(([name, value]) =>

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { oneOrMore, reference } from "../schema/roles.ts";
+import { resourceAccess } from "./access.ts";
 import { envelope, metadata } from "./envelope.ts";
 
 const DEFAULT_CHUNK_SIZE = 1000;
@@ -59,6 +60,7 @@ const spec = z.strictObject({
     })
     .optional()
     .describe("With a model, a search goes by meaning as well as by words."),
+  access: resourceAccess.optional(),
 });
 
 export type KnowledgeSource = z.infer<typeof source>;

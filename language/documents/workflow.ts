@@ -1,8 +1,10 @@
 import * as z from "zod";
 import { jsonSchema } from "../schema/json-schema.ts";
 import { inlineSteps, oneOrMore, seconds, stepReference } from "../schema/roles.ts";
+import { workflowAccess } from "./access.ts";
 import { envelope, metadataFields } from "./envelope.ts";
 import { supervisorSchema } from "./supervisor.ts";
+import { triggerSchema } from "./trigger.ts";
 
 export const DEFAULT_LIMITS = { max_steps: 1000, timeout_seconds: 1800 };
 
@@ -34,6 +36,8 @@ const spec = z.strictObject({
   supervisor: supervisorSchema
     .optional()
     .describe("Watches the AutonomousAgent steps, and can pause, steer or abort them between turns."),
+  access: workflowAccess.optional(),
+  trigger: triggerSchema.optional().describe("How the service starts it, once it is deployed."),
   steps: inlineSteps.describe("The steps. A run begins at the first."),
 });
 

@@ -6,6 +6,8 @@ import { MENDED_FILTERS, TEXT_FILTERS } from "./text-filters.ts";
 
 /** No template can write this name. Where it has a value, that is the time that "now" stands for. */
 export const CLOCK = "#now";
+/** Likewise, the zone that `date` shows a moment in. */
+export const ZONE = "#zone";
 
 export const liquid = new Liquid({
   operators: { ...defaultOperators, ...COMPARISONS },
@@ -89,3 +91,12 @@ adapt(
     return Number.isNaN(Date.parse(inUtc)) ? date : inUtc;
   },
 );
+
+// A date that names no zone is no moment, so it is shown as it was written.
+const dateInUtc = liquid.filters.date as Handler;
+liquid.registerFilter("date", function (value: unknown, format?: unknown, zone?: unknown): unknown {
+  const isMoment =
+    typeof value !== "string" || /^(?:now|today|\d+)$|:\d\d(?:\.\d+)? ?(?:Z|[-+]\d\d:?\d\d)$/.test(value);
+  const own = isMoment ? this.context.getRegister<(() => unknown) | undefined>(ZONE)?.() : undefined;
+  return dateInUtc.call(this, value, format, zone ?? own ?? undefined);
+});

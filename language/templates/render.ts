@@ -1,7 +1,7 @@
 import { Context, toValueSync } from "liquidjs";
 import { isObject, type Json, type JsonObject, toText } from "../json.ts";
 import { type CompiledExpression, compileCondition, compileExpression } from "./condition.ts";
-import { CLOCK, liquid } from "./engine.ts";
+import { CLOCK, ZONE, liquid } from "./engine.ts";
 import { evaluate } from "./evaluate.ts";
 import { withoutPosition } from "./faults.ts";
 import { isTruthy } from "./operators.ts";
@@ -36,7 +36,7 @@ function contextFor(compiled: Compiled, names: Names): Context {
   }
   values.steps ??= someSteps as JsonObject | undefined;
   const context = new Context(values, liquid.options, { sync: true }, { liquid });
-  context.setRegister(CLOCK, () => names.get(CLOCK));
+  for (const name of [CLOCK, ZONE]) context.setRegister(name, () => names.get(name));
   return context;
 }
 

@@ -1,3 +1,4 @@
+import type { Identity } from "../../language/documents/access.ts";
 import { compileWorkflow } from "../../language/graph/workflow.ts";
 import type { Json } from "../../language/json.ts";
 import { UserError } from "../../language/problems.ts";
@@ -15,6 +16,9 @@ export interface RunOptions {
   until?: string;
   session?: string;
   attachments?: Attachment[];
+  /** For a run of the service, in place of the host's user. */
+  caller?: Identity;
+  scheduledAt?: string;
 }
 
 /** Writes a run's first entry, which holds all that it was started with. */
@@ -38,6 +42,8 @@ export function recordStart(
     file: snapshot.file,
     input,
     user,
+    teams: options.caller?.teams,
+    scheduled_at: options.scheduledAt,
     session,
     memory,
     allow_side_effects: allowSideEffects,

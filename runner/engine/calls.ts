@@ -35,6 +35,8 @@ export interface Caller {
   isWrite: boolean;
   isIdempotent: boolean;
   idempotencyKey(): string;
+  /** Throws if the run may no longer make this request. */
+  admit(request: Json): void;
   ask(question: Question): Promise<Verdict>;
 }
 
@@ -127,6 +129,7 @@ export class Attempts<Response extends Json, Result> {
     const { request, mock, isLocal } = this.call;
     signal.throwIfAborted();
     run.limits.checkSpending();
+    this.caller.admit(request);
     journal.record({
       type: "call.started",
       key,

@@ -1,6 +1,6 @@
-import { isObject, type Json, type JsonObject, own } from "../../language/json.ts";
+import { isObject, type Json, type JsonObject, own, valueAt } from "../../language/json.ts";
 import { isReservedName, resultName } from "../../language/names.ts";
-import { CLOCK } from "../../language/templates/engine.ts";
+import { CLOCK, ZONE } from "../../language/templates/engine.ts";
 import type { Names } from "../../language/templates/render.ts";
 import type { Run } from "./run.ts";
 import { EDITED_NAMES, type Visit } from "./scheduler.ts";
@@ -8,16 +8,18 @@ import type { Scopes } from "./scope.ts";
 
 /** What a workflow starts with. */
 export function startingNames(
-  { id, started, recording }: Pick<Run, "id" | "started" | "recording">,
+  { id, started, recording, snapshot }: Pick<Run, "id" | "started" | "recording"> & Partial<Run>,
   input: Json,
 ): Names {
   const pinned = (name: string, value: JsonObject): JsonObject =>
     (recording?.pin(id, name, value) ?? value) as JsonObject;
   const builtIn: Record<string, () => Json> = {
+    [ZONE]: () => valueAt(snapshot?.spec, ["trigger", "timezone"]) ?? null,
     input: () => input,
     user: () => ({ id: started.user }),
     run: () => ({
       ...pinned("run", { id, session: started.session, started_at: new Date(started.at).toISOString() }),
+      ...(started.scheduled_at && { scheduled_at: started.scheduled_at }),
       attachments: started.attachments ?? [],
     }),
     history: () =>
@@ -30,7 +32,7 @@ export function startingNames(
     get: (name) =>
       name === CLOCK
         ? recording?.pin(id, "now", new Date().toISOString())
-        : isReservedName(name)
+        : isReservedName(name) || name === ZONE
           ? own(builtIn, name)?.()
           : isObject(input)
             ? own(input, name)

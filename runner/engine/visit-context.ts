@@ -113,6 +113,7 @@ export class VisitContext implements OwnContext {
       isWrite: !call.isLookup && (effect ? effect === "write" : call.writes === true),
       isIdempotent: idempotent ?? call.idempotent === true,
       idempotencyKey: () => callId(this.run.id, this.task.key, number),
+      admit: (request: Json) => this.resources.admit(request),
       ask: (question: Question) => this.ask(question),
     };
     return new Attempts(caller, call, number).run();

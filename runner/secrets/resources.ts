@@ -1,5 +1,7 @@
+import type { Access } from "../../language/documents/access.ts";
+import type { ConnectionSpec } from "../../language/documents/connection.ts";
 import type { TableSpec } from "../../language/documents/model-definition.ts";
-import { own, valueAt } from "../../language/json.ts";
+import { asList, type Json, own, valueAt } from "../../language/json.ts";
 import type { Project } from "../../language/project/project.ts";
 import type { KnowledgeSpec } from "../../language/documents/knowledge.ts";
 import type { Declared, Origin, Resource, Snapshot } from "../../language/project/snapshot.ts";
@@ -8,6 +10,7 @@ import type { Host } from "../host.ts";
 import { Failure } from "../failure.ts";
 import { type Endpoint, endpointOf, standardVariables, type Variables } from "../models/endpoint.ts";
 import { type SearchEngine, searchEngineOf } from "../search/engine.ts";
+import { type Guarded, personalToken, type Principal, refuseUnlessGranted } from "./access.ts";
 import { type Connection, connectionOf, type McpServer, mcpServerOf } from "./connections.ts";
 import { CredentialFinder } from "./credentials.ts";
 import { type DatabaseAddress, databaseOf, type StorageAddress, storageOf } from "./data-connections.ts";
@@ -19,7 +22,7 @@ export class Resources implements Variables {
   readonly masker: Masker;
   private readonly snapshot: Declared;
   readonly project: Project;
-  private readonly host: Host;
+  private readonly host: Host & Principal;
   private readonly secrets: Record<string, string>;
   private readonly root: Resources;
   private lookUp: Variables["get"] | undefined;
@@ -30,7 +33,7 @@ export class Resources implements Variables {
   private constructor(
     snapshot: Declared,
     project: Project,
-    host: Host,
+    host: Host & Principal,
     secrets: Record<string, string>,
     root?: Resources,
     masker = root?.masker,
@@ -41,10 +44,14 @@ export class Resources implements Variables {
     this.secrets = secrets;
     this.root = root ?? this;
     this.masker =
-      masker ?? new Masker([snapshot, ...snapshot.callees].flatMap((one) => this.credentialsOf(one)));
+      masker ??
+      new Masker([
+        ...[snapshot, ...snapshot.callees].flatMap((one) => this.credentialsOf(one)),
+        ...(host.token ? [host.token] : []),
+      ]);
   }
 
-  static async of(snapshot: Declared, project: Project, host: Host): Promise<Resources> {
+  static async of(snapshot: Declared, project: Project, host: Host & Principal): Promise<Resources> {
     const names = [snapshot, ...snapshot.callees].flatMap(({ models, connections, settings }) => [
       ...variablesIn(JSON.stringify([models, connections, settings])).map(({ name }) => name),
       ...Object.values(models).flatMap(({ spec }) => standardVariables(spec.provider)),
@@ -69,7 +76,44 @@ export class Resources implements Variables {
     const { root, project, host, secrets } = this;
     const resources = root.callees.get(snapshot) ?? new Resources(snapshot, project, host, secrets, root);
     root.callees.set(snapshot, resources);
+    resources.admit(null);
     return resources;
+  }
+
+  /** Asked before each call, so that a grant that was revoked stops a run that is under way. */
+  admit(request: Json): void {
+    if (!this.host.teams) return;
+    for (const { name, file, spec } of new Set([this.root.snapshot, this.snapshot] as Snapshot[]))
+      this.refuseUnlessGranted({ kind: "Workflow", name, file, access: spec.access as Access | undefined });
+    const connection = valueAt(request, ["connection"]);
+    if (typeof connection === "string") this.granted("Connection", this.snapshot.connections, connection);
+    for (const base of ["knowledge", "index", "ingest"].flatMap((key) => asList(valueAt(request, [key]))))
+      if (typeof base === "string" && own(this.snapshot.knowledge ?? {}, base)) this.knowledge(base);
+  }
+
+  private refuseUnlessGranted(subject: Guarded): void {
+    refuseUnlessGranted(subject, this.host.currentAccess?.(subject) ?? [], this.host);
+  }
+
+  private granted<Spec extends { access?: Access }>(
+    kind: Guarded["kind"],
+    resources: Record<string, Resource<Spec>>,
+    name: string,
+  ): Resource<Spec> {
+    const resource = this.resource(resources, name);
+    this.refuseUnlessGranted({ kind, name, file: resource.origin?.file, access: resource.spec.access });
+    return resource;
+  }
+
+  private personal<Address extends Connection | McpServer>(
+    name: string,
+    spec: ConnectionSpec,
+    address: Address,
+  ): Address {
+    const token = personalToken(name, spec, this.host, this);
+    if (token === undefined || !("headers" in address)) return address;
+    const others = Object.entries(address.headers).filter(([header]) => !/^authorization$/i.test(header));
+    return { ...address, headers: { ...Object.fromEntries(others), authorization: `Bearer ${token}` } };
   }
 
   /** Trimmed, since a key that was pasted with its line break is refused for no visible reason. */
@@ -107,7 +151,7 @@ export class Resources implements Variables {
   }
 
   knowledge(name: string): Resource<KnowledgeSpec> {
-    return this.resource(this.snapshot.knowledge ?? {}, name);
+    return this.granted("Knowledge", this.snapshot.knowledge ?? {}, name);
   }
 
   get projectRoot(): string {
@@ -115,18 +159,18 @@ export class Resources implements Variables {
   }
 
   connection(name: string): Connection {
-    const { spec, origin } = this.resource(this.snapshot.connections, name);
-    return blaming(origin, () => connectionOf(name, spec, this));
+    const { spec, origin } = this.granted("Connection", this.snapshot.connections, name);
+    return blaming(origin, () => this.personal(name, spec, connectionOf(name, spec, this)));
   }
 
   searchEngine(name: string): SearchEngine {
-    const { spec, origin } = this.resource(this.snapshot.connections, name);
+    const { spec, origin } = this.granted("Connection", this.snapshot.connections, name);
     return blaming(origin, () => searchEngineOf(name, spec, this));
   }
 
   mcpServer(name: string): McpServer {
-    const { spec, origin } = this.resource(this.snapshot.connections, name);
-    return blaming(origin, () => mcpServerOf(name, spec, this, this.project.root));
+    const { spec, origin } = this.granted("Connection", this.snapshot.connections, name);
+    return blaming(origin, () => this.personal(name, spec, mcpServerOf(name, spec, this, this.project.root)));
   }
 
   table(name: string): TableSpec {
@@ -134,7 +178,7 @@ export class Resources implements Variables {
   }
 
   database(name: string): DatabaseAddress {
-    const { spec, origin } = this.resource(this.snapshot.connections, name);
+    const { spec, origin } = this.granted("Connection", this.snapshot.connections, name);
     return blaming(origin, () => databaseOf(name, spec, this, this.project.root));
   }
 
@@ -142,7 +186,7 @@ export class Resources implements Variables {
   storage(name: string | undefined): StorageAddress {
     const { root } = this.project;
     if (name === undefined) return { service: "folder", root, folder: "" };
-    const { spec, origin } = this.resource(this.snapshot.connections, name);
+    const { spec, origin } = this.granted("Connection", this.snapshot.connections, name);
     return blaming(origin, () => storageOf(name, spec, this, root));
   }
 

@@ -11,6 +11,11 @@ export function conversationOf(
   return JSON.stringify([workflow, user, session, key]);
 }
 
+/** What the conversations of one session start with, whatever their memory key. */
+export function sessionPrefix(session: Parameters<typeof conversationOf>[0]): string {
+  return conversationOf(session, "").slice(0, -'""]'.length);
+}
+
 /** By the batch's own last entry, since the run may have moved on while the batch waited its turn. */
 function statusAfter(last: RunEvent | undefined): RunStatus {
   if (last?.type === "run.finished") return last.status;
@@ -50,6 +55,7 @@ export function batchOf(runId: string, events: RunEvent[], journal: Journal, dur
     withdrawn: state.approvals.size === 0 ? [] : events.filter(isCancelled).map(({ key }) => key),
     status,
     mock: state.mockModel,
+    served: state.started?.teams && state.started,
     turns: status === "completed" ? turnsToKeep(runId, journal) : [],
     durable,
   };

@@ -15,10 +15,15 @@ const MIGRATIONS: ((database: Database) => string[])[] = [
       started_at BIGINT NOT NULL,
       mock INTEGER NOT NULL DEFAULT 0,
       cancel_requested INTEGER NOT NULL DEFAULT 0,
+      has_news INTEGER NOT NULL DEFAULT 0,
+      version INTEGER,
+      caller TEXT,
+      session TEXT,
       fence INTEGER NOT NULL,
       owner TEXT,
       lease_until BIGINT NOT NULL
     )`,
+    "CREATE INDEX runs_by_caller ON runs (caller, number)",
     "CREATE INDEX runs_by_snapshot ON runs (snapshot)",
     "CREATE INDEX unfinished_runs ON runs (number) WHERE status IN ('running', 'waiting')",
     `CREATE TABLE journal (

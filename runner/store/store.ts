@@ -9,6 +9,7 @@ import { RunData } from "./data.ts";
 import type { Database, Queries } from "./database.ts";
 import { isHeld, LEASE_MILLISECONDS, type Lease, LeaseLost, THIS_PROCESS } from "./lease.ts";
 import { migrate } from "./migrations.ts";
+import { ServedRuns } from "./served.ts";
 import type { Attachment } from "../attachments/attachment.ts";
 
 const UNFINISHED = "status IN ('running', 'waiting')";
@@ -41,6 +42,8 @@ export interface Batch {
   withdrawn: string[];
   status: RunStatus;
   mock: boolean;
+  /** For a run of the service. */
+  served?: { user: string; session: string; version?: number };
   turns: { conversation: string; turn: Turn }[];
   durable: boolean;
 }
@@ -75,6 +78,10 @@ export class Store {
     return this.database.close();
   }
 
+  get served(): ServedRuns {
+    return new ServedRuns(this.database);
+  }
+
   dataFor(runId: string | undefined): RunData {
     return new RunData(this.database, runId);
   }
@@ -96,12 +103,15 @@ export class Store {
         body,
       );
       const [row] = await queries.query<{ number: number }>(
-        "INSERT INTO runs (id, workflow, file, snapshot, status, started_at, fence, lease_until) VALUES (?, ?, ?, ?, 'running', ?, 1, 0) RETURNING number",
+        "INSERT INTO runs (id, workflow, file, snapshot, status, started_at, fence, lease_until, caller, session, version) VALUES (?, ?, ?, ?, 'running', ?, 1, 0, ?, ?, ?) RETURNING number",
         runId,
         snapshot.name,
         snapshot.file,
         digest,
         Date.now(),
+        first.served?.user ?? null,
+        first.served?.session ?? null,
+        first.served?.version ?? null,
       );
       for (const { name, bytes } of attachments) {
         const sql = "INSERT INTO attachments (run_id, name, base64) VALUES (?, ?, ?)";
@@ -174,7 +184,7 @@ export class Store {
       if (isHeld(run)) return "held";
       const fence = run.fence + 1;
       await queries.query(
-        "UPDATE runs SET fence = ?, owner = ?, lease_until = ? WHERE id = ?",
+        "UPDATE runs SET has_news = 0, fence = ?, owner = ?, lease_until = ? WHERE id = ?",
         fence,
         THIS_PROCESS,
         Date.now() + LEASE_MILLISECONDS,
@@ -265,11 +275,13 @@ export class Store {
 
   /** Only the first decision counts, whichever process makes it. Says whether this was the one. */
   decide(approvalId: string, verdict: Verdict): Promise<boolean> {
-    const sql = "UPDATE approvals SET verdict = ? WHERE id = ? AND verdict IS NULL RETURNING id";
-    return this.database.transaction(
-      async (queries) => (await queries.query(sql, JSON.stringify(verdict), approvalId)).length > 0,
-      true,
-    );
+    const sql = "UPDATE approvals SET verdict = ? WHERE id = ? AND verdict IS NULL RETURNING run_id";
+    return this.database.transaction(async (queries) => {
+      const [decided] = await queries.query<{ run_id: string }>(sql, JSON.stringify(verdict), approvalId);
+      // If this process ends before it continues the run, the service finds the run by this.
+      if (decided) await queries.query("UPDATE runs SET has_news = 1 WHERE id = ?", decided.run_id);
+      return decided !== undefined;
+    }, true);
   }
 
   async runOf(id: string): Promise<string | undefined> {

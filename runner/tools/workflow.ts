@@ -7,20 +7,28 @@ function describe({ name, description }: Snapshot): string {
   return description ?? `Runs the workflow "${name}".`;
 }
 
-/** A workflow as a subagent. One whose input is an object takes it as the arguments; any other takes `input`. */
-export function workflowTool(callee: Snapshot): Tool {
-  const { name, spec } = callee;
+/** One whose input is an object takes it as the arguments; any other takes `input`. */
+export function workflowParameters({ spec }: Snapshot): { parameters: JsonObject; takesFields: boolean } {
   const { $defs, ...input } = isObject(spec.input)
     ? spec.input
     : ({ type: "string", description: "The request, in full." } as JsonObject);
   const takesFields = input.properties !== undefined;
   const parameters = takesFields ? input : { properties: { input }, required: ["input"] };
   return {
-    name,
+    parameters: { ...parameters, type: "object", ...($defs !== undefined && { $defs }) },
+    takesFields,
+  };
+}
+
+/** A workflow as a subagent. */
+export function workflowTool(callee: Snapshot): Tool {
+  const { parameters, takesFields } = workflowParameters(callee);
+  return {
+    name: callee.name,
     kind: "Subflow",
     isRead: false,
     description: describe(callee),
-    parameters: { ...parameters, type: "object", ...($defs !== undefined && { $defs }) },
+    parameters,
     run: (args, context) =>
       context.runFlow({
         workflow: formatRef(callee),

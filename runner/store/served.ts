@@ -1,0 +1,94 @@
+import type { RunStatus } from "../../protocol/run-state.ts";
+import type { Database } from "./database.ts";
+import { isHeld } from "./lease.ts";
+
+/** A run that the service started. */
+export interface ServedRun {
+  id: string;
+  /** Counts up, so it serves as a cursor. */
+  number: number;
+  workflow: string;
+  version: number;
+  user: string;
+  session: string;
+  status: RunStatus;
+  startedAt: number;
+}
+
+export type ServedFilter = Partial<Pick<ServedRun, "workflow" | "user" | "session" | "status">> & {
+  before?: number;
+  /** It has a question open. */
+  isAsking?: boolean;
+};
+
+interface Row extends Omit<ServedRun, "user" | "startedAt"> {
+  caller: string;
+  started_at: number;
+  owner: string | null;
+  lease_until: number;
+}
+
+const OPEN_QUESTION = "SELECT 1 FROM approvals WHERE run_id = runs.id AND verdict IS NULL";
+const UNFINISHED = "status IN ('running', 'waiting')";
+
+function runOf({ id, number, workflow, version, caller, session, status, started_at }: Row): ServedRun {
+  return { id, number, workflow, version, user: caller, session, status, startedAt: started_at };
+}
+
+/** The service's view of the store. It leaves out what the editor and the command line ran. */
+export class ServedRuns {
+  private readonly database: Database;
+
+  constructor(database: Database) {
+    this.database = database;
+  }
+
+  async find(id: string): Promise<ServedRun | undefined> {
+    const [row] = await this.database.query<Row>(
+      "SELECT * FROM runs WHERE id = ? AND caller IS NOT NULL",
+      id,
+    );
+    return row && runOf(row);
+  }
+
+  /** Newest first. */
+  async list(filter: ServedFilter, limit: number): Promise<ServedRun[]> {
+    const tests = Object.entries({
+      "workflow = ?": filter.workflow,
+      "caller = ?": filter.user,
+      "session = ?": filter.session,
+      "status = ?": filter.status,
+      "number < ?": filter.before,
+    }).filter((test): test is [string, string | number] => test[1] !== undefined);
+    const conditions = [
+      "caller IS NOT NULL",
+      ...(filter.isAsking ? [UNFINISHED, `EXISTS (${OPEN_QUESTION})`] : []),
+      ...tests.map(([sql]) => sql),
+    ];
+    const rows = await this.database.query<Row>(
+      `SELECT * FROM runs WHERE ${conditions.join(" AND ")} ORDER BY number DESC LIMIT ?`,
+      ...tests.map(([, value]) => value),
+      limit,
+    );
+    return rows.map(runOf);
+  }
+
+  /** Those that could go on but have no process: cut off, decided, cancelled, or out of time for an answer. */
+  async stranded(): Promise<ServedRun[]> {
+    const rows = await this.database.query<Row>(
+      `SELECT * FROM runs WHERE ${UNFINISHED} AND caller IS NOT NULL AND (status = 'running' OR has_news = 1
+        OR cancel_requested = 1 OR EXISTS (${OPEN_QUESTION} AND expires_at <= ?)) ORDER BY number`,
+      Date.now(),
+    );
+    return rows.filter((row) => !isHeld(row)).map(runOf);
+  }
+
+  /** Erases a conversation, under every memory key. */
+  async forget(prefix: string): Promise<void> {
+    await this.database.query(
+      "DELETE FROM turns WHERE substr(conversation, 1, length(?)) = ?",
+      prefix,
+      prefix,
+    );
+  }
+}

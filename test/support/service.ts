@@ -1,0 +1,95 @@
+import * as fs from "node:fs/promises";
+import { SignJWT } from "jose";
+import { loadProject } from "../../language/project/load.ts";
+import { deploy } from "../../runner/versions/deploy.ts";
+import { publish } from "../../runner/versions/publish.ts";
+import { SCOPES } from "../../service/authentication.ts";
+import { startService } from "../../service/service.ts";
+import { kept, project } from "./project.ts";
+
+export const TOKEN = "static-token-of-the-test";
+export const SECRET = "a-secret-of-at-least-thirty-two-bytes";
+
+export function jwt(sub, { teams = [], scopes = ["agent:run"], exp = "1h", secret = SECRET } = {}) {
+  const token = new SignJWT({ sub, teams, scope: scopes.join(" ") }).setProtectedHeader({ alg: "HS256" });
+  return (exp ? token.setExpirationTime(exp) : token).sign(Buffer.from(secret));
+}
+
+export const everyScope = (sub, ...teams) => jwt(sub, { teams, scopes: SCOPES });
+
+/** Publishes and deploys the named workflows, or all. */
+export async function release({ root, host }, options = {}, ...names) {
+  const loaded = await loadProject(fs, root, host.environment);
+  for (const workflow of loaded.documentsOf("Workflow"))
+    if (names.length === 0 || names.includes(workflow.name))
+      await deploy(root, await publish(workflow, loaded, host), options);
+}
+
+/** `call("POST /path", token, body)` gives `{status, headers, text, json}`. */
+export function clientOf(url) {
+  const open = (route, token, body, { headers, signal } = {}) => {
+    const [method, path] = route.split(" ");
+    return fetch(url + path, {
+      method,
+      signal,
+      headers: {
+        ...(token && { authorization: `Bearer ${token}` }),
+        "content-type": "application/json",
+        ...headers,
+      },
+      ...(body !== undefined && { body: typeof body === "string" ? body : JSON.stringify(body) }),
+    });
+  };
+  const call = async (...request) => {
+    const response = await open(...request);
+    const text = await response.text();
+    const isJson = response.headers.get("content-type")?.includes("json");
+    return {
+      status: response.status,
+      headers: response.headers,
+      text,
+      json: isJson ? JSON.parse(text) : undefined,
+    };
+  };
+  const run = async (body = {}, token = TOKEN, name = "main") =>
+    (await call(`POST /v1/workflows/${name}/runs`, token, body)).json;
+  return {
+    url,
+    open,
+    call,
+    run,
+    get: async (path, token = TOKEN) => (await call(`GET ${path}`, token)).json,
+  };
+}
+
+export async function serviceOn(folder, options = {}) {
+  const lines = [];
+  const service = await kept(
+    startService({
+      root: folder.root,
+      environment: { AGENTGRAPH_TOKEN: TOKEN, AGENTGRAPH_JWT_SECRET: SECRET, ...folder.host.environment },
+      host: "127.0.0.1",
+      port: 0,
+      maxBody: 100_000,
+      maxRuns: 100,
+      grace: 0,
+      log: (line) => lines.push(line),
+      ...options,
+    }),
+  );
+  return { ...clientOf(service.url), close: () => service.close(), lines, folder };
+}
+
+/** A service with every workflow of these files deployed. */
+export async function serving(files, options = {}, environment = {}) {
+  const folder = project(files, environment);
+  await release(folder);
+  return serviceOn(folder, options);
+}
+
+export function eventsIn(text) {
+  return Array.from(text.matchAll(/^event: (.*)\ndata: (.*)$/gm), ([, event, data]) => ({
+    event,
+    ...JSON.parse(data),
+  }));
+}
