@@ -237,4 +237,23 @@ describe("building an agent on the canvas", () => {
     await runStatus(await editor.view("playground"), "Completed").waitFor();
     await stepWith(graph, "response", "completed").waitFor();
   });
+
+  it("stops it at a breakpoint, and forks it after a change in the form", async () => {
+    await editor.clickEndOf("id: response");
+    await page.keyboard.press("F9");
+    await editor.lens("Debug").click();
+    await editor.say("built", "Refund order 43");
+    await page.locator(".debug-variables .expression", { hasText: "Refund order 43" }).first().waitFor();
+    await page.locator(".debug-toolbar .codicon-debug-continue:not(.disabled)").click();
+    await page.locator(".debug-toolbar").waitFor({ state: "hidden" });
+
+    await editor.command("Agent Graph: Show Trace");
+    const trace = await editor.view("trace");
+    await editor.clickEndOf("id: response");
+    await inspected("response");
+    await fill("Response", "Forked on {{ input }}");
+    await trace.getByRole("row", { name: /response/ }).click();
+    await button(trace, "Fork from Here").click();
+    await trace.getByText("Forked on Refund order 43").first().waitFor();
+  });
 });
