@@ -10,10 +10,11 @@ export const STREAMED_LENGTH = 10_000;
 export interface ChatTurn {
   runId: string;
   status: RunStatus;
+  startedAt: number;
   input: Json;
   attachments: string[];
   until?: string;
-  /** It belongs to another conversation, and shows because it has not finished. */
+  /** It belongs to another conversation, and shows because it had not finished. */
   isGuest: boolean;
   /** Absent unless the run completed or gave one. */
   output?: Json;

@@ -16,6 +16,7 @@ export function chatTurnOf(
   return {
     runId: run.ref.runId,
     status,
+    startedAt: started?.at ?? 0,
     input: started?.input ?? null,
     attachments: started?.attachments?.map(({ name }) => name) ?? [],
     until: started?.until,

@@ -57,15 +57,16 @@ export class Conversation {
     );
   }
 
-  /** The unfinished runs from elsewhere, then its own. A turn that has not changed is the same object. */
+  /** With the runs from elsewhere that were unfinished, the oldest first. A turn that has not changed is the same object. */
   turns(tracked: TrackedRun[]): ChatTurn[] {
     const { uri, name } = this.workflow;
     const guests: ChatTurn[] = [];
     for (const run of tracked.filter((candidate) => candidate.isOf(uri, name))) {
       if (run.state.started?.session === this.session) this.add(run);
-      else if (isLive(run.status)) guests.push(this.summarize(run));
+      else if (isLive(run.status) || this.summaries.has(run.ref.runId)) guests.push(this.summarize(run));
     }
-    return [...guests, ...this.saved.runs.flatMap(({ runId }) => this.summaries.get(runId)?.turn ?? [])];
+    const own = this.saved.runs.flatMap(({ runId }) => this.summaries.get(runId)?.turn ?? []);
+    return [...guests, ...own].sort((one, other) => one.startedAt - other.startedAt);
   }
 
   private add(run: TrackedRun): void {

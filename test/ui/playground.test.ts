@@ -148,8 +148,10 @@ describe("the playground", () => {
 
   it("runs up to the step at the cursor", async () => {
     await editor.openFile("refunds.agent.yaml");
-    await editor.clickEndOf("id: classify");
-    await editor.command("Agent Graph: Run up to This Step");
+    await editor.lens("Run").waitFor();
+    await editor.line("id: classify").click({ button: "right", position: { x: 60, y: 8 } });
+    await page.getByRole("menuitem", { name: "Run up to This Step" }).hover();
+    await page.keyboard.press("Enter");
     await chat.getByText("Up to classify").waitFor();
     await message().fill("Order 42");
     await runStatus(await send(chat), "Completed").waitFor();
@@ -172,6 +174,17 @@ describe("the playground", () => {
     }
     await button(turn, "Approve").click();
     await turn.getByText("Confirm: Order 42").waitFor();
+  });
+
+  it("keeps a waiting run in a new conversation, where it can still be answered", async () => {
+    await message().fill("Order 43");
+    const turn = await send(chat);
+    await runStatus(turn, "Waiting").waitFor();
+    await page.getByRole("button", { name: "New Conversation" }).click();
+    await turn.getByText("From another conversation").waitFor();
+    await button(turn, "Approve").click();
+    await turn.getByText("Confirm: Order 43").waitFor();
+    assert.equal(await chat.getByRole("article").count(), 1);
   });
 
   it("moves a result with its step, and drops that of a step that is edited", async () => {

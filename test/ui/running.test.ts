@@ -250,6 +250,8 @@ describe("running and testing a workflow", () => {
     it("run from the gutter", async () => {
       await editor.openFile("cases.agent.yaml");
       await eventually(async () => assert.equal(await page.locator(".testing-run-glyph").count(), 3));
+      // The lenses push the lines down when they come.
+      await editor.lens("Evaluate").waitFor();
       await editor.clickGutter("id: granted");
       await glyph("passed").first().waitFor();
     });

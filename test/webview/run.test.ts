@@ -115,7 +115,7 @@ describe("a run in the views", () => {
   });
 
   it("shows every reply that is arriving, else the last", () => {
-    const replies = (events) => repliesOf(runOf(events)).map(({ streamed }) => streamed);
+    const replies = (events) => repliesOf(runOf(events).state).map(({ streamed }) => streamed);
     const both = [started("a"), started("b"), said("a", "He"), said("b", "Hi"), said("a", "llo")];
     assert.deepEqual(replies(both), ["Hello", "Hi"]);
     assert.deepEqual(replies([...both, finished("a"), finished("b")]), ["Hi"]);
