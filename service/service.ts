@@ -4,6 +4,7 @@ import { createServer, type Server } from "node:http";
 import type { AddressInfo } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import { getRequestListener } from "@hono/node-server";
+import { isWebAddress } from "../language/checks/resources.ts";
 import { OPERATOR } from "../language/documents/access.ts";
 import { UserError } from "../language/problems.ts";
 import { loadDotEnv } from "../language/project/load.ts";
@@ -45,7 +46,7 @@ async function listen(server: Server, { host, port }: ServiceOptions): Promise<s
     await once(server.listen(port, host), "listening");
   } catch (error) {
     throw new UserError(
-      `Cannot listen on port ${port} of ${host}: ${(error as Error).message}. Choose another --port or --host.`,
+      `Cannot listen on port ${port} of ${host}: ${(error as Error).message.replace(/\.$/, "")}. Choose another --port or --host.`,
     );
   }
   return `http://${host.includes(":") ? `[${host}]` : host}:${(server.address() as AddressInfo).port}`;
@@ -57,6 +58,8 @@ async function telemetryOf(project: Project): Promise<Telemetry | undefined> {
     project.variable("OTEL_EXPORTER_OTLP_TRACES_ENDPOINT") ??
     (base && `${base.replace(/\/$/, "")}/v1/traces`);
   if (url === undefined) return undefined;
+  if (!isWebAddress(url))
+    throw new UserError('The OTEL_EXPORTER_OTLP endpoint must start with "https://" or "http://".');
   return (await import("./telemetry.ts")).startTelemetry(
     url,
     project.variable("OTEL_SERVICE_NAME") ?? "agentgraph",

@@ -35,7 +35,9 @@ export class Replayer implements Recording {
 
   resourcesFor(resources: Resources): Resources {
     if (resources.masker !== this.masker) this.masker = this.masker.with(resources.masker.credentials);
-    return resources.withVariables((name) => standInFor(own(this.recorded.variables, name)));
+    return resources.withVariables((name) => standInFor(own(this.recorded.variables, name)), {
+      isReplay: true,
+    });
   }
 
   async exchange({ key, call, signal }: Attempt): Promise<Outcome> {

@@ -26,6 +26,7 @@ export class Resources implements Variables {
   private readonly secrets: Record<string, string>;
   private readonly root: Resources;
   private lookUp: Variables["get"] | undefined;
+  isReplay = false;
   private readonly callees = new Map<Snapshot, Resources>();
   private readonly endpoints = new Map<string, Endpoint>();
 
@@ -66,9 +67,10 @@ export class Resources implements Variables {
   }
 
   /** The same resources and masker, with every variable taken from elsewhere. */
-  withVariables(lookUp: Variables["get"]): Resources {
+  withVariables(lookUp: Variables["get"], { isReplay = false } = {}): Resources {
     const resources = new Resources(this.snapshot, this.project, this.host, {}, undefined, this.masker);
     resources.lookUp = lookUp;
+    resources.isReplay = isReplay;
     return resources;
   }
 
@@ -110,6 +112,8 @@ export class Resources implements Variables {
     spec: ConnectionSpec,
     address: Address,
   ): Address {
+    // A replay sends nothing, and runs as whoever has checked the project out.
+    if (this.root.isReplay) return address;
     const token = personalToken(name, spec, this.host, this);
     if (token === undefined || !("headers" in address)) return address;
     const others = Object.entries(address.headers).filter(([header]) => !/^authorization$/i.test(header));

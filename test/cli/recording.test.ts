@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
 import * as fc from "fast-check";
+import { localHost } from "../../runner/host.ts";
 import { parseReadableJson, readableJson, recordingPath } from "../../runner/recording/file.ts";
 import { EVERYTHING } from "../support/mcp-servers.ts";
 import { startModelServer } from "../support/model-server.ts";
@@ -62,6 +63,23 @@ const asking = (prompt) =>
   tests("- { id: one, input: tea, expected: { contains: About } }");
 
 describe("recording and replaying", () => {
+  it("replays a connection that has no token for this user", async () => {
+    const files = (user) =>
+      workflow("- { id: get, kind: APICall, http: { connection: shop, url: /me } }") +
+      document(
+        "Connection",
+        "shop",
+        `type: http\nurl: \${SHOP_URL}\nuser_tokens: { "${user}": "\${MODEL_KEY}" }`,
+      ) +
+      tests("- { id: one, expected: { contains: known } }");
+    const made = await recordable(files(localHost().user), undefined, ({ headers }) => ({
+      body: headers.authorization === `Bearer ${KEY}` ? "known" : "?",
+    }));
+    assert.equal((await made.record()).code, 0);
+    made.write("main.agent.yaml", files("someone-else"));
+    assert.equal((await made.replay()).code, 0);
+  });
+
   it("keeps no credential, and replays writes, tokens and retries without keys", async () => {
     let orders = 0;
     const made = await recordable(

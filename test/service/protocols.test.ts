@@ -129,6 +129,19 @@ describe("the service's other faces", () => {
     });
   }
 
+  for (const mode of ["legacy", "auto"]) {
+    it(`cancels the run of an MCP client that leaves (${mode})`, async () => {
+      const { url, model, get } = await chatting(() => new Promise(() => {}));
+      const client = new Client({ name: "test", version: "1" }, { versionNegotiation: { mode } });
+      const requestInit = { headers: { authorization: `Bearer ${TOKEN}` } };
+      await client.connect(new StreamableHTTPClientTransport(new URL(`${url}/mcp`), { requestInit }));
+      const calling = assert.rejects(client.callTool({ name: "main", arguments: { input: "hi" } }));
+      await model.request();
+      await Promise.all([client.close(), calling]);
+      await eventually(async () => assert.equal((await get("/v1/runs")).runs[0].status, "cancelled"));
+    });
+  }
+
   it("answers at a trigger's path with the output alone", async () => {
     const echo = (name) =>
       workflow(`- { id: reply, kind: Response, response: "{{ input }}" }`, "trigger: { path: /echo }", name);
