@@ -4,12 +4,13 @@ import { UserError } from "../problems.ts";
 import type { FileSystem } from "../project/load.ts";
 import { isAgentPath } from "../project/source-file.ts";
 import { agentName } from "../starter/agent-name.ts";
+import { caipe } from "./caipe/caipe.ts";
 import type { Importer } from "./importer.ts";
 import { kionga } from "./kionga/kionga.ts";
 import { isDataPath, Source } from "./source.ts";
 import { Translation } from "./translation.ts";
 
-export const IMPORTERS: Importer[] = [kionga];
+export const IMPORTERS: Importer[] = [kionga, caipe];
 
 export function importerOf(path: string, text: string): Importer | undefined {
   if (!isDataPath(path) || isAgentPath(path)) return undefined;

@@ -49,7 +49,7 @@ export class Placeholders {
 
   connection(type: "http" | "mcp" | "a2a", id: string, place: Place): string {
     return this.once(type, id, (name) => {
-      const url = variable(name, "url");
+      const url = variable(name, type === "http" ? "url" : `${type} url`);
       this.add("Connection", name, { type, url });
       this.todo(place, "connection", name, `Set \`${url}\`, and add its credentials`);
     });

@@ -1,0 +1,168 @@
+/** An agent's MCP servers, built-in tools, knowledge and remote agents. */
+import type { ToolEntry } from "../../steps/tools.ts";
+import type { Field } from "../field.ts";
+import { isEnabled, type Seed } from "./seed.ts";
+
+export const IDENTITY_STEP = "self_identity";
+const DECISIONS = ["approve", "edit", "reject"];
+
+/** The tools of a server, or of `builtin`, that a person decides on. `*` is all of them. */
+export function gatedTools(agent: Field, server: string, { translation }: Seed): string[] {
+  const rules = agent.at("interrupt_on", server);
+  if (rules.flag() === true) return ["*"];
+  return rules.entries().flatMap((rule) => {
+    if (rule.flag() === false) return [];
+    const decisions = rule.at("allowed_decisions").texts();
+    if (decisions.length > 0 && DECISIONS.some((decision) => !decisions.includes(decision)))
+      translation.note(
+        "changed",
+        rule,
+        `Whoever decides on \`${rule.key}\` may approve, edit or reject the call.`,
+      );
+    return rule.key;
+  });
+}
+
+export function approvalOf(gated: string[], ...names: string[]): true | undefined {
+  return ["*", ...names].some((name) => gated.includes(name)) || undefined;
+}
+
+function serverTools(grant: Field, agent: Field, seed: Seed): ToolEntry[] {
+  const { translation, servers, placeholders } = seed;
+  const [id, server] = [grant.key, servers.get(grant.key)];
+  // Anything that is neither `true` nor a list grants nothing.
+  if (!Array.isArray(grant.peek) && grant.flag() !== true) return [];
+  if (server && !isEnabled(server.field)) {
+    translation.drop(grant, "the server is disabled.");
+    return [];
+  }
+  const mcp = server?.name ?? placeholders.connection("mcp", id, grant);
+  const gated = gatedTools(agent, id, seed);
+  const message = `The model sees the tools of \`${id}\` without the prefix \`${id}_\`, and up to 20,000 characters of a result. Those not marked read-only need a run that allows side effects.`;
+  translation.note("changed", grant, message);
+  if (!Array.isArray(grant.peek) || grant.peek.length === 0) {
+    if (gated.length > 0 && !gated.includes("*"))
+      translation.note(
+        "changed",
+        grant,
+        `Every tool of \`${id}\` needs approval. List them under \`allow\` to ask for some only.`,
+      );
+    return [{ mcp, approval: gated.length > 0 || undefined }];
+  }
+  const groups = Map.groupBy(grant.texts(), (name) => approvalOf(gated, name, `${id}_${name}`));
+  return [...groups].map(([approval, allow]) => ({ mcp, allow, approval }));
+}
+
+/** Undefined where its list of domains lets nothing through. */
+function fetching(tool: Field, { translation }: Seed): ToolEntry | undefined {
+  const written = tool.at("allowed_domains");
+  const domains = (written.exists ? written.texts() : ["*"])
+    .flatMap((list) => list.split(","))
+    .flatMap((domain) => domain.trim().toLowerCase() || []);
+  const mayBePrivate = tool.key === "curl" && tool.at("allow_non_public_urls").flag() === true;
+  if (domains.length === 0) {
+    translation.drop(tool, "no domain is allowed.");
+    return undefined;
+  }
+  if (domains.includes("*")) {
+    if (mayBePrivate)
+      translation.note("changed", tool, "Private hosts are reached only once `allow` names them.");
+    return { builtin: "fetch_url" };
+  }
+  const allow = domains.flatMap((domain) => (domain.startsWith("*.") ? [domain.slice(2), domain] : domain));
+  return { builtin: "fetch_url", allow: [...new Set(allow)], public_only: mayBePrivate ? undefined : true };
+}
+
+function builtInTool(tool: Field, seed: Seed): ToolEntry | undefined {
+  const { translation } = seed;
+  switch (tool.key) {
+    case "fetch_url":
+      return fetching(tool, seed);
+    case "curl": {
+      const needsHttps = tool.at("https_only").flag() !== false;
+      const plain = needsHttps
+        ? " A person approves each address that is not https, but not a redirect to one."
+        : "";
+      translation.note("changed", tool, `\`curl\` became \`fetch_url\`, which only sends GET.${plain}`);
+      const entry = fetching(tool, seed);
+      return (
+        entry && { ...entry, approval: needsHttps ? { when: 'not (url matches "^https://")' } : undefined }
+      );
+    }
+    case "current_datetime":
+      return { builtin: "current_datetime" };
+    case "user_info":
+      translation.note("changed", tool, "`user_info` gives the user's id alone.");
+      return { builtin: "user_info" };
+    case "self_identity":
+    case "agent_info":
+      return { ref: IDENTITY_STEP };
+    case "wait":
+    case "sleep":
+      return { builtin: "wait", timeout: tool.at("max_seconds").number() };
+    case "request_user_input":
+      translation.note(
+        "changed",
+        tool,
+        "`request_user_input` became `ask_person`, which asks one question at a time.",
+      );
+      return { builtin: "ask_person" };
+    default:
+      translation.drop(tool, "there is no such tool here.");
+      return undefined;
+  }
+}
+
+function builtInTools(agent: Field, seed: Seed): ToolEntry[] {
+  const gated = gatedTools(agent, "builtin", seed);
+  const tools = agent
+    .at("builtin_tools")
+    .entries()
+    .flatMap((tool): ToolEntry | [] => {
+      if (tool.key === "workflows") return [];
+      if ((tool.at("enabled").flag() ?? tool.flag()) !== true) {
+        tool.take();
+        return [];
+      }
+      const entry = builtInTool(tool, seed);
+      // Asking a person is the interruption itself.
+      if (!entry || entry.builtin === "ask_person") return entry ?? [];
+      const aliases = [
+        ["wait", "sleep"],
+        ["self_identity", "agent_info"],
+      ].find((names) => names.includes(tool.key));
+      return { ...entry, approval: approvalOf(gated, ...(aliases ?? [tool.key])) ?? entry.approval };
+    });
+  // A tool may be there under both of its names.
+  return [...new Map(tools.map((tool) => [JSON.stringify(tool), tool])).values()];
+}
+
+export function toolsOf(agent: Field, seed: Seed): ToolEntry[] {
+  const { placeholders, translation } = seed;
+  const scopes = [agent.at("datasource_ids"), agent.at("rag_collection_ids")].filter(({ exists }) => exists);
+  const granted = agent
+    .at("allowed_tools")
+    .entries()
+    .flatMap((grant) => {
+      if (scopes.length === 0 || !/knowledge|(?:^|[^a-z])rag(?:$|[^a-z])/i.test(grant.key))
+        return serverTools(grant, agent, seed);
+      translation.drop(grant, "this server would search beyond the agent's data sources and collections.");
+      return [];
+    });
+  for (const scope of scopes)
+    translation.note(
+      "todo",
+      scope,
+      `\`${scope.key}\` does not narrow what an MCP server searches. Check the agent's servers.`,
+    );
+  const knowledge = scopes.flatMap((scope) =>
+    scope.texts().map((id) => ({ knowledge: placeholders.knowledge(id, scope) })),
+  );
+  const remote = agent.at("allowed_remote_agents");
+  const agents = remote.texts().map((id) => ({
+    a2a: placeholders.connection("a2a", id, remote),
+    timeout: agent.at("remote_agent_timeouts", id).number(),
+    approval: gatedTools(agent, id, seed).length > 0 || undefined,
+  }));
+  return [...granted, ...builtInTools(agent, seed), ...knowledge, ...agents];
+}
