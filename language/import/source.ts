@@ -19,7 +19,9 @@ export function fieldsIn(file: string, text: string): Field[] {
   const lines = new Lines(text);
   const lineAt = (offset: number): number => lines.positionAt(offset).line + 1;
   return parseYaml(text).documents.flatMap(({ root, problems }) => {
-    const fault = problems.find(({ code }) => code !== "duplicate-key");
+    const fault = problems
+      .toSorted((one, other) => one.start - other.start)
+      .find(({ code }) => code !== "duplicate-key");
     if (fault) throw new UserError(`${file}:${lineAt(fault.start)}: ${fault.message}`);
     if (root.value === null) return [];
     return new Field(root.value, [], {
