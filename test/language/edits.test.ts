@@ -169,7 +169,7 @@ describe("edits from the canvas", () => {
     fc.constant({ type: "paste", text: A + B }),
   );
 
-  it("leave every other step's bytes and way on alone, however the file is written", () => {
+  it("leave every other step's bytes and way on alone, however the file is written", async () => {
     const property = fc.property(files, changes, ({ text, texts, lineBreak, start }, change) => {
       const result = edited(text, change);
       const [before, after] = [documentOf(text), documentOf(result)];
@@ -193,6 +193,6 @@ describe("edits from the canvas", () => {
         assert.deepEqual(destinationsOf(node.routes.get("default")), meant);
       }
     });
-    fc.assert(property, { seed: 6, numRuns: 600 });
+    await fc.assert(property, { seed: 6, numRuns: 600 });
   });
 });
