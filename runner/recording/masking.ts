@@ -4,6 +4,12 @@ import type { Masker } from "../secrets/mask.ts";
 
 /** A checkout may have changed the line endings of a prompt's file, which also reach JSON bodies and URLs. */
 const CARRIAGE_RETURN = /\r(?=\n)|\\r(?=\\n)|%0D(?=%0A)/g;
+const JSON_STRING = String.raw`"[^"\\]*(?:\\.[^"\\]*)*"`;
+/** In valid JSON: a key with its text, any other text, or a number. */
+const JSON_LITERAL = new RegExp(
+  String.raw`(${JSON_STRING})(\s*:\s*)(${JSON_STRING})|${JSON_STRING}|-?\d[\d.eE+-]*`,
+  "g",
+);
 
 function mapTexts(value: Json, change: (text: string) => string): Json {
   if (typeof value === "string") return change(value);
@@ -40,10 +46,25 @@ export function maskedResponse(response: Json, masker: Masker): Json {
     });
     return Object.fromEntries(entries);
   }
-  const inner = typeof response === "string" ? parsed(response) : undefined;
-  if (inner === undefined) return masker.value(response);
-  const masked = JSON.stringify(maskedResponse(inner, masker));
-  return masked === JSON.stringify(inner) && !masker.findsIn(JSON.stringify(response)) ? response : masked;
+  if (typeof response !== "string" || parsed(response) === undefined) return masker.value(response);
+  return maskedJsonText(response, masker);
+}
+
+/** Changes only what it hides: the layout goes on into later requests, and long integers keep their digits. */
+function maskedJsonText(json: string, masker: Masker): string {
+  const rewritten = (literal: string, masked: Json): string => {
+    if (masked === JSON.parse(literal)) return literal;
+    const inPlace = masker.text(literal);
+    const keepsEscapes = (parsed(`[${inPlace}]`) as Json[] | undefined)?.[0] === masked;
+    return keepsEscapes ? inPlace : JSON.stringify(masked);
+  };
+  return json.replace(JSON_LITERAL, (literal, key?: string, colon?: string, value?: string) => {
+    if (key === undefined || value === undefined)
+      return rewritten(literal, maskedResponse(JSON.parse(literal) as Json, masker));
+    const pair = maskedResponse(JSON.parse(`{${literal}}`) as Json, masker) as Record<string, Json>;
+    const [maskedKey, maskedValue] = Object.entries(pair)[0] as [string, Json];
+    return `${rewritten(key, maskedKey)}${colon}${rewritten(value, maskedValue)}`;
+  });
 }
 
 function hiddenInText(value: string, masked: string): string[] {
@@ -69,7 +90,10 @@ export function hiddenIn(value: Json | undefined, masked: Json | undefined): str
   return inner === undefined ? hiddenInText(value, masked) : hiddenIn(inner, parsed(masked));
 }
 
-/** What was masked may be anything: a replay does not know the credentials that the recording knew. */
+/**
+ * What was masked may be anything, on either side. A replay does not know the credentials that the recording knew,
+ * and it sends a mask on in place of an answer's short token, which the recorded request shows.
+ */
 export function fitsMasked(masked: Json | undefined, value: Json | undefined): boolean {
   if (masked === value || masked === MASK) return true;
   if (typeof masked === "object" && typeof value === "object" && masked && value) {
@@ -81,6 +105,10 @@ export function fitsMasked(masked: Json | undefined, value: Json | undefined): b
     );
   }
   if (typeof masked !== "string" || typeof value !== "string") return false;
+  return textFits(masked, value) || textFits(value, masked);
+}
+
+function textFits(masked: string, value: string): boolean {
   const hidden = hiddenInText(value, masked).values();
   return masked.replaceAll(MASK, () => hidden.next().value ?? "") === value;
 }

@@ -7,6 +7,7 @@ import {
   SHAPE_OPENINGS,
   UNFINISHED_SHAPE,
 } from "../../protocol/token-shapes.ts";
+import { SpelledCredential } from "./spellings.ts";
 
 /** Hiding anything shorter would blot out ordinary words. */
 const SHORTEST_CREDENTIAL = 6;
@@ -35,19 +36,15 @@ export type Reach = "credentials" | "all";
 /** Stands before every trace, log and report. */
 export class Masker {
   readonly credentials: string[];
-  /** Each credential in the forms that it travels in, the longest first. */
-  private readonly forms: string[];
+  /** The longest first, since one may hold another. */
+  private readonly spelled: SpelledCredential[];
 
   constructor(credentials: Iterable<string> = []) {
-    this.credentials = [...credentials];
-    const forms = this.credentials
+    this.credentials = [...new Set(credentials)];
+    this.spelled = this.credentials
       .filter((credential) => credential.length >= SHORTEST_CREDENTIAL)
-      .flatMap((credential) => {
-        const inJson = JSON.stringify(credential).slice(1, -1);
-        const inQuery = new URLSearchParams({ "": credential }).toString().slice(1);
-        return [credential, inJson, inQuery, encodeURIComponent(credential.toWellFormed())];
-      });
-    this.forms = [...new Set(forms)].sort((one, other) => other.length - one.length);
+      .sort((one, other) => other.length - one.length)
+      .map((credential) => new SpelledCredential(credential));
   }
 
   with(more: string[]): Masker {
@@ -56,18 +53,20 @@ export class Masker {
 
   /** Whether serialized JSON holds a credential. */
   findsIn(json: string): boolean {
-    return this.forms.some((form) => json.includes(JSON.stringify(form).slice(1, -1)));
+    if (!this.spelled.some((credential) => credential.mayBeIn(json))) return false;
+    const value = JSON.parse(json) as Json;
+    return JSON.stringify(this.value(value, "credentials")) !== JSON.stringify(value);
   }
 
   text(text: string, reach: Reach = "all"): string {
-    const masked = this.forms.reduce((rest, form) => rest.replaceAll(form, MASK), text);
+    const masked = this.spelled.reduce((rest, credential) => credential.replaceIn(rest, MASK), text);
     return reach === "all" ? maskShapes(masked) : masked;
   }
 
   value<Value extends Json>(value: Value, reach?: Reach): Value;
   value(value: Json, reach: Reach = "all"): Json {
     if (typeof value === "string") return this.text(value, reach);
-    if (typeof value === "number") return this.forms.includes(String(value)) ? MASK : value;
+    if (typeof value === "number") return this.text(String(value), "credentials") === MASK ? MASK : value;
     if (Array.isArray(value)) return value.map((item) => this.value(item, reach));
     if (!isObject(value)) return value;
     return Object.fromEntries(
@@ -88,7 +87,7 @@ export class Masker {
   /** The start of a text, cut only after masking, so that no credential is left half shown. */
   excerpt(text: string, length: number): string {
     if (text.length <= length) return text;
-    const reach = length + (this.forms[0]?.length ?? 0) + 200;
+    const reach = length + Math.max(0, ...this.spelled.map((credential) => credential.reach)) + 200;
     return `${this.text(text.slice(0, reach)).slice(0, length).toWellFormed()}…`;
   }
 
@@ -114,7 +113,7 @@ export class Masker {
     const cuts = [
       UNFINISHED_SHAPE.exec(text)?.index ?? text.length,
       ...SHAPE_OPENINGS.map((opening) => startOfUnfinished(lower, opening)),
-      ...this.forms.map((form) => startOfUnfinished(text, form)),
+      ...this.spelled.map((credential) => credential.startOfUnfinished(text)),
     ];
     const cut = Math.min(...cuts);
     // A cut through a finished credential would hide it from both halves.
