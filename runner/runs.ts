@@ -113,10 +113,11 @@ export class Runs {
     const attachments = await store.attachments(pastId);
     const { input, session, memory } = started;
     const options = { input, session, memory, attachments, allowSideEffects, fork, user: host.user };
-    return this.execute(runId, snapshot, attachments, undefined, (own) => {
+    const begin = (own: Journal): void => {
       recordStart(own, snapshot, options);
       for (const event of events) own.inherit(event);
-    });
+    };
+    return this.execute(runId, snapshot, attachments, undefined, begin, { forkOf: pastId });
   }
 
   /** Continues a run that was interrupted, and lets any of its agents that is paused go on. */
@@ -265,7 +266,7 @@ export class Runs {
     attachments: Attachment[],
     claimed: Lease | undefined,
     begin: (journal: Journal) => void,
-    { debug, caller, onStored }: StartOptions = {},
+    { debug, caller, onStored, forkOf }: StartOptions & { forkOf?: string } = {},
   ): Promise<RunResult> {
     const { store, listener, host, root } = this;
     let lease = claimed;
@@ -282,6 +283,7 @@ export class Runs {
         user,
         teams,
         token: host.tokenOf?.(runId),
+        formerCredentials: claimed || forkOf ? await store.credentialsIn(forkOf ?? runId) : [],
       });
       const { masker } = resources;
       const journal = new Journal({

@@ -1,5 +1,6 @@
 import { isObject, type Json } from "../../language/json.ts";
 import { MASK } from "../../protocol/events.ts";
+import { hiddenInText, parsed } from "../secrets/hidden.ts";
 import type { Masker } from "../secrets/mask.ts";
 
 /** A checkout may have changed the line endings of a prompt's file, which also reach JSON bodies and URLs. */
@@ -16,14 +17,6 @@ function mapTexts(value: Json, change: (text: string) => string): Json {
   if (Array.isArray(value)) return value.map((item) => mapTexts(item, change));
   if (!isObject(value)) return value;
   return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, mapTexts(item, change)]));
-}
-
-function parsed(text: string): Json | undefined {
-  try {
-    return /^\s*[[{]/.test(text) ? (JSON.parse(text) as Json) : undefined;
-  } catch {
-    return undefined;
-  }
 }
 
 /** A request as it is saved and compared. */
@@ -65,29 +58,6 @@ function maskedJsonText(json: string, masker: Masker): string {
     const [maskedKey, maskedValue] = Object.entries(pair)[0] as [string, Json];
     return `${rewritten(key, maskedKey)}${colon}${rewritten(value, maskedValue)}`;
   });
-}
-
-function hiddenInText(value: string, masked: string): string[] {
-  const [first = "", ...rest] = masked.split(MASK);
-  let at = first.length;
-  return rest.map((kept, index) => {
-    const end = index === rest.length - 1 ? value.length - kept.length : value.indexOf(kept, at + 1);
-    const hidden = value.slice(at, Math.max(at, end));
-    at = end + kept.length;
-    return hidden;
-  });
-}
-
-/** What masking took out of a value. A token that one answer gave may travel on where nothing marks it as one. */
-export function hiddenIn(value: Json | undefined, masked: Json | undefined): string[] {
-  if (value === masked) return [];
-  if (typeof value === "object" && typeof masked === "object" && value && masked) {
-    const others = Object.values(masked);
-    return Object.values(value).flatMap((item, index) => hiddenIn(item, others[index]));
-  }
-  if (typeof value !== "string" || typeof masked !== "string") return [];
-  const inner = parsed(value);
-  return inner === undefined ? hiddenInText(value, masked) : hiddenIn(inner, parsed(masked));
 }
 
 /**

@@ -1,8 +1,9 @@
 import type { Json } from "../../language/json.ts";
+import { hiddenIn } from "../secrets/hidden.ts";
 import type { Masker } from "../secrets/mask.ts";
 import type { Resources } from "../secrets/resources.ts";
 import type { Exchange, Recorded } from "./file.ts";
-import { hiddenIn, maskedRequest, maskedResponse } from "./masking.ts";
+import { maskedRequest, maskedResponse } from "./masking.ts";
 import { type Attempt, type Outcome, PinNames, type Recording, requestOf } from "./recording.ts";
 import { shapeOf } from "./variables.ts";
 

@@ -11,6 +11,8 @@ export interface Principal {
   teams?: string[];
   /** The JWT that they called with. It is never stored. */
   token?: string;
+  /** Credentials that the run's earlier entries hold, to be masked although the settings may name others by now. */
+  formerCredentials?: string[];
 }
 
 /** A document that can have `access`, as a snapshot has it. */

@@ -49,6 +49,7 @@ export class Resources implements Variables {
       new Masker([
         ...[snapshot, ...snapshot.callees].flatMap((one) => this.credentialsOf(one)),
         ...(host.token ? [host.token] : []),
+        ...(host.formerCredentials ?? []),
       ]);
   }
 

@@ -6,6 +6,7 @@ import type { RunStatus } from "../../protocol/run-state.ts";
 import type { Control } from "../engine/controls.ts";
 import type { Requests } from "../engine/execution.ts";
 import { RunData } from "./data.ts";
+import { hiddenIn } from "../secrets/hidden.ts";
 import type { Database, Queries } from "./database.ts";
 import { isHeld, LEASE_MILLISECONDS, type Lease, LeaseLost, THIS_PROCESS } from "./lease.ts";
 import { migrate } from "./migrations.ts";
@@ -317,6 +318,15 @@ export class Store {
       runId,
     );
     return rows.flatMap(({ batch }) => JSON.parse(batch) as RunEvent[]);
+  }
+
+  /** The credentials that a run's journal holds. They may have been replaced since, or be in use no longer. */
+  async credentialsIn(runId: string): Promise<string[]> {
+    const rows = await this.database.query<{ events: string; masked_events: string }>(
+      "SELECT events, masked_events FROM journal WHERE run_id = ? AND masked_events IS NOT NULL",
+      runId,
+    );
+    return rows.flatMap((row) => hiddenIn(row.events, row.masked_events));
   }
 
   /** Newest first: the latest `limit`, and every run that has not finished. */

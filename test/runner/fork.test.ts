@@ -49,6 +49,31 @@ async function setUp(steps, { rest = "", more = "", reply = echo } = {}) {
 describe("a fork", () => {
   const CHAIN = ask("a", "A {{ input }}") + post("pay") + ask("b", "B {{ steps.a }}");
 
+  it("hides a credential that has been replaced since, as does a resumed run", async () => {
+    const shop = await kept(startServer(() => ({ body: "seen first-credential here" })));
+    const folder = project(
+      `${workflow(`- { id: get, kind: APICall, http: { connection: shop, url: /me } }
+- { id: ok, kind: HumanInTheLoop, human: { message: Go? }, routes: { approved: show, rejected: END } }
+- { id: show, kind: Template, template: "{{ steps.get }}" }
+`)}
+---
+kind: Connection
+metadata: { name: shop }
+spec: { type: http, url: "${shop.url}", headers: { Authorization: "Bearer \${SHOP}" } }
+`,
+    );
+    folder.write(".env", "SHOP=first-credential");
+    const first = await folder.run("x");
+    folder.write(".env", "SHOP=second-credential");
+    const runs = await folder.runs();
+    const resumed = await runs.decide(first.approvals[0].id, "approved");
+    const forked = await runs.fork(first.run_id, { from: ["show"] });
+    for (const { run_id, output } of [resumed, forked]) {
+      assert.equal(output, "seen [masked] here");
+      assert.doesNotMatch(JSON.stringify(await runs.trace(run_id)), /first-credential/);
+    }
+  });
+
   it("runs a changed step on what came before, and pays for nothing else", async () => {
     const folder = await setUp(CHAIN);
     const first = await folder.first();
