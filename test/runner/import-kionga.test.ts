@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
+import * as fc from "fast-check";
 import { parse } from "yaml";
 import { importerOf } from "../../language/import/importers.ts";
 import { CORPUS, imported } from "../support/imported.ts";
@@ -46,7 +47,55 @@ async function outputs(source, ...inputs) {
   return results;
 }
 
+const PORTS = { input: ["out"], prompt: ["out"], join: ["out"], condition: ["true", "false"] };
+
+/** Kionga's rules for these kinds, in the plainest way. The nodes come in an order that the edges allow. */
+function expectedOf(nodes, edges, input, keyOrder) {
+  const done = { input: { port: "out", text: input } };
+  for (const [id, [kind]] of Object.entries({ ...nodes, output: ["output"] })) {
+    const arrived = edges.filter(({ from, port, to }) => to === id && done[from]?.port === port);
+    if (arrived.length === 0) continue;
+    const text = arrived.map(({ from }) => done[from].text).join("\n\n");
+    if (kind === "join") {
+      const keys = keyOrder.filter((key) => arrived.some(({ from }) => from === key));
+      const value = Object.fromEntries(keys.map((key) => [key, done[key].value ?? done[key].text]));
+      done[id] = { port: "out", value, text: JSON.stringify(value) };
+    } else if (kind === "prompt") done[id] = { port: "out", text: `${id}(${text})` };
+    else done[id] = { port: String(text.includes("n0")), text };
+  }
+  return done.output?.text;
+}
+
 describe("importing from Kionga", () => {
+  it("gives the output that Kionga's rules do, on random graphs", async () => {
+    const kinds = fc.array(fc.constantFrom("prompt", "prompt", "condition", "join"), {
+      minLength: 2,
+      maxLength: 7,
+    });
+    const picks = fc.array(fc.nat(999), { minLength: 40, maxLength: 40 });
+    const property = fc.asyncProperty(kinds, picks, async (chosen, numbers) => {
+      const config = (id, kind) =>
+        ({ prompt: { template: `${id}({context})` }, condition: { expression: "contains:n0" } })[kind];
+      const nodes = Object.fromEntries(
+        chosen.map((kind, index) => [`n${index}`, [kind, config(`n${index}`, kind)]]),
+      );
+      const ids = ["input", ...Object.keys(nodes), "output"];
+      const edges = ids.slice(1).flatMap((to, index) =>
+        [...new Set([0, 1].map((way) => ids[numbers[index * 4 + way] % (index + 1)]))].map((from, way) => {
+          const ports = PORTS[nodes[from]?.[0] ?? "input"];
+          return { from, to, port: ports[numbers[index * 4 + 2 + way] % ports.length] };
+        }),
+      );
+      const folder = await imported(
+        graph(nodes, edges.map(({ from, port, to }) => `${from}.${port}>${to}`).join(" ")),
+      );
+      const { status, output } = await folder.run("main", "x");
+      const keyOrder = parse(folder.read("main.agent.yaml")).spec.steps.map(({ id }) => id);
+      assert.equal(status === "failed" ? undefined : output, expectedOf(nodes, edges, "x", keyOrder));
+    });
+    await fc.assert(property, { seed: 1, numRuns: 25, endOnFailure: true });
+  });
+
   it("fills placeholders once, and leaves all other braces", async () => {
     const nodes = { a: say("A"), b: say("{{input}} {% x %} {a}{context} {nope} {output}") };
     assert.deepEqual(await outputs(graph(nodes, "input>a a>b b>output"), "{a}"), [
