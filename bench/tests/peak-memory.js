@@ -3,4 +3,6 @@ import { appendFileSync } from "node:fs";
 import { isMainThread } from "node:worker_threads";
 
 if (isMainThread)
-  process.on("exit", () => appendFileSync(process.env.PEAK_MEMORY_FILE, `${process.resourceUsage().maxRSS}\n`));
+  process.on("exit", () =>
+    appendFileSync(process.env.PEAK_MEMORY_FILE, `${process.resourceUsage().maxRSS}\n`),
+  );

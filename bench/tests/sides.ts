@@ -53,13 +53,17 @@ tests:
 ${casesOf(size, (index, input, wanted) => `  - description: case-${index}\n    vars: { input: "${input}" }\n    assert:\n      - { type: icontains, value: "${wanted}" }\n`)}`,
   args: [
     peerFile("promptfoo/dist/src/entrypoint.js"),
-    ..."eval --max-concurrency 4 --no-cache --no-write --no-share --no-table --no-progress-bar --output out.json".split(" "),
+    ..."eval --max-concurrency 4 --no-cache --no-write --no-share --no-table --no-progress-bar --output out.json".split(
+      " ",
+    ),
   ],
   async verdicts(folder) {
     const { results } = JSON.parse(await readFile(join(folder, "out.json"), "utf8")) as {
       results: { results: { testIdx: number; success: boolean }[] };
     };
-    return results.results.toSorted((one, other) => one.testIdx - other.testIdx).map(({ success }) => success);
+    return results.results
+      .toSorted((one, other) => one.testIdx - other.testIdx)
+      .map(({ success }) => success);
   },
 };
 

@@ -67,8 +67,8 @@ async function receive(response: Response, answer: Answer): Promise<Ending> {
 export const ask: Ask = (endpoint, request, channel) => {
   const body = bodyOf(endpoint, request);
   return exchange(endpoint, request, channel, {
-    receive: async (fetch, answer) =>
-      receive(await fetch(`${endpoint.baseUrl}/chat/completions`, { body: JSON.stringify(body) }), answer),
+    receive: async (post, answer) =>
+      receive(await post(`${endpoint.baseUrl}/chat/completions`, { body: JSON.stringify(body) }), answer),
     concessions: [
       renamingLimit(body),
       leavingOut(body, "stream_options", /stream_options/),
