@@ -1,16 +1,14 @@
 /** Every server that speaks OpenAI's chat completions: OpenAI, Azure, Ollama, LiteLLM and the rest. */
-import type OpenAI from "openai";
-import { Stream } from "openai/core/streaming";
+import OpenAI from "openai";
 import type { JsonObject } from "../../../language/json.ts";
 import type { Answer, Ending } from "../answer.ts";
 import type { Ask, Tokens } from "../chat.ts";
 import { type Concession, IN_WORDS_ONLY, leavingOut } from "../wire/concessions.ts";
 import { exchange } from "../wire/exchange.ts";
+import { SDK_OPTIONS } from "../wire/transport.ts";
 import { type Body, bodyOf } from "./request.ts";
 import { StreamedMessage } from "./streamed-message.ts";
 
-/** Without a client, the parser writes its complaints to the console. */
-const NO_LOGGER = {} as OpenAI;
 const UNKNOWN = "(?:unsupported|not supported|unrecognized|unknown|not permitted|not allowed|extra)";
 
 function renamingLimit(body: Body): Concession {
@@ -36,16 +34,14 @@ function tokensOf(usage: Partial<OpenAI.CompletionUsage>): Tokens {
   return { input, output, cacheRead: usage.prompt_tokens_details?.cached_tokens ?? 0 };
 }
 
-/** Of the SDK, only the stream's parser is needed. Its client would build headers that the transport drops. */
-async function receive(response: Response, answer: Answer): Promise<Ending> {
+async function receive(client: OpenAI, body: Body, answer: Answer): Promise<Ending> {
+  const { data: stream, response } = await client.chat.completions.create(body).withResponse();
   const message = new StreamedMessage();
   let reason: string | undefined;
   let tokens: Tokens | undefined;
   // Some gateways answer in one piece although a stream was asked for.
   const isWhole = response.headers.get("content-type")?.startsWith("application/json");
-  const chunks = isWhole
-    ? [(await response.json()) as OpenAI.ChatCompletion]
-    : Stream.fromSSEResponse<OpenAI.ChatCompletionChunk>(response, new AbortController(), NO_LOGGER);
+  const chunks = isWhole ? [(await response.json()) as OpenAI.ChatCompletion] : stream;
   for await (const { choices, usage } of chunks) {
     if (usage) tokens = tokensOf(usage);
     const choice = choices?.[0];
@@ -67,8 +63,8 @@ async function receive(response: Response, answer: Answer): Promise<Ending> {
 export const ask: Ask = (endpoint, request, channel) => {
   const body = bodyOf(endpoint, request);
   return exchange(endpoint, request, channel, {
-    receive: async (post, answer) =>
-      receive(await post(`${endpoint.baseUrl}/chat/completions`, { body: JSON.stringify(body) }), answer),
+    receive: (fetch, answer) =>
+      receive(new OpenAI({ ...SDK_OPTIONS, baseURL: endpoint.baseUrl, fetch }), body, answer),
     concessions: [
       renamingLimit(body),
       leavingOut(body, "stream_options", /stream_options/),
