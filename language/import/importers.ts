@@ -9,8 +9,9 @@ import type { Importer } from "./importer.ts";
 import { kionga } from "./kionga/kionga.ts";
 import { isDataPath, Source } from "./source.ts";
 import { Translation } from "./translation.ts";
+import { tuvl } from "./tuvl/tuvl.ts";
 
-export const IMPORTERS: Importer[] = [kionga, caipe];
+export const IMPORTERS: Importer[] = [tuvl, kionga, caipe];
 
 export function importerOf(path: string, text: string): Importer | undefined {
   if (!isDataPath(path) || isAgentPath(path)) return undefined;

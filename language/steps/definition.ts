@@ -1,6 +1,6 @@
 import * as z from "zod";
 import type { TableSpec } from "../documents/model-definition.ts";
-import type { Json } from "../json.ts";
+import { type Json, valueAt } from "../json.ts";
 import type { Finding } from "../problems.ts";
 import type { PlacedRead } from "../schema/check-uses.ts";
 import { oneOrMore, seconds, stepId, withRole, writtenName } from "../schema/roles.ts";
@@ -22,6 +22,12 @@ const commonFields = {
     .optional()
     .describe("For each signal, where to go: a step, a list of steps that run in parallel, or `END`."),
   output_key: writtenName.optional().describe("A second name for the step's result."),
+  output_map: z
+    .record(z.string(), writtenName)
+    .optional()
+    .describe(
+      "Gives names to fields of the result, as `field: name`. A field that is absent writes nothing.",
+    ),
   max_visits: z
     .int()
     .min(1)
@@ -90,6 +96,16 @@ export interface WrittenName {
   from: Path;
   /** Where the step declares it. */
   at: Path;
+  /** Where the result lacks that part, the name is left as it was, and not made null. */
+  isOptional?: boolean;
+}
+
+/** The names that a result writes, with their values. */
+export function namedValues(names: WrittenName[], result: Json): [string, Json][] {
+  return names.flatMap(({ name, from, isOptional }): [string, Json][] => {
+    const value = valueAt(result, from);
+    return value === undefined && isOptional ? [] : [[name, value ?? null]];
+  });
 }
 
 /** What the checker knows of the names at a step, for working out its result's type. */

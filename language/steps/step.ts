@@ -151,6 +151,8 @@ const readMapping = derived((value: JsonObject): Step => {
     step.names = definition.names?.(data) ?? [];
     if (data.output_key !== undefined)
       step.names.push({ name: data.output_key, from: [], at: ["output_key"] });
+    for (const [field, name] of Object.entries(data.output_map ?? {}))
+      step.names.push({ name, from: field.split("."), at: ["output_map", field], isOptional: true });
     findings.push(...ownFindings);
     if (!ownFindings.some(({ code }) => code === "missing-key"))
       findings.push(...checkSignals(data, definition, step.signals));

@@ -26,6 +26,8 @@ for (const tag of ["include", "render", "layout", "block", "echo", "liquid", "cy
 }
 for (const filter of ["raw", "sample"]) delete liquid.filters[filter];
 
+liquid.registerFilter("optional", (value: unknown) => value ?? null);
+
 type Handler = Extract<FilterImplOptions, (...parameters: never[]) => unknown>;
 
 /** Passes the filters' input, and their arguments if asked, through `prepare`. */

@@ -13,7 +13,7 @@ export function testsForAbsence(comparison: Extract<Expression, { type: "compari
 }
 
 export function hasDefault(filters: readonly Filter[]): boolean {
-  return filters.some((filter) => filter.name === "default");
+  return filters.some((filter) => filter.name === "default" || filter.name === "optional");
 }
 
 function isAbsent(value: unknown): boolean {

@@ -1,4 +1,5 @@
-import { type Json, type JsonObject, toText, valueAt } from "../../language/json.ts";
+import { type Json, type JsonObject, toText } from "../../language/json.ts";
+import { namedValues } from "../../language/steps/definition.ts";
 import { resultName } from "../../language/names.ts";
 import type { AutonomousStep } from "../../language/steps/autonomous-agent.ts";
 import { offerOf } from "../../language/steps/tools.ts";
@@ -120,10 +121,7 @@ export class ToolCalls {
       });
       const lent =
         node && entry.writes_context
-          ? [
-              [resultName(node.id), result],
-              ...node.step.names.map((one) => [one.name, valueAt(result, one.from) ?? null]),
-            ]
+          ? [[resultName(node.id), result], ...namedValues(node.step.names, result)]
           : [];
       return { content: note + (toText(result) || "Done."), names: Object.fromEntries(lent) as JsonObject };
     } catch (thrown) {

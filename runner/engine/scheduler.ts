@@ -5,7 +5,8 @@
 import type { Node, Route } from "../../language/graph/graph.ts";
 import { isLoop, type Plan, type Region, type Unit } from "../../language/graph/plan.ts";
 import type { Workflow } from "../../language/graph/workflow.ts";
-import { type Json, type JsonObject, toText, valueAt } from "../../language/json.ts";
+import { type Json, type JsonObject, toText } from "../../language/json.ts";
+import { namedValues } from "../../language/steps/definition.ts";
 import { GUARDED_INPUT, resultName } from "../../language/names.ts";
 import { type Binding, type Scope, Scopes } from "./scope.ts";
 import { namesLentBy } from "../../language/graph/tools.ts";
@@ -154,8 +155,8 @@ export class Scheduler {
     if (error !== undefined) return this.scopes.with(scope, "error", bind(error));
     let after = this.scopes.with(scope, resultName(node.id), bind(result));
     for (const [name, value] of Object.entries(names)) after = this.scopes.with(after, name, bind(value));
-    for (const { name, from } of node.step.names)
-      after = this.scopes.with(after, name, bind(valueAt(result, from) ?? null));
+    for (const [name, value] of namedValues(node.step.names, result))
+      after = this.scopes.with(after, name, bind(value));
     return after;
   }
 

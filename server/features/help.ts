@@ -72,6 +72,7 @@ export const MOCK_HELP =
 
 export const FILTER_HELP: Record<string, string> = {
   default: "`default: value` stands in for what is unset, null or empty. `false` and `0` stay.",
+  optional: "Null in place of what is unset. Unlike `default`, it keeps what is empty.",
   json: "The value as JSON. `json: 2` indents it.",
   parse_json: "The value that a JSON text stands for.",
   size: "The length of a text or a list.",
