@@ -99,7 +99,7 @@ spec:
 `,
     );
     assert.equal((await run(document, "")).status, "waiting");
-    assert.deepEqual(await lenses(document), ["Run", "Show Graph", "Stop"]);
+    assert.deepEqual(await lenses(document), ["Run", "Debug", "Show Graph", "Stop"]);
     await execute("agentGraph.stop", document.uri);
     assert.deepEqual(await lenses(document), ["Run", "Debug", "Show Graph"]);
   });
