@@ -82,6 +82,6 @@ export const SHAPE_OPENINGS = [
 
 /** Matches a shape that has begun and that runs on to the end of the text. */
 export const UNFINISHED_SHAPE = new RegExp(
-  String.raw`(?:(?:${LABELS.join("|")})\\?["']? ?(?:[:=] ?\S*)?|(?:${[...PREFIXES, "A[KS]IA", "eyJ", "bearer ", "://"].join("|")})\S*|${KEY_BLOCK}[\w+/=\s\\-]*)$`,
+  String.raw`(?:(?:${LABELS.join("|")})\\?["']? ?(?:[:=] ?\S*)?|(?:${[...PREFIXES, "A[KS]IA", "eyJ", "bearer "].join("|")})\S*|://[^\s/@]{0,301}|${KEY_BLOCK}[\w+/=\s\\-]*)$`,
   "i",
 );

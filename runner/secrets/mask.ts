@@ -11,6 +11,7 @@ import { SpelledCredential } from "./spellings.ts";
 
 /** Hiding anything shorter would blot out ordinary words. */
 const SHORTEST_CREDENTIAL = 6;
+const LONG_HOLD = 500;
 /** The fields of an event that can hold text from outside. The others are ids and keywords. */
 const OPEN_FIELDS = [
   "args",
@@ -94,12 +95,16 @@ export class Masker {
   /** Masks text that comes in pieces, holding back only an end that could be the start of a credential. */
   stream(emit: (text: string) => void): { write(piece: string): void; end(): void } {
     let held = "";
+    let nextLook = 0;
     return {
       write: (piece) => {
         held += piece;
+        if (held.length < nextLook) return;
         const cut = this.safeLength(held);
         if (cut > 0) emit(this.text(held.slice(0, cut)));
         held = held.slice(cut);
+        // Searching a long end again for each piece would take quadratic time.
+        nextLook = held.length > LONG_HOLD ? held.length * 1.25 : 0;
       },
       end: () => {
         if (held !== "") emit(this.text(held));

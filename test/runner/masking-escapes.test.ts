@@ -31,6 +31,15 @@ describe("a credential that a server sends back", () => {
     assert.equal(masker.findsIn(JSON.stringify("ab/cd-ef é=")), false);
   });
 
+  it("does not hold up a stream of compact JSON that has an address in it", () => {
+    let streamed = "";
+    const stream = masker.stream((piece) => {
+      streamed += piece;
+    });
+    for (const character of '["https://me:hunter@a.example/b",1,2,') stream.write(character);
+    assert.equal(streamed, '["https://me:[masked]@a.example/b",1,2,');
+  });
+
   it("leaves the rest of a recorded JSON text as it was", () => {
     const answer = (password, note) =>
       `{\n  "id": 12345678901234567890,\n  "password": "${password}",\n  "list": [1.0, "x\\/y ${note}"]\n}`;
