@@ -120,10 +120,13 @@ export function connectionTypeAt(path: Path): ConnectionType | undefined {
 }
 
 export const DATABASE_URL_FORM =
-  'a URL such as "postgresql://user@host/database" or "mysql://user@host/database". For SQLite, write "file" instead.';
+  'a URL such as "postgresql://user@host/database" or "mysql://user@host/database". A password that holds "/", "#" or "?" goes under "password". For SQLite, write "file" instead.';
 
 export function dialectOf(url: string): "postgresql" | "mysql" | undefined {
   if (!URL.canParse(url)) return undefined;
+  // Such a sign in a password ends the host early: the user's name would be looked up, and the rest shown.
+  const { username, pathname, search, hash } = new URL(url);
+  if (username === "" && (`${pathname}${hash}`.includes("@") || /^[^=]*@/.test(search))) return undefined;
   if (/^postgres(?:ql)?:\/\//i.test(url)) return "postgresql";
   return /^(?:mysql|mariadb):\/\//i.test(url) ? "mysql" : undefined;
 }

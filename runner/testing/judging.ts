@@ -54,7 +54,9 @@ async function scoreOf(
   if (state.mockModel) return { fault: mockCannotJudge(spec.model ?? "default") };
   if (state.status !== "completed") {
     const why =
-      state.error?.code === "parse_error" ? "Its reply holds no grade from 1 to 5." : state.error?.message;
+      state.error?.code === "parse_error"
+        ? "Its reply must be JSON with a reason, a grade from 1 to 5 and nothing else."
+        : state.error?.message;
     return { fault: judge.resources.masker.text(`The judge gave no verdict. ${why}`) };
   }
   // A fallback may have answered.
