@@ -33,3 +33,11 @@ export function isAgentDocument(document: vscode.TextDocument): boolean {
   const kinds = Array.from(text.matchAll(/^kind:\s*["']?(\w+)/gm), (found) => found[1] ?? "");
   return kinds.some((kind) => Object.hasOwn(KINDS, kind)) && !/^apiVersion:/m.test(text);
 }
+
+/** A quick look, so that other YAML and JSON start no process. The language server's importers decide. */
+export function mayBeImportable(document: vscode.TextDocument): boolean {
+  if (document.uri.scheme !== "file" || !["yaml", "json"].includes(document.languageId)) return false;
+  const marks =
+    /\btuvl\/v|^kind: ProjectConfig|\b(?:system_prompt|workflow_configs|mcp_servers)"?:|"kind"\s*:\s*"(?:in|out)put"/m;
+  return marks.test(document.getText());
+}

@@ -10,6 +10,7 @@ import { evaluate, showEvaluations } from "./evaluation/commands.ts";
 import type { EvaluationView } from "./evaluation/evaluation-view.ts";
 import { saveAsTestCase } from "./evaluation/save-case.ts";
 import type { GraphView } from "./graph/graph-view.ts";
+import { type ImportArgument, importFiles } from "./import/import-files.ts";
 import type { LanguageService } from "./language-service.ts";
 import { showFailure } from "./messages.ts";
 import type { InlineResults } from "./playground/inline-results.ts";
@@ -133,6 +134,7 @@ export function registerCommands(parts: Parts, begin: () => void): vscode.Dispos
     openRun: async (run: StoredRun) => trace.reveal({ focus: false, run: await history.load(run) }),
     newAgent: (folder: unknown) => parts.starter.newAgent(folder),
     newFromTemplate: (folder: unknown) => parts.starter.newFromTemplate(folder),
+    import: (argument: ImportArgument) => importFiles(language, argument),
     getStarted: () => parts.starter.showWalkthrough(),
     exportMermaid: exporting("mermaid"),
     exportJson: exporting("json"),

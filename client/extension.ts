@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import { findInWorkspace, isAgentDocument } from "./agent-files.ts";
+import { findInWorkspace, isAgentDocument, mayBeImportable } from "./agent-files.ts";
 import { registerCommands } from "./commands.ts";
 import { registerConnectionLenses } from "./connections/lenses.ts";
 import { Debugging } from "./debug/debugging.ts";
@@ -77,7 +77,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     );
   }
   const beginIfOurs = (document: vscode.TextDocument): void => {
-    if (!begun && isAgentDocument(document)) begin();
+    if (!begun && (isAgentDocument(document) || mayBeImportable(document))) begin();
   };
 
   context.subscriptions.push(

@@ -26,7 +26,8 @@ export class LanguageService implements vscode.Disposable {
       "agentGraph",
       "Agent Graph Language Server",
       { module: context.asAbsolutePath("dist/server.js"), transport: TransportKind.ipc },
-      { documentSelector: AGENT_DOCUMENTS },
+      // JSON is never ours, but may be there to import.
+      { documentSelector: [...AGENT_DOCUMENTS, { language: "json", scheme: "file" }] },
     );
     this.client.onNotification(filesChanged, ({ uris }) => this.changed.fire(uris));
   }

@@ -6,6 +6,10 @@ export type Severity = "error" | "warning" | "info";
 /** Every check, by its stable code. `docs/checks.md` is generated from this table. */
 export const CHECKS = {
   "unreadable-file": ["error", "The file is not UTF-8, or cannot be read."],
+  "foreign-format": [
+    "info",
+    "The file is another system's, and can be imported. This stands in for its errors.",
+  ],
   "too-large": ["error", "The file passes a limit on its size, nesting, aliases or steps."],
   "yaml-syntax": ["error", "The text is not valid YAML."],
   "duplicate-key": ["error", "A mapping has the same key twice."],

@@ -1,7 +1,7 @@
 import { setImmediate as yieldToRequests } from "node:timers/promises";
 import type { Diagnostic } from "vscode-languageserver";
 import { type Problem, severityOf } from "../language/problems.ts";
-import { checkFile } from "../language/project/check.ts";
+import { checkOrHint } from "../language/import/hint.ts";
 import type { SourceFile } from "../language/project/source-file.ts";
 import { rangeOf } from "./places.ts";
 import type { Opened, Workspace } from "./workspace.ts";
@@ -98,7 +98,7 @@ export class Diagnostics {
     const { file, project } = opened;
     let diagnostics: Diagnostic[] = [];
     try {
-      diagnostics = checkFile(file, project).map((problem) => diagnosticOf(file, problem));
+      diagnostics = checkOrHint(file, project).map((problem) => diagnosticOf(file, problem));
     } catch (error) {
       // This runs outside any request, where a fault of ours would end the server.
       this.listener.failed(error as Error);

@@ -25,6 +25,7 @@ import { graphOf } from "./features/picture.ts";
 import { quickFixes } from "./features/quick-fixes.ts";
 import { rename } from "./features/rename.ts";
 import { semanticTokens, TOKEN_LEGEND } from "./features/semantic-tokens.ts";
+import { foreignDiagnostics, importActions } from "./import/hints.ts";
 import { isFileUri, pathOf, uriOf } from "./places.ts";
 import { serveStarter } from "./starter/serve-starter.ts";
 import { type Opened, Workspace } from "./workspace.ts";
@@ -65,6 +66,8 @@ function foldersOf({ workspaceFolders, rootUri }: InitializeParams): string[] {
 function synchronize(connection: Connection, client: () => InitializeParams): Workspace {
   const documents = new TextDocuments(TextDocument);
   const openByPath = new Map<string, TextDocument>();
+  /** The open files of other systems that are no project's. */
+  const hinted = new Set<string>();
   const failed = (error: Error): void =>
     error instanceof UserError
       ? connection.window.showWarningMessage(error.message)
@@ -87,10 +90,18 @@ function synchronize(connection: Connection, client: () => InitializeParams): Wo
   documents.onDidChangeContent(({ document }) => {
     if (!isFileUri(document.uri)) return;
     openByPath.set(pathOf(document.uri), document);
-    workspace.hold(pathOf(document.uri), document.getText());
+    const { uri, version } = document;
+    const hints = foreignDiagnostics(pathOf(uri), document.getText());
+    const wasHinted = hinted.delete(uri);
+    if (hints?.length) hinted.add(uri);
+    if (wasHinted || hints?.length)
+      void connection.sendDiagnostics({ uri, version, diagnostics: hints ?? [] });
+    if (hints) workspace.release(pathOf(uri));
+    else workspace.hold(pathOf(uri), document.getText());
   });
   documents.onDidClose(({ document }) => {
     if (!isFileUri(document.uri)) return;
+    if (hinted.delete(document.uri)) void connection.sendDiagnostics({ uri: document.uri, diagnostics: [] });
     openByPath.delete(pathOf(document.uri));
     workspace.release(pathOf(document.uri));
   });
@@ -172,9 +183,11 @@ export function serve(connection: Connection): void {
   );
   connection.onDocumentSymbol(({ textDocument }) => inFile(textDocument.uri, documentSymbols));
   connection.onDocumentLinks(({ textDocument }) => inFile(textDocument.uri, fileLinks));
-  connection.onCodeAction(({ textDocument: { uri }, range }) =>
-    inFile(uri, (opened) => quickFixes(opened, uri, range)),
-  );
+  connection.onCodeAction(async (params) => {
+    const { uri } = params.textDocument;
+    const fixes = await inFile(uri, (opened) => quickFixes(opened, uri, params.range));
+    return [...importActions(params), ...(fixes ?? [])];
+  });
   connection.languages.semanticTokens.on(
     async ({ textDocument }) => (await inFile(textDocument.uri, semanticTokens)) ?? { data: [] },
   );

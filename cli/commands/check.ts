@@ -1,4 +1,5 @@
-import { checkFile, formatReport, reportOf } from "../../language/project/check.ts";
+import { checkOrHint } from "../../language/import/hint.ts";
+import { formatReport, reportOf } from "../../language/project/check.ts";
 import { EXIT, type ExitCode, type Printing, paint, plural, print, printJson, shownPath } from "../output.ts";
 import { targetsOf } from "../targets.ts";
 
@@ -8,7 +9,7 @@ export async function check(paths: string[], { json }: Printing): Promise<ExitCo
   const targets = await targetsOf(paths);
   const reports = targets.flatMap(({ file, project }) => {
     const shown = shownPath(file.path);
-    return checkFile(file, project).map((problem) => ({ ...reportOf(file, problem), file: shown }));
+    return checkOrHint(file, project).map((problem) => ({ ...reportOf(file, problem), file: shown }));
   });
   const errors = reports.filter(({ severity }) => severity === "error").length;
   if (json) printJson(reports);

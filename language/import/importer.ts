@@ -10,6 +10,8 @@ export interface Importer {
    * keystroke, and about any file, so look at the text before parsing it.
    */
   recognises(path: string, text: string): boolean;
+  /** A weaker test, for a source that the user named and in which nothing was recognised. */
+  accepts?(path: string, text: string): boolean;
   /** For a system whose files name one another: the folder to import when one of them is given. */
   folderOf?(file: string): string;
   /** Throws a `UserError` only if nothing can be made of the source. */

@@ -21,11 +21,15 @@ export function importerOf(path: string, text: string): Importer | undefined {
 async function importersIn(source: Source): Promise<Importer[]> {
   const found = new Set<Importer | undefined>();
   const faults: UserError[] = [];
-  for (const path of source.files.filter(isDataPath))
-    found.add(
-      importerOf(path, await source.text(path).catch((fault: UserError) => (faults.push(fault), ""))),
-    );
-  const importers = IMPORTERS.filter((importer) => found.has(importer));
+  const accepting = new Set<Importer | undefined>();
+  for (const path of source.files.filter((file) => isDataPath(file) && !isAgentPath(file))) {
+    const text = await source.text(path).catch((fault: UserError) => (faults.push(fault), ""));
+    found.add(importerOf(path, text));
+    accepting.add(IMPORTERS.find((importer) => importer.accepts?.(path, text)));
+  }
+  const recognised = IMPORTERS.filter((importer) => found.has(importer));
+  const importers =
+    recognised.length > 0 ? recognised : IMPORTERS.filter((importer) => accepting.has(importer));
   // A file that cannot be read may be the reason that nothing was recognised.
   if (importers.length === 0 && faults[0]) throw faults[0];
   return importers;

@@ -3,6 +3,8 @@ import { LSPErrorCodes, ResponseError } from "vscode-languageserver";
 import { UserError } from "../../language/problems.ts";
 import { offersOf } from "../../language/starter/offers.ts";
 import * as protocol from "../../protocol/starter.ts";
+import { importSource } from "../../protocol/import.ts";
+import { importInto } from "../import/import-into.ts";
 import { uriOf } from "../places.ts";
 import type { Opened, Workspace } from "../workspace.ts";
 import { createAgent, createFromTemplate, listTemplates, projectAround } from "./create.ts";
@@ -33,6 +35,7 @@ export function serveStarter(connection: Connection, workspace: Workspace): void
   );
   connection.onRequest(protocol.agentOffers, ({ folder }) => projectAround(folder).then(offersOf, refused));
   connection.onRequest(protocol.templateList, ({ examples }) => listTemplates(examples));
+  connection.onRequest(importSource, ({ source, out }) => importInto(source, out).catch(refused));
   connection.onRequest(protocol.newAgent, ({ plan, folder, examples }) =>
     createAgent(plan, folder, examples).catch(refused),
   );

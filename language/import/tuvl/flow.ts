@@ -78,8 +78,8 @@ export class Flow {
   input: ObjectSchema | undefined;
   /** Where routes to a source step lead, if something has to run before it. */
   readonly entries = new Map<string, string>();
-  /** Steps whose fields tuvl merges into its context, each with a test of whether it is meant to give a key. */
-  readonly merging = new Map<Step, (key: string) => boolean>();
+  /** Steps whose fields tuvl merges into its context, each with its prompt or its code. */
+  readonly merging = new Map<Step, string>();
   /** Other steps whose result may lack a field of their `output_map`. */
   readonly partial = new Set<Step>();
   /** The context's key for a step's whole result. */

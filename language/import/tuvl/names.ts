@@ -83,7 +83,7 @@ class Names {
   /** A merging step gives the keys that later steps read, unless they have another source and it is not meant to. */
   declareMerged(): void {
     const { declared, flow } = this;
-    for (const [step, isMeant] of flow.merging) {
+    for (const [step, text] of flow.merging) {
       const callers = flow.tools
         .filter(({ entry }) => entry.ref === step.id && entry.writes_context)
         .map(({ agent }) => agent);
@@ -101,13 +101,17 @@ class Names {
           .flatMap((one) => this.reads.get(one) ?? []),
       );
       const own = new Set(this.namesOf(step));
-      const keys = [...new Set([...later].flatMap((one) => this.reads.get(one) ?? []))].filter(
-        (key) =>
-          !key.startsWith("_") &&
-          key !== "args" &&
-          !own.has(nameFor(key)) &&
-          (isMeant(key) || !(declared.has(nameFor(key)) || (!flow.input && readFirst.has(key)))),
+      const wanted = [...new Set([...later].flatMap((one) => this.reads.get(one) ?? []))].filter(
+        (key) => !key.startsWith("_") && key !== "args" && !own.has(nameFor(key)),
       );
+      const isQuoted = (key: string): boolean => text.includes(`"${key}"`) || text.includes(`'${key}'`);
+      const hasSource = (key: string): boolean =>
+        declared.has(nameFor(key)) || (!flow.input && readFirst.has(key));
+      // A prompt that spells out its fields gives no others, where those could just as well be the input's.
+      const mayGive = (key: string): boolean =>
+        !wanted.some(isQuoted) ||
+        (text.includes(key) && (flow.input !== undefined || step.kind === "Functional"));
+      const keys = wanted.filter((key) => isQuoted(key) || (!hasSource(key) && mayGive(key)));
       const map = { ...namesFor(keys), ...step.output_map };
       step.output_map = Object.keys(map).length > 0 ? map : undefined;
     }
@@ -225,6 +229,15 @@ class Names {
     }
   }
 
+  /** A record that was just created has all its fields. */
+  private isRecordField(name: string, fields: string): boolean {
+    const writers = this.flow.steps.filter((step) => this.namesOf(step).includes(name));
+    return (
+      /^\.\w+$/.test(fields) &&
+      writers.every(({ record }) => isObject(record) && record.operation === "create")
+    );
+  }
+
   /** The Liquid for a read, and whether it is sure to have a value. */
   private resolve(path: string, step: Step, declared: Set<string>): [string, boolean] {
     const key = rootOf(path);
@@ -238,7 +251,8 @@ class Names {
     const [engine, error] = [own(ENGINE_KEYS, key), own(ERROR_KEYS, key)];
     if (engine) return [engine, true];
     if (error) return sometimes.has("error") ? [error, always.has("error")] : ["nil", true];
-    if (sometimes.has(name)) return [name + fields, always.has(name) && fields === ""];
+    if (sometimes.has(name))
+      return [name + fields, always.has(name) && (fields === "" || this.isRecordField(name, fields))];
     if (!key.startsWith("_") && (!input || Object.hasOwn(input.properties, key))) {
       const isPlain = name === key && (input !== undefined || !declared.has(name));
       return [isPlain ? path : `input.${path}`, fields === "" && input?.required?.includes(key) === true];

@@ -75,7 +75,7 @@ def call(function, *args):
     return (None, answer) if isinstance(answer, str) else (answer, "default")
 
 
-def run_node(path, name, layers, step):
+def run_node(path, name, layers, step, signals):
     """Before v2, a function gets the whole context. The result is what it changed."""
     before = {}
     for layer in layers:
@@ -83,6 +83,8 @@ def run_node(path, name, layers, step):
             before.update({key: value for key, value in dict.items(layer) if value is not None})
     context = {**copy.deepcopy(before), "_step": step, "_db": Absent("_db"), "_session": Absent("_session")}
     after, signal = call(load(path, name), context)
+    if signals and signal not in signals:
+        raise RuntimeError(f"{name} signalled {signal!r}, which has no route")
     after = context if after is None else after
     return {
         key: value

@@ -75,7 +75,10 @@ function completion(flow: Flow, step: Step, source: Field): void {
   const signalFrom = outcomes.length > 0 ? "outcome" : outcome.at("signal_from").text();
   const isJson = format === "json" || signalFrom !== undefined;
   const [system, prompt] = [prose(flow, agent.at("system")), prose(flow, agent.at("prompt"))];
-  if (outcomes.length > 0 || (format === "signal" && !source.at("routes", "default").exists))
+  if (
+    outcomes.length > 0 ||
+    ((format === "signal" || signalFrom !== undefined) && !source.at("routes", "default").exists)
+  )
     delete step.routes?.default;
   Object.assign(step, {
     kind: "Agent",
@@ -99,7 +102,7 @@ function completion(flow: Flow, step: Step, source: Field): void {
       namer.output_map = unlessEmpty(
         Object.fromEntries(Object.entries(map).map(([field, key]) => [field, nameFor(key)])),
       );
-      flow.merging.set(namer, (key) => `${system}${prompt}`.includes(`"${key}"`));
+      flow.merging.set(namer, `${system ?? ""}\n${prompt ?? ""}`);
     }
   }
   if (!isJson) return;
@@ -217,12 +220,14 @@ const functional: Translator = (flow, step, source) => {
   const { routes: _routes, ...settings } = objectOr(source.take());
   const [, code = ""] = findScript(flow, "nodes", runner.text() ?? "") ?? [];
   Object.assign(step, { kind: "Functional", script: {} });
-  flow.merging.set(step, (key) => code.includes(`"${key}"`) || code.includes(`'${key}'`));
+  const signals = Object.keys(step.routes ?? {});
+  flow.merging.set(step, code);
   flow.needingContext.set(step, (layers, args) => {
     const given = Array.from(args ?? [], ([key, name]) => `{${python(key)}: args.get(${python(name)})}`);
     giveScript(flow, step, runner, "run_node", [
       `[${["input", ...layers.map(layerIn), ...given].join(", ")}]`,
       python(settings),
+      python(signals),
     ]);
   });
 };

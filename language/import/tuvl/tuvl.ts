@@ -23,14 +23,23 @@ const IMPORTED_KINDS =
 /** What tuvl's files have, and ours never do. */
 const MARKS = [
   /^version:\s*["']?tuvl\//m,
-  /^\s+schema_version:/m,
+  /^ +schema_version:/m,
   /^kind:\s*["']?(?:ProjectConfig|(?:Embedding|Collection)(?:Registry|Config))\b/m,
-  /^\s+(?:runner|human_feedback|input_schema|tablename|mapping|datasource):|artifact:\/\//m,
+  /^ +(?:runner|human_feedback|input_schema|tablename|mapping|datasource):|artifact:\/\//m,
   /\bmode:\s*["']?(?:completion|autonomous)\b|[{,]\s*runner:|\btype:\s*["']?(?:decision|timestamptz|jsonb|varchar)\b/,
-  /^\s+(?:condition:\s*(?:\{[^}\n]*|(?:\n.*){0,3})\boperator|response:\s*\{?\s*(?:output_key|extract)):/m,
+  /^ +(?:condition:\s*(?:\{[^}\n]*|(?:\n.*){0,3})\boperator|response:\s*\{?\s*(?:output_key|extract)):/m,
 ];
 const OUR_KINDS =
   /^kind:\s*["']?(?:Workflow|AgentModel|ModelDefinition|Test|ProjectConfig|Embedding|Collection)/m;
+
+/** tuvl puts the provider in the model's name. */
+function isPreset(text: string): boolean {
+  return (
+    /^kind:\s*["']?AgentModel\b/m.test(text) &&
+    /^ +model: *["']?\w+\//m.test(text) &&
+    !/^ +provider:/m.test(text)
+  );
+}
 
 /** Puts a step's keys in the order in which people write them. */
 function inOrder({ id, kind, description, output_key, output_map, routes, ...settings }: Step): Step {
@@ -96,7 +105,11 @@ export const tuvl: Importer = {
     /\.ya?ml$/i.test(path) &&
     OUR_KINDS.test(text) &&
     !/^apiVersion:/m.test(text) &&
-    MARKS.some((mark) => mark.test(text)),
+    (MARKS.some((mark) => mark.test(text)) || isPreset(text)),
+
+  /** A plain workflow of v0 looks just like ours. */
+  accepts: (path, text) =>
+    /\.ya?ml$/i.test(path) && /^kind:\s*["']?Workflow\b/m.test(text) && !/^apiVersion:/m.test(text),
 
   /** The folder above the outermost of tuvl's usual ones, if the file is in one. */
   folderOf(file) {
