@@ -28,7 +28,12 @@ describe("another system's file", () => {
     it(`${name} gets one hint, whose quick fix imports it`, async () => {
       const { uri } = await openNewFile(`foreign/${name}`, text);
       const found = () => vscode.languages.getDiagnostics(uri);
-      await eventually(() => assert.deepEqual(found().map(({ code }) => code), ["foreign-format"]));
+      await eventually(() =>
+        assert.deepEqual(
+          found().map(({ code }) => code),
+          ["foreign-format"],
+        ),
+      );
       const actions = await execute("vscode.executeCodeActionProvider", uri, found()[0].range, "quickfix");
       const { command } = actions.find(({ title }) => title.startsWith("Import"));
       const out = vscode.Uri.joinPath(root, `foreign/new-${index}`);

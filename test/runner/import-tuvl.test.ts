@@ -301,7 +301,7 @@ describe("agentgraph import", () => {
 const TUVL = join(CORPUS, "tuvl");
 
 (existsSync(TUVL) ? describe : describe.skip)("the tuvl corpus (skipped where it is absent)", () => {
-  /** Every model, judges and embeddings too, is replaced by the fake, and every script by one that gives nothing. */
+  /** The fake stands in for every model, and a script that gives nothing for each that is absent. Search goes by words. */
   async function importedWith(name, reply) {
     const server = await kept(startModelServer(reply));
     const folder = project({});
@@ -320,18 +320,14 @@ const TUVL = join(CORPUS, "tuvl");
     }
     return folder;
   }
-  const answering =
-    (json) =>
-    ({ messages }) =>
-      JSON.stringify(
-        /grade|score/i.test(messages[0].content) && !json.verdict
-          ? { reason: "Good.", score: 5, grade: 5 }
-          : json,
-      );
+  const answerOrGrade = ({ messages }) =>
+    /grade/i.test(messages[0].content)
+      ? '{"reason": "Good.", "grade": 5}'
+      : '{"answer": "$75", "sources": [], "confident": true}';
 
   for (const name of existsSync(TUVL) ? globSync("v*/*", { cwd: TUVL }).sort() : []) {
-    it(`${name} lacks only its scripts, and its tests pass`, async () => {
-      const folder = await importedWith(name, answering({ answer: "$75", sources: [], confident: true }));
+    it(`${name} lacks only its scripts, and its tests run`, async () => {
+      const folder = await importedWith(name, answerOrGrade);
       const cases = await casesOf(folder);
       assert.equal(cases.length, globSync("tests/**/*.yaml", { cwd: join(TUVL, name) }).length);
       // What these expect is the work of scripts that are absent.
@@ -354,7 +350,10 @@ const TUVL = join(CORPUS, "tuvl");
         [pathOf(result), result.output.sentiment, result.output.source],
         ["classify persist respond_ok", "positive", "web"],
       );
-      assert.equal(pathOf(await run(folder, "analyze_sentiment", {})), "classify persist! respond_failed");
+      assert.equal(
+        pathOf(await run(folder, "analyze_sentiment", {})),
+        "classify persist!:error respond_failed",
+      );
     });
   }
 
