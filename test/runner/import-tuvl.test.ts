@@ -184,7 +184,7 @@ describe("importing tuvl's v2", () => {
         agents:
           ${db("put", 'op: upsert, values: { slug: "{{ slug }}", rank: "{{ rank }}" }', "default: get")}
           ${db("get", 'op: read, where: { slug: "{{ wanted }}" }', "default: all, not_found: END.missing")}
-          ${db("all", "op: list, order_by: -rank, limit: 5", "default: END")}
+          ${db("all", "op: list, order_by: [-rank], limit: 5", "default: END")}
         outputs:
           default: { body: { got: "{{ get_out.rank }}", top: "{{ all_out[0].slug }}", count: "{{ len(all_out) }}" } }
           missing: { status: 404, body: none }`),
@@ -199,13 +199,31 @@ describe("importing tuvl's v2", () => {
     });
   });
 
+  it("tells a missing file, an existing one and a taken value from other failures", async () => {
+    const folder = await imported({
+      "models/note.yaml": NOTES,
+      "w.yaml": v2(`
+        trigger: { input: { from: str, to: str } }
+        agents:
+          - { id: get, description: G, engine: tool, tool: { use: storage, store: s, op: get, key: "{{ from }}" }, routes: { default: add, not_found: put } }
+          - { id: put, description: P, engine: tool, tool: { use: storage, store: s, op: put, key: "{{ to }}", body: x }, routes: { default: add, conflict: END.exists } }
+          - { id: add, description: A, engine: tool, tool: { use: db, model: Note, op: create, values: { slug: a } }, routes: { default: END, conflict: END.taken } }
+        outputs: { default: { body: added }, exists: { body: exists }, taken: { body: taken } }`),
+    });
+    const outputs = [];
+    for (const from of ["a.txt", "a.txt", "b.txt", "../c.txt"])
+      outputs.push((await run(folder, "main", { from, to: "a.txt" })).output);
+    assert.deepEqual(outputs.slice(0, 3), ["added", "taken", "exists"]);
+    assert.match(outputs[3], /is refused/);
+  });
+
   it("maps over a child, runs branches, routes by status, and calls a Python agent", async () => {
     const server = await kept(
       startServer(({ url }) => (url === "/0" ? { status: 404, body: {} } : { body: { v: url } })),
     );
     const folder = await imported({
       "agents/add.py":
-        "from tuvl import agent, Ctx\n@agent('add')\nasync def add(inp, ctx: Ctx):\n    return {'id': len(inp.all)}\n",
+        "from tuvl import agent, Ctx\n@agent('add')\nasync def add(inp, ctx: Ctx):\n    return {'id': len(inp.all) * ctx.params['by']}\n",
       "workflows/child.yaml": v2(
         `
         trigger: { input: { n: int } }
@@ -225,14 +243,14 @@ describe("importing tuvl's v2", () => {
             engine: parallel
             parallel:
               branches:
-                - { id: add, description: A, engine: code, effect: read, inputs: { all: json }, outputs: { id: int }, code: { run: add } }
+                - { id: add, description: A, engine: code, effect: read, inputs: { all: json }, outputs: { id: int }, code: { run: add, with: { by: "{{ len(all) + 1 }}" } } }
                 - { id: one, description: O, engine: tool, outputs: { first: json }, tool: { use: http, method: GET, url: "${server.url}/9" } }
             routes: { default: END, error: END.whole }
         outputs: { default: { body: ["{{ all }}", "{{ id }}", "{{ first.v }}"] }, whole: { body: whole } }`),
     });
     assert.equal((await run(folder, "child", { n: 0 })).output, "gone");
     assert.equal((await run(folder, "main", { ns: [1] })).output, "whole");
-    assert.deepEqual((await run(folder, "main", { ns: [1, 0] })).output, [["/1", null], 2, "/9"]);
+    assert.deepEqual((await run(folder, "main", { ns: [1, 0] })).output, [["/1", null], 6, "/9"]);
   });
 
   it("decides by rule, then by model, asks a person, and brings tests that can fail", async () => {

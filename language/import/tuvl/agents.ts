@@ -42,15 +42,19 @@ export function mockOf(step: Step, result: Json | undefined, signal: string): Mo
 function checksIn(flow: Flow, list: Field): Field[] {
   return list.items().flatMap((item) => {
     const spec = flow.catalog.artifact(item)?.spec;
-    spec?.at("type").take();
     // Without its artifact, the item stands for a check that nothing passes.
-    return spec?.at("checks").items() ?? item;
+    return spec?.at("type").text() === "guardrail" ? spec.at("checks").items() : (spec ?? item);
   });
 }
 
 function guardOf(flow: Flow, check: Field): object {
   const { translation } = flow;
-  switch (check.at("check").text()) {
+  switch (check.at("check").text() ?? check.at("type").text()) {
+    case "judge":
+      return {
+        criteria: literally(check.at("rubric").text() ?? ""),
+        model: modelNamed(check.at("model"), translation),
+      };
     case "regex_deny": {
       const patterns = check.at("patterns").texts();
       // Patterns here ignore letter case unless they say otherwise.

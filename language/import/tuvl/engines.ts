@@ -71,20 +71,23 @@ const code: Engine = (flow, step, contract) => {
   step.script = {};
   if (source.at("effect").text() !== "read") step.effect = "write";
   nameFields(flow, [step], outputs);
-  if (step.routes && keysOf(inputs).length > 0)
-    flow.precede(step, "input", (next) => ({
-      kind: "Template",
-      template: valuesOf(inputs),
-      routes: { default: next },
-    }));
+  const template = { inputs: valuesOf(inputs), params: expressions.value(block.at("with")) ?? {} };
+  const isPrepared = step.routes !== undefined && JSON.stringify(template).includes("{{");
+  if (isPrepared)
+    flow.precede(step, "input", (next) => ({ kind: "Template", template, routes: { default: next } }));
+  else if (JSON.stringify(settings).includes("{{"))
+    flow.translation.note(
+      "todo",
+      block.at("with"),
+      "In a tool, the templates of `with` are passed as they are written.",
+    );
   const timeout = seconds(source.at("budget", "timeout"));
   flow.needingContext.set(step, (_layers, args) => {
-    const given = args
-      ? `{${Array.from(args, ([key, name]) => `${python(key)}: args.get(${python(name)})`).join(", ")}}`
-      : keysOf(inputs).length > 0
-        ? "previous"
-        : "{}";
-    giveScript(flow, step, block.at("run"), "run_agent", [given, python(settings)]);
+    const given = Array.from(args ?? [], ([key, name]) => `${python(key)}: args.get(${python(name)})`);
+    const values = isPrepared
+      ? ["previous.inputs, previous.params"]
+      : [`{${given.join(", ")}}`, python(settings)];
+    giveScript(flow, step, block.at("run"), "run_agent", values);
     Object.assign(step.script as object, { timeout });
   });
 };
@@ -98,7 +101,10 @@ const http: Engine = (flow, step, contract) => {
   flow.sortFailures(
     step,
     Object.fromEntries(
-      statuses.map((signal) => [signal, `error.message matches "\\b${signal.slice("http_".length)}\\b"`]),
+      statuses.map((signal) => [
+        signal,
+        `error.message contains " answered ${signal.slice("http_".length)} "`,
+      ]),
     ),
   );
   if (!block.at("map").exists || !step.routes) return nameResult(flow, step, [step], outputs);
@@ -162,7 +168,11 @@ const storage: Engine = (flow, step, contract) => {
     };
   }
   Object.assign(step, body ?? flow.unsupported(block, `The storage operation \`${operation}\``));
-  flow.sortFailures(step, { not_found: 'error.code == "resource_denied"' });
+  flow.sortFailures(step, {
+    not_found: 'error.message contains "There is no file"',
+    conflict: 'error.message contains "exists already"',
+    too_large: 'error.message contains "the limit is"',
+  });
   nameResult(flow, step, [step], outputs);
 };
 
@@ -172,7 +182,11 @@ const tool: Engine = (flow, step, contract) => {
   if (effect !== undefined && use !== "db") step.effect = effect === "read" ? effect : "write";
   if (use === "http") return http(flow, step, contract);
   if (use === "storage") return storage(flow, step, contract);
-  if (use === "db") return nameResult(flow, step, translateRecords(flow, step, block), outputs);
+  if (use === "db") {
+    if (step.routes?.conflict !== step.routes?.error)
+      flow.sortFailures(step, { conflict: 'error.message matches "^A record of .* already"' });
+    return nameResult(flow, step, translateRecords(flow, step, block), outputs);
+  }
   const mcp = (): object => ({
     connection: mcpConnection(flow, block.at("server")),
     tool: block.at("name").text(),

@@ -93,7 +93,7 @@ def run_node(path, name, layers, step, signals):
     }, signal
 
 
-def run_agent(path, name, inputs, settings):
+def run_agent(path, name, inputs, params):
     """In v2, a function gets its inputs as one object, and gives its outputs."""
     function = load(path, name)
     first = next(iter(inspect.signature(function).parameters.values()))
@@ -101,7 +101,7 @@ def run_agent(path, name, inputs, settings):
     is_model = hasattr(model, "model_validate")
     given = model.model_validate(inputs) if is_model else types.SimpleNamespace(**inputs)
     absent = {key: Absent(f"ctx.{key}") for key in ("db", "http", "artifact")}
-    outputs, signal = call(function, given, types.SimpleNamespace(log=Log(), config=settings, **absent))
+    outputs, signal = call(function, given, types.SimpleNamespace(log=Log(), params=params, **absent))
     return outputs.model_dump(mode="json") if hasattr(outputs, "model_dump") else outputs or {}, signal
 `;
 
@@ -159,11 +159,15 @@ export function giveScript(
     runner,
     `\`${path}\` runs through \`${ADAPTER_FILE}\`. Add the packages that it imports to \`requirements\`.`,
   );
-  if (/["']_(?:db|session)["']|\bctx\.(?:db|http|artifact)\b/.test(text))
+  if (
+    /["']_(?:db|session)["']|\bctx\.(?!log\b|params\b|get\b|pop\b|update\b|setdefault\b|items\b|keys\b|values\b|copy\b)\w+\b/.test(
+      text,
+    )
+  )
     translation.note(
       "todo",
       { file: path },
-      "It uses tuvl's database, HTTP client or artifacts, which fails here. Use steps for those.",
+      "It uses a part of tuvl that is not here, such as its database or HTTP client. Use steps for that.",
     );
   const code = [
     "import runpy",

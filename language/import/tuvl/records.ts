@@ -12,7 +12,8 @@ function columnsOf(flow: Flow, model: string | undefined, flag: string): string[
 }
 
 function list(flow: Flow, step: Step, tool: Field, record: object): Step[] {
-  const [order = "created_at", limit] = [tool.at("order_by").text(), tool.at("limit").number()];
+  const [orders, limit] = [tool.at("order_by").items(), tool.at("limit").number()];
+  const order = orders[0]?.text() ?? "created_at";
   const [, descends, column] = /^(-?)(.*)$/s.exec(order) ?? [];
   if (column === "created_at" || !step.routes) {
     if (column !== "created_at")

@@ -49,6 +49,12 @@ export function accessOf(flow: Flow, metadata: Field): object | undefined {
       asked,
       "One list says who decides all of a workflow's approvals. It is empty, as the source names several groups.",
     );
+  if (asked)
+    translation.note(
+      "changed",
+      asked,
+      "The group decides in the service, even on its members' own runs. In the editor and on the command line, you do.",
+    );
   const approve = asked && (approvers.length > 1 ? [] : approvers);
   if (owner === undefined) return approve && { owner: flow.name, visibility: "global", approve };
   return { owner, approve };

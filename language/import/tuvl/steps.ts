@@ -1,5 +1,6 @@
 /** Workflows of v0 and v1: a list of steps over one shared context. */
 import { isObject, type Json, own } from "../../json.ts";
+import { jsonSchema } from "../../schema/json-schema.ts";
 import { END } from "../../steps/definition.ts";
 import type { Field } from "../field.ts";
 import {
@@ -138,7 +139,9 @@ function autonomous(flow: Flow, step: Step, source: Field, siblings: Field[]): v
         ref,
         // From v1 on, the step's own description wins.
         description: source.at("mode").exists && isDescribed ? undefined : description,
-        parameters: tool.at("parameters").take() as ToolEntry["parameters"],
+        parameters: jsonSchema.safeParse(tool.at("parameters").peek).success
+          ? (tool.at("parameters").take() as ToolEntry["parameters"])
+          : undefined,
         writes_context: tool.at("writes_context").flag() || undefined,
       };
       flow.tools.push({ agent: step, entry, place: tool });
