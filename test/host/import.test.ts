@@ -8,6 +8,7 @@ const FILES = {
     "kind: Workflow\nmetadata: { name: greet, schema_version: v1 }\nspec:\n  steps:\n    - { id: say, kind: Response, mapping: { to: name } }\n",
   "graph.json": JSON.stringify({
     schema_version: 2,
+    name: "Echo",
     nodes: [
       { id: "in", kind: "input" },
       { id: "out", kind: "output" },

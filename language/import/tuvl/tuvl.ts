@@ -23,10 +23,9 @@ const IMPORTED_KINDS =
 /** What tuvl's files have, and ours never do. */
 const MARKS = [
   /^version:\s*["']?tuvl\//m,
-  /^ +schema_version:/m,
   /^kind:\s*["']?(?:ProjectConfig|(?:Embedding|Collection)(?:Registry|Config))\b/m,
-  /^ +(?:runner|human_feedback|input_schema|tablename|mapping|datasource):|artifact:\/\//m,
-  /\bmode:\s*["']?(?:completion|autonomous)\b|[{,]\s*runner:|\btype:\s*["']?(?:decision|timestamptz|jsonb|varchar)\b/,
+  /(?:^ +|[{,] *)(?:schema_version|runner|human_feedback|input_schema|tablename|mapping|datasource):|artifact:\/\//m,
+  /\bmode:\s*["']?(?:completion|autonomous)\b|\btype:\s*["']?(?:decision|timestamptz|jsonb|varchar)\b/,
   /^ +(?:condition:\s*(?:\{[^}\n]*|(?:\n.*){0,3})\boperator|response:\s*\{?\s*(?:output_key|extract)):/m,
 ];
 const OUR_KINDS =
