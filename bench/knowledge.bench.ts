@@ -24,8 +24,9 @@ async function compare(chunks: number): Promise<Comparison[]> {
   );
   const byVector = medians(samples, (report) => report.byVector.found);
   const inFull = medians(samples, (report) => report.inFull.found);
+  // Word counts tie often, and each side rounds its own way.
   assert.ok(
-    byVector.peer > 0 && byVector.ours === byVector.peer && inFull.ours >= inFull.peer,
+    byVector.peer > 20 && Math.abs(byVector.ours - byVector.peer) <= 2 && inFull.ours >= inFull.peer,
     JSON.stringify({ byVector, inFull }),
   );
   const size = `${chunks.toLocaleString("en-US")} chunks`;

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import * as vscode from "vscode";
 import { eventually } from "../support/eventually.ts";
-import { execute, openNewFile, rangeOf, replace, run } from "./helpers.ts";
+import { execute, listed, openNewFile, rangeOf, replace, run } from "./helpers.ts";
 
 const TEXT = `kind: Workflow
 metadata: { name: NAME }
@@ -127,7 +127,7 @@ describe("debugging", () => {
 
   it("stops in a test case", async () => {
     breakAt("id: each");
-    await execute("testing.refreshTests");
+    await eventually(async () => assert.ok((await listed(document)).includes("greets")));
     void execute("testing.debugCurrentFile");
     const { frameId, threadId } = await stop();
     assert.equal((await request("evaluate", { frameId, expression: "previous" })).result, '"Hello Tess"');

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import * as vscode from "vscode";
 import { eventually } from "../support/eventually.ts";
-import { execute, lenses, moveCursorTo, openNewFile, rangeOf, replace, run } from "./helpers.ts";
+import { execute, lenses, listed, moveCursorTo, openNewFile, rangeOf, replace, run } from "./helpers.ts";
 
 const greeter = (name) => `# 👋 A greeter
 kind: Workflow
@@ -126,10 +126,6 @@ spec:
   cases:
     - { id: greets, input: "Ada 🙂", expected: { contains: Ada } }
 `;
-  const listed = async ({ uri }) => {
-    const suites = await execute("vscode.testing.getTestsInFile", uri);
-    return suites.map((path) => path.at(-1));
-  };
 
   it("are listed as they are typed", async () => {
     const document = await openNewFile(

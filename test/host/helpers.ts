@@ -39,3 +39,8 @@ export async function lenses({ uri }: vscode.TextDocument) {
 export function run({ uri }: vscode.TextDocument, input: unknown) {
   return execute("agentGraph.run", { uri: uri.toString(), input });
 }
+
+export async function listed({ uri }: vscode.TextDocument) {
+  const suites = await execute("vscode.testing.getTestsInFile", uri);
+  return suites.map((path) => path.at(-1));
+}
