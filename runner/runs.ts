@@ -274,7 +274,8 @@ export class Runs {
     let timer: NodeJS.Timeout | undefined;
     try {
       const project = new Project(root, host.environment);
-      await loadDotEnv(fs, project);
+      if (host.dotEnv) Object.assign(project, host.dotEnv());
+      else await loadDotEnv(fs, project);
       const past = claimed ? await store.events(runId, "exact") : [];
       // Whoever continues a run, it works for the user who started it.
       const { user, teams }: Principal = past[0]?.type === "run.started" ? past[0] : (caller ?? host);

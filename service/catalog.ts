@@ -55,6 +55,7 @@ export class Catalog {
     const versions = [...(project.allPaths ?? [])].filter((path) => path.startsWith(`${VERSIONS_FOLDER}/`));
     const paths = [
       project.root,
+      join(project.root, ".env"),
       ...project.folders,
       ...project.files.keys(),
       ...versions.map((path) => join(project.root, path)),

@@ -92,7 +92,12 @@ export async function startService(options: ServiceOptions): Promise<Service> {
   const catalog = new Catalog(project, log);
   await catalog.refresh();
   const telemetry = await telemetryOf(project);
-  const host: Host = { environment, user: OPERATOR, currentAccess: (subject) => catalog.rules.for(subject) };
+  const host: Host = {
+    environment,
+    user: OPERATOR,
+    dotEnv: () => ({ dotEnv: project.dotEnv, dotEnvFault: project.dotEnvFault }),
+    currentAccess: (subject) => catalog.rules.for(subject),
+  };
   const dispatcher = await Dispatcher.open(root, host, options, log);
   if (telemetry) dispatcher.observers.push(telemetry.observer);
   const app = appOf(

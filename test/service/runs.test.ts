@@ -263,6 +263,19 @@ describe("deployments in a running service", () => {
     assert.deepEqual([json.version, json.output], [1, "old"]);
   });
 
+  it("picks up a changed .env", async () => {
+    const shop = await kept(startServer(({ url }) => ({ body: url })));
+    const { run, folder } = await serving({
+      ".env": "PART=old",
+      "main.agent.yaml":
+        workflow("- { id: get, kind: APICall, http: { connection: shop, url: /x } }") +
+        document("Connection", "shop", `type: http\nurl: ${shop.url}/\${PART}`),
+    });
+    assert.equal((await run()).output, "/old/x");
+    folder.write(".env", "PART=new");
+    await eventually(async () => assert.equal((await run()).output, "/new/x"));
+  });
+
   it("keeps a session on its side of a canary", async () => {
     const folder = project(workflow(says("old")));
     await release(folder);
