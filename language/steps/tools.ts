@@ -52,6 +52,7 @@ export const toolSchema = z.strictObject({
     .optional()
     .describe("For `mcp`, the only tools to offer. For `fetch_url`, the only hosts to reach."),
   public_only: z.boolean().optional().describe("For `fetch_url`: the hosts in `allow` must be public too."),
+  https_only: z.boolean().optional().describe("For `fetch_url`: no address or redirect may be plain HTTP."),
   workflows: z
     .array(reference("Workflow"))
     .min(1)
@@ -77,6 +78,7 @@ export const toolSchema = z.strictObject({
       z.boolean(),
       z.strictObject({
         when: condition.optional().describe("Ask only if this holds. The arguments are names."),
+        editable: z.boolean().optional().describe("Whether the person may change the arguments. The default is true."),
         ...deciderFields,
       }),
     ])
@@ -95,6 +97,7 @@ const TAKERS: Partial<Record<keyof ToolEntry, string[]>> = {
   writes_context: ["ref"],
   allow: ["mcp", "fetch_url"],
   public_only: ["fetch_url"],
+  https_only: ["fetch_url"],
   workflows: ["run_workflow"],
   limit: ["knowledge"],
   timeout: ["mcp", "a2a", "knowledge", "fetch_url", "wait", "ask_person"],

@@ -150,7 +150,7 @@ export class ToolCalls {
     const isInDoubt = this.inDoubt.has(name);
     if (!isInDoubt && !this.needsApproval(tool, args)) return { args, note: "" };
 
-    const { timeout, approvers } = typeof entry.approval === "object" ? entry.approval : {};
+    const { timeout, approvers, editable = true } = typeof entry.approval === "object" ? entry.approval : {};
     const warning = isInDoubt
       ? " Its last call may or may not have taken effect: check before you approve."
       : "";
@@ -159,8 +159,7 @@ export class ToolCalls {
       {
         kind: "tool",
         message: `Call ${name} with ${JSON.stringify(args)}?${warning}`,
-        form: tool.parameters,
-        values: args,
+        ...(editable && { form: tool.parameters, values: args }),
         expires_at: expiryIn(timeout),
         approvers,
       },

@@ -38,12 +38,12 @@ function stepTool(ref: string, { parameters }: ToolEntry, context: StepContext):
 }
 
 function builtInTool(
-  { builtin, allow, public_only, timeout, workflows = [] }: ToolEntry,
+  { builtin, allow, public_only, https_only, timeout, workflows = [] }: ToolEntry,
   context: StepContext,
 ): Tool {
   switch (builtin) {
     case "fetch_url":
-      return fetchUrlTool({ allow, publicOnly: public_only, timeout });
+      return fetchUrlTool({ allow, publicOnly: public_only, httpsOnly: https_only, timeout });
     case "user_info":
       return userInfo;
     case "wait":

@@ -28,9 +28,12 @@ const lookupPublic: LookupFunction = (host, options, done) => {
 export interface Reach {
   allow?: readonly string[];
   publicOnly?: boolean;
+  httpsOnly?: boolean;
 }
 
-function refusal(url: URL, { allow, publicOnly }: Reach): Failure | undefined {
+function refusal(url: URL, { allow, publicOnly, httpsOnly }: Reach): Failure | undefined {
+  if (httpsOnly && url.protocol !== "https:")
+    return new Failure("resource_denied", 'Only an address that starts with "https://" may be fetched.');
   if (url.username !== "" || url.password !== "")
     return new Failure("invalid_input", "A URL to fetch cannot hold a user name or password.");
   if (allow) {

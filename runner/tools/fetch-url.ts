@@ -7,13 +7,13 @@ import type { Tool } from "./tool.ts";
 const DEFAULT_TIMEOUT_SECONDS = 30;
 
 /** With `allow` it reaches those hosts alone, private or not unless `publicOnly`. Without, it reaches every public address. */
-export function fetchUrlTool({ allow, publicOnly, timeout }: Reach & { timeout?: number }): Tool {
+export function fetchUrlTool({ timeout, ...reach }: Reach & { timeout?: number }): Tool {
   const url = { type: "string", description: "The whole URL, starting with https:// or http://." };
-  const reach = allow ? ` It reaches only these hosts: ${allow.join(", ")}.` : "";
+  const hosts = reach.allow ? ` It reaches only these hosts: ${reach.allow.join(", ")}.` : "";
   return {
     kind: "builtin",
     name: "fetch_url",
-    description: `Fetches a web page or a text file, and returns its readable text.${reach}`,
+    description: `Fetches a web page or a text file, and returns its readable text.${hosts}`,
     parameters: { type: "object", properties: { url }, required: ["url"], additionalProperties: false },
     isRead: true,
     async run(args, context) {
@@ -25,7 +25,7 @@ export function fetchUrlTool({ allow, publicOnly, timeout }: Reach & { timeout?:
         timeoutSeconds: timeout ?? DEFAULT_TIMEOUT_SECONDS,
         async send({ signal }) {
           const { fetchPage } = await import("../http/page.ts");
-          return { response: await fetchPage(new URL(address), { allow, publicOnly }, signal) };
+          return { response: await fetchPage(new URL(address), reach, signal) };
         },
         accept: (text) => text,
       });

@@ -27,6 +27,15 @@ describe("public_only", () => {
   });
 });
 
+describe("https_only", () => {
+  it("refuses plain HTTP, even to a listed host", async () => {
+    const server = await kept(startServer(() => ({ body: "plain" })));
+    const tool = fetchUrlTool({ allow: OWN, httpsOnly: true });
+    await assert.rejects(tool.run({ url: server.url }, await toolContext()), /starts with "https:/);
+    assert.equal(server.requests.length, 0);
+  });
+});
+
 describe("classifying addresses", () => {
   it("takes none for public that is private, local or reserved, in any form", () => {
     const addresses = `0.0.0.0 0.1.2.3 10.0.0.1 100.64.0.1 127.9.9.9 169.254.0.7 172.16.0.1 172.31.255.255 192.0.0.8

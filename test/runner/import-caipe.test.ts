@@ -81,7 +81,9 @@ describe("importing from CAIPE", () => {
     assert.deepEqual(offered(folder.model.requests[0]).sort(), ["drop", "get", "self_identity"]);
     assert.match(folder.model.requests[1].json.messages.at(-1).content, /"id":"a"/);
     assert.equal(server.sent("tools/call").length, 1);
-    assert.equal((await (await folder.runs()).decide(approvals[0].id, "approved")).output, "<drop done>");
+    const runs = await folder.runs();
+    await assert.rejects(runs.decide(approvals[0].id, "approved", "", { all: true }), /takes no values/);
+    assert.equal((await runs.decide(approvals[0].id, "approved")).output, "<drop done>");
   });
 
   it("gives a subagent neither the conversation nor subagents of its own", async () => {

@@ -4,27 +4,33 @@ import type { Field } from "../field.ts";
 import { isEnabled, type Seed } from "./seed.ts";
 
 export const IDENTITY_STEP = "self_identity";
-const DECISIONS = ["approve", "edit", "reject"];
+type Approval = ToolEntry["approval"];
+
+/** From the widest to the narrowest. The last is for a call that may only be rejected. */
+const APPROVALS: Approval[] = [true, { editable: false }, { approvers: ["agentgraph:nobody"], timeout: 1 }];
 
 /** The tools of a server, or of `builtin`, that a person decides on. `*` is all of them. */
-export function gatedTools(agent: Field, server: string, { translation }: Seed): string[] {
+export function gatedTools(agent: Field, server: string, { translation }: Seed): Map<string, Approval> {
   const rules = agent.at("interrupt_on", server);
-  if (rules.flag() === true) return ["*"];
-  return rules.entries().flatMap((rule) => {
-    if (rule.flag() === false) return [];
+  if (rules.flag() === true) return new Map([["*", true]]);
+  const gated = new Map<string, Approval>();
+  for (const rule of rules.entries()) {
+    if (rule.flag() === false) continue;
     const decisions = rule.at("allowed_decisions").texts();
-    if (decisions.length > 0 && DECISIONS.some((decision) => !decisions.includes(decision)))
-      translation.note(
-        "changed",
-        rule,
-        `Whoever decides on \`${rule.key}\` may approve, edit or reject the call.`,
-      );
-    return rule.key;
-  });
+    const may = (decision: string): boolean => decisions.length === 0 || decisions.includes(decision);
+    if (!may("reject")) translation.note("changed", rule, `A call of \`${rule.key}\` may also be rejected.`);
+    gated.set(rule.key, APPROVALS[may("edit") ? 0 : may("approve") ? 1 : 2]);
+  }
+  return gated;
 }
 
-export function approvalOf(gated: string[], ...names: string[]): true | undefined {
-  return ["*", ...names].some((name) => gated.includes(name)) || undefined;
+/** The narrowest of the rules for a tool that goes by any of these names. */
+export function approvalOf(gated: Map<string, Approval>, ...names: string[]): Approval {
+  return APPROVALS.findLast((approval) => ["*", ...names].some((name) => gated.get(name) === approval));
+}
+
+function approvalOfAll(gated: Map<string, Approval>): Approval {
+  return approvalOf(gated, ...gated.keys());
 }
 
 function serverTools(grant: Field, agent: Field, seed: Seed): ToolEntry[] {
@@ -41,13 +47,13 @@ function serverTools(grant: Field, agent: Field, seed: Seed): ToolEntry[] {
   const message = `The model sees the tools of \`${id}\` without the prefix \`${id}_\`, and up to 20,000 characters of a result. Those not marked read-only need a run that allows side effects.`;
   translation.note("changed", grant, message);
   if (!Array.isArray(grant.peek) || grant.peek.length === 0) {
-    if (gated.length > 0 && !gated.includes("*"))
+    if (gated.size > 0 && !gated.has("*"))
       translation.note(
         "changed",
         grant,
         `Every tool of \`${id}\` needs approval. List them under \`allow\` to ask for some only.`,
       );
-    return [{ mcp, approval: gated.length > 0 || undefined }];
+    return [{ mcp, approval: approvalOfAll(gated) }];
   }
   const groups = Map.groupBy(grant.texts(), (name) => approvalOf(gated, name, `${id}_${name}`));
   return [...groups].map(([approval, allow]) => ({ mcp, allow, approval }));
@@ -79,15 +85,9 @@ function builtInTool(tool: Field, seed: Seed): ToolEntry | undefined {
     case "fetch_url":
       return fetching(tool, seed);
     case "curl": {
-      const needsHttps = tool.at("https_only").flag() !== false;
-      const plain = needsHttps
-        ? " A person approves each address that is not https, but not a redirect to one."
-        : "";
-      translation.note("changed", tool, `\`curl\` became \`fetch_url\`, which only sends GET.${plain}`);
+      translation.note("changed", tool, "`curl` became `fetch_url`, which only sends GET.");
       const entry = fetching(tool, seed);
-      return (
-        entry && { ...entry, approval: needsHttps ? { when: 'not (url matches "^https://")' } : undefined }
-      );
+      return entry && { ...entry, https_only: tool.at("https_only").flag() !== false || undefined };
     }
     case "current_datetime":
       return { builtin: "current_datetime" };
@@ -131,7 +131,7 @@ function builtInTools(agent: Field, seed: Seed): ToolEntry[] {
         ["wait", "sleep"],
         ["self_identity", "agent_info"],
       ].find((names) => names.includes(tool.key));
-      return { ...entry, approval: approvalOf(gated, ...(aliases ?? [tool.key])) ?? entry.approval };
+      return { ...entry, approval: approvalOf(gated, ...(aliases ?? [tool.key])) };
     });
   // A tool may be there under both of its names.
   return [...new Map(tools.map((tool) => [JSON.stringify(tool), tool])).values()];
@@ -162,7 +162,7 @@ export function toolsOf(agent: Field, seed: Seed): ToolEntry[] {
   const agents = remote.texts().map((id) => ({
     a2a: placeholders.connection("a2a", id, remote),
     timeout: agent.at("remote_agent_timeouts", id).number(),
-    approval: gatedTools(agent, id, seed).length > 0 || undefined,
+    approval: approvalOfAll(gatedTools(agent, id, seed)),
   }));
   return [...granted, ...builtInTools(agent, seed), ...knowledge, ...agents];
 }
