@@ -13,13 +13,13 @@ describe("a model's Markdown", () => {
     );
   });
 
-  it("has only harmless tags and addresses, whatever the text", () => {
+  it("has only harmless tags and addresses, whatever the text", async () => {
     const pieces = [
-      ...["[", "![", "](", ")", "]", "<", ">", '"', "`", "```", "**", "\n", " ", "x", "&#x6a;", "[x]: "],
-      ...["https://a.example/", "javascript:alert(1)", "command:agentGraph.stop", "data:image/png;base64,AA"],
-      ...["<script>", "<img src=x onerror=y>", "![x](https://a.example/)", "[x](", "\n|a|\n|-:|\n"],
-    ];
-    fc.assert(
+      ["[", "![", "](", ")", "]", "<", ">", '"', "`", "```", "**", "\n", " ", "x", "&#x6a;", "[x]: "],
+      ["https://a.example/", "javascript:alert(1)", "command:agentGraph.stop", "data:image/png;base64,AA"],
+      ["<script>", "<img src=x onerror=y>", "![x](https://a.example/)", "[x](", "\n|a|\n|-:|\n"],
+    ].flat();
+    await fc.assert(
       fc.property(fc.array(fc.constantFrom(...pieces), { maxLength: 20 }), (parts) => {
         for (const tag of renderMarkdown(parts.join("")).match(/<[^>]*>?/g) ?? [])
           assert.match(tag, SAFE_TAG);
