@@ -4,7 +4,6 @@ import * as vscode from "vscode";
 import { freeName } from "../../language/suggest.ts";
 import { importSource } from "../../protocol/import.ts";
 import type { LanguageService } from "../language-service.ts";
-import { withoutLinks } from "../messages.ts";
 
 /** The Explorer passes a URI, and the quick fix `{uri}`. With `out`, nothing is asked. */
 export type ImportArgument = vscode.Uri | { uri: string; out?: string } | undefined;
@@ -70,15 +69,9 @@ export async function importFiles(language: LanguageService, argument: ImportArg
       viewColumn: vscode.ViewColumn.One,
     });
   await vscode.commands.executeCommand("markdown.showPreviewToSide", vscode.Uri.file(reportFile));
-  const [todos, errors] = [
-    report.filter(({ verdict }) => verdict === "todo"),
-    problems.filter(({ severity }) => severity === "error"),
-  ];
-  const left =
-    todos.length + errors.length > 0
-      ? ` To do in the report: ${todos.length}. Errors: ${errors.length}.`
-      : "";
+  const needsWork =
+    report.some(({ verdict }) => verdict === "todo") || problems.some(({ severity }) => severity === "error");
   void vscode.window.showInformationMessage(
-    withoutLinks(`Imported from ${format} into ${vscode.workspace.asRelativePath(out)}.${left}`),
+    `Imported from ${format}.${needsWork ? " See what is left to do." : ""}`,
   );
 }

@@ -10,7 +10,7 @@ export function placeText({ file, line }: ReportLine): string {
 export function reportText(system: string, report: ReportLine[]): string {
   const sections = Object.entries(HEADINGS).flatMap(([verdict, heading]) => {
     const lines = report.filter((line) => line.verdict === verdict);
-    const items = lines.map((line) => `- \`${placeText(line)}\` ${line.message.replaceAll(/\s+/g, " ")}`);
+    const items = lines.map((line) => `- \`${placeText(line)}\`: ${line.message.replaceAll(/\s+/g, " ")}`);
     return items.length > 0 ? `## ${heading}\n\n${items.join("\n")}` : [];
   });
   const opening =
