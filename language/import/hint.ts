@@ -2,12 +2,13 @@
 import { isError, type Problem } from "../problems.ts";
 import { checkFile } from "../project/check.ts";
 import type { Project } from "../project/project.ts";
-import type { SourceFile } from "../project/source-file.ts";
+import { isAgentPath, type SourceFile } from "../project/source-file.ts";
 import { importerOf } from "./importers.ts";
 
 /** It marks the first line that is no comment. */
 export function importHint(path: string, text: string): Problem | undefined {
-  const importer = importerOf(path, text);
+  // A file named as ours keeps its errors, even where a wrong key is one that another system has.
+  const importer = isAgentPath(path) ? undefined : importerOf(path, text);
   if (!importer) return undefined;
   const { 0: line = "", index: start = 0 } = /^[^#\n\r-].*/m.exec(text) ?? {};
   const message = `This is a ${importer.name} file. To run it here, import it with "Agent Graph: Import" or "agentgraph import".`;

@@ -314,6 +314,13 @@ describe("agentgraph import", () => {
       ["foreign-format", "foreign-format"],
     );
   });
+
+  it("is never what an *.agent.yaml is taken for", async () => {
+    const text =
+      "kind: Workflow\nmetadata: { name: a }\nspec:\n  input_schema: {}\n  steps: [{ id: a, agent: {} }]\n";
+    const { code, json } = await project({ "a.agent.yaml": text }).cli("check", "--json");
+    assert.deepEqual([code, json.map((problem) => problem.code)], [1, ["unknown-key"]]);
+  });
 });
 
 const TUVL = join(CORPUS, "tuvl");
