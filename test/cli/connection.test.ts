@@ -103,6 +103,7 @@ describe("completion around connections", () => {
     assert.deepEqual(await offers(app, document("Connection", "c", "type: mcp\ncommand: x\n$0")), [
       "args",
       "env",
+      "access",
     ]);
   });
 });
