@@ -5,9 +5,11 @@ import type { Answer, Ending } from "../answer.ts";
 import type { Ask, Tokens } from "../chat.ts";
 import { type Concession, IN_WORDS_ONLY, leavingOut } from "../wire/concessions.ts";
 import { exchange } from "../wire/exchange.ts";
-import { SDK_OPTIONS } from "../wire/transport.ts";
+import { SDK_OPTIONS, type Transport } from "../wire/transport.ts";
 import { type Body, bodyOf } from "./request.ts";
 import { StreamedMessage } from "./streamed-message.ts";
+
+type Outgoing = RequestInit & { post: Transport["fetch"] };
 
 const UNKNOWN = "(?:unsupported|not supported|unrecognized|unknown|not permitted|not allowed|extra)";
 
@@ -34,8 +36,15 @@ function tokensOf(usage: Partial<OpenAI.CompletionUsage>): Tokens {
   return { input, output, cacheRead: usage.prompt_tokens_details?.cached_tokens ?? 0 };
 }
 
-async function receive(client: OpenAI, body: Body, answer: Answer): Promise<Ending> {
-  const { data: stream, response } = await client.chat.completions.create(body).withResponse();
+/** Making a client costs as much as a request to a local model, so there is one, and each request brings its own way out. */
+const client = new OpenAI({
+  ...SDK_OPTIONS,
+  fetch: (address, init) => (init as Outgoing).post(address, init),
+});
+
+async function receive(outgoing: Outgoing, baseUrl: string, body: Body, answer: Answer): Promise<Ending> {
+  const options = { path: `${baseUrl}/chat/completions`, fetchOptions: outgoing as object };
+  const { data: stream, response } = await client.chat.completions.create(body, options).withResponse();
   const message = new StreamedMessage();
   let reason: string | undefined;
   let tokens: Tokens | undefined;
@@ -63,8 +72,7 @@ async function receive(client: OpenAI, body: Body, answer: Answer): Promise<Endi
 export const ask: Ask = (endpoint, request, channel) => {
   const body = bodyOf(endpoint, request);
   return exchange(endpoint, request, channel, {
-    receive: (fetch, answer) =>
-      receive(new OpenAI({ ...SDK_OPTIONS, baseURL: endpoint.baseUrl, fetch }), body, answer),
+    receive: (post, answer) => receive({ post }, endpoint.baseUrl, body, answer),
     concessions: [
       renamingLimit(body),
       leavingOut(body, "stream_options", /stream_options/),
