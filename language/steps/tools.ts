@@ -78,7 +78,10 @@ export const toolSchema = z.strictObject({
       z.boolean(),
       z.strictObject({
         when: condition.optional().describe("Ask only if this holds. The arguments are names."),
-        editable: z.boolean().optional().describe("Whether the person may change the arguments. The default is true."),
+        editable: z
+          .boolean()
+          .optional()
+          .describe("Whether the person may change the arguments. The default is true."),
         ...deciderFields,
       }),
     ])
