@@ -16,6 +16,14 @@ describe("the examples", () => {
 
   it("have no problems", async () => assert.deepEqual((await copy().cli("check", "--json")).json, []));
 
+  it("run as the README shows", async () => {
+    const readme = readFileSync(new URL("../../README.md", import.meta.url), "utf8");
+    const [, file, input] = /agentgraph -- run examples\/(\S+) --input "(.*)"/.exec(readme);
+    const { code, stdout } = await copy().cli("run", file, "--input", input);
+    assert.equal(code, 0);
+    assert.match(stdout, /five working days/);
+  });
+
   it("use every kind of step", () => {
     const { root } = copy();
     const files = readdirSync(root).filter((name) => name.endsWith(".agent.yaml"));
