@@ -3,6 +3,7 @@
  * A request that cannot start (a broken file, an unknown id) is refused with a message for the user.
  */
 import { NotificationType, RequestType } from "vscode-jsonrpc";
+import type { Snapshot } from "../language/project/snapshot.ts";
 import type { ControlAction, Decision, Json, RunEvent } from "./events.ts";
 import type { CaseResult, RecordingMode, RunResult, RunSummary, TestReport } from "./results.ts";
 
@@ -38,6 +39,8 @@ export interface RunRef {
 export interface ForkParams extends RunRef, Pick<StartParams, "unsaved" | "allowSideEffects"> {
   /** Steps' ids, or visits' keys. */
   from: string[];
+  /** For a run of a service: what it gave of it. */
+  past?: { journal: RunEvent[]; snapshot: Snapshot };
 }
 
 export interface DecideParams {

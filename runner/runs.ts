@@ -45,6 +45,8 @@ export interface ForkOptions {
   allowSideEffects?: boolean;
   /** An editor's text of unsaved files, by path. */
   unsaved?: Record<string, string>;
+  /** For a run that is in another store, such as a service's. */
+  past?: { journal: RunEvent[]; snapshot: Snapshot };
 }
 
 export interface StartOptions extends RunOptions {
@@ -99,15 +101,18 @@ export class Runs {
   }
 
   /** Starts a run that has another's input, memory and earlier steps, and the project's current text. */
-  async fork(pastId: string, { from, allowSideEffects, unsaved }: ForkOptions): Promise<RunResult> {
+  async fork(
+    pastId: string,
+    { from, allowSideEffects, unsaved, past: given }: ForkOptions,
+  ): Promise<RunResult> {
     const { store, root, host } = this;
     await this.flushLive();
-    const journal = await store.events(pastId, "exact");
+    const journal = given?.journal ?? (await store.events(pastId, "exact"));
     const [started] = journal;
     if (started?.type !== "run.started") throw this.unknown("run", pastId);
     const { project, file } = await openFile(join(root, started.file), root, host, unsaved);
     const snapshot = await snapshotOf(workflowIn(file, project, started.workflow), project);
-    const past = { runId: pastId, journal, snapshot: await store.snapshot(pastId) };
+    const past = { runId: pastId, journal, snapshot: given?.snapshot ?? (await store.snapshot(pastId)) };
     const runId = newRunId();
     const { origin: fork, events } = (await import("./fork/plan.ts")).planFork(past, from, snapshot, runId);
     const attachments = await store.attachments(pastId);

@@ -12,6 +12,7 @@ export const SCOPES = [
   "agent:control",
   "agent:approve",
   "metrics:read",
+  "logs:read",
 ] as const;
 export type Scope = (typeof SCOPES)[number];
 

@@ -16,6 +16,7 @@ import { type DeployedWorkflow, versionFor } from "../runner/versions/deployed.t
 import type { Caller } from "./authentication.ts";
 import { triggerOf } from "./catalog.ts";
 import { type Limits, limitFor } from "./limits.ts";
+import { TrafficCounter } from "./operations/traffic-counter.ts";
 import { type Log, Refusal } from "./refusal.ts";
 
 const POLL_MILLISECONDS = 100;
@@ -54,7 +55,8 @@ function forwardsToken(snapshot: Snapshot): boolean {
 /** Does all the service's work on runs, within its limits, and apart from any connection. */
 export class Dispatcher {
   readonly runs: Runs;
-  readonly observers: Observer[] = [];
+  readonly traffic: TrafficCounter;
+  readonly observers: Observer[] = [(run) => this.traffic.observe(run)];
   isClosing = false;
   private readonly limits: Limits;
   private readonly log: Log;
@@ -70,6 +72,7 @@ export class Dispatcher {
   private constructor(root: string, store: Store, host: Host, limits: Limits, log: Log) {
     this.limits = limits;
     this.log = log;
+    this.traffic = new TrafficCounter(store.traffic, log);
     this.runs = new Runs(root, store, { ...host, tokenOf: (id) => this.tokens.get(id) }, (id, event) => {
       if (event.type === "run.finished") this.tokens.delete(id);
       for (const watcher of this.active.get(id)?.watching ?? []) watcher.event(event);
@@ -245,5 +248,6 @@ export class Dispatcher {
     this.runs.suspend();
     this.isSuspended = true;
     while (this.active.size > 0) await sleep(POLL_MILLISECONDS);
+    await this.traffic.flush();
   }
 }

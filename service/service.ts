@@ -17,6 +17,8 @@ import { Catalog } from "./catalog.ts";
 import { Dispatcher } from "./dispatcher.ts";
 import type { Limits } from "./limits.ts";
 import { collectMetrics } from "./metrics.ts";
+import { RecentLog } from "./operations/recent-log.ts";
+import { followRollouts } from "./operations/rollouts.ts";
 import type { Log } from "./refusal.ts";
 import { Schedules } from "./schedules.ts";
 import type { Telemetry } from "./telemetry.ts";
@@ -34,6 +36,8 @@ export interface ServiceOptions extends Limits {
   /** The seconds that `close` gives runs to finish. */
   grace: number;
   log: Log;
+  /** What the editor lends to a service that it starts. */
+  lent?: Pick<Host, "readSecrets" | "askEditor">;
 }
 
 export interface Service {
@@ -88,11 +92,13 @@ export async function startService(options: ServiceOptions): Promise<Service> {
   const masker = new Masker(
     ["AGENTGRAPH_TOKEN", "AGENTGRAPH_JWT_SECRET"].flatMap((name) => project.variable(name) ?? []),
   );
-  const log: Log = (line) => options.log(masker.text(line));
+  const recentLog = new RecentLog();
+  const log: Log = (line) => options.log(recentLog.keep(masker.text(line)));
   const catalog = new Catalog(project, log);
   await catalog.refresh();
   const telemetry = await telemetryOf(project);
   const host: Host = {
+    ...options.lent,
     environment,
     user: OPERATOR,
     dotEnv: () => ({ dotEnv: project.dotEnv, dotEnvFault: project.dotEnvFault }),
@@ -101,7 +107,7 @@ export async function startService(options: ServiceOptions): Promise<Service> {
   const dispatcher = await Dispatcher.open(root, host, options, log);
   if (telemetry) dispatcher.observers.push(telemetry.observer);
   const app = appOf(
-    { catalog, dispatcher, log, metrics: collectMetrics(dispatcher, catalog) },
+    { catalog, dispatcher, log, recentLog, metrics: collectMetrics(dispatcher, catalog) },
     authenticate,
     options,
   );
@@ -114,8 +120,9 @@ export async function startService(options: ServiceOptions): Promise<Service> {
 
   const schedules = new Schedules(catalog, dispatcher, log);
   const stopping = new AbortController();
-  const chores = [() => catalog.refresh(), () => dispatcher.sweep(), () => schedules.tick()].map((chore) =>
-    repeat(chore, stopping.signal, log),
+  const rollouts = followRollouts(catalog, dispatcher.runs.store.rollouts);
+  const chores = [() => catalog.refresh(), rollouts, () => dispatcher.sweep(), () => schedules.tick()].map(
+    (chore) => repeat(chore, stopping.signal, log),
   );
   const close = async (): Promise<void> => {
     // It goes on listening meanwhile, so that callers can still read and cancel their runs.

@@ -83,6 +83,24 @@ const MIGRATIONS: ((database: Database) => string[])[] = [
       PRIMARY KEY (evaluation, id)
     )`,
   ],
+  () => [
+    `CREATE TABLE traffic (
+      step INTEGER NOT NULL,
+      workflow TEXT NOT NULL,
+      at BIGINT NOT NULL,
+      version INTEGER NOT NULL,
+      measure TEXT NOT NULL,
+      amount DOUBLE PRECISION NOT NULL,
+      PRIMARY KEY (step, workflow, at, version, measure)
+    )`,
+    `CREATE TABLE rollouts (
+      workflow TEXT NOT NULL,
+      place INTEGER NOT NULL,
+      at BIGINT NOT NULL,
+      served TEXT NOT NULL,
+      PRIMARY KEY (workflow, place)
+    )`,
+  ],
 ];
 
 export async function migrate(database: Database): Promise<void> {

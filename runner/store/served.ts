@@ -1,3 +1,4 @@
+import type { RunEvent } from "../../protocol/events.ts";
 import type { RunStatus } from "../../protocol/run-state.ts";
 import type { Database } from "./database.ts";
 import { isHeld } from "./lease.ts";
@@ -71,6 +72,30 @@ export class ServedRuns {
       limit,
     );
     return rows.map(runOf);
+  }
+
+  async newest(workflows: string[], statuses: readonly RunStatus[], limit: number): Promise<ServedRun[]> {
+    if (workflows.length === 0) return [];
+    // The statuses are written out, since an index that names them serves no query that binds them.
+    const rows = await this.database.query<Row>(
+      `SELECT * FROM runs WHERE status IN ('${statuses.join("', '")}') AND caller IS NOT NULL
+        AND workflow IN (${workflows.map(() => "?").join()}) ORDER BY number DESC LIMIT ?`,
+      ...workflows,
+      limit,
+    );
+    return rows.map(runOf);
+  }
+
+  /** A run's first event and its latest, without credentials, and without reading those between. */
+  async ends(id: string): Promise<[RunEvent?, RunEvent?]> {
+    const batch = async (order: string): Promise<RunEvent[]> => {
+      const [row] = await this.database.query<{ batch: string }>(
+        `SELECT COALESCE(masked_events, events) AS batch FROM journal WHERE run_id = ? ORDER BY number ${order} LIMIT 1`,
+        id,
+      );
+      return JSON.parse(row?.batch ?? "[]") as RunEvent[];
+    };
+    return [(await batch("ASC"))[0], (await batch("DESC")).at(-1)];
   }
 
   /** Those that could go on but have no process: cut off, decided, cancelled, or out of time for an answer. */

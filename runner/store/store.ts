@@ -10,7 +10,9 @@ import { hiddenIn } from "../secrets/hidden.ts";
 import type { Database, Queries } from "./database.ts";
 import { isHeld, LEASE_MILLISECONDS, type Lease, LeaseLost, THIS_PROCESS } from "./lease.ts";
 import { migrate } from "./migrations.ts";
+import { RolloutTable } from "./rollouts.ts";
 import { ServedRuns } from "./served.ts";
+import { TrafficTable } from "./traffic.ts";
 import type { Attachment } from "../attachments/attachment.ts";
 
 const UNFINISHED = "status IN ('running', 'waiting')";
@@ -81,6 +83,14 @@ export class Store {
 
   get served(): ServedRuns {
     return new ServedRuns(this.database);
+  }
+
+  get traffic(): TrafficTable {
+    return new TrafficTable(this.database);
+  }
+
+  get rollouts(): RolloutTable {
+    return new RolloutTable(this.database);
   }
 
   dataFor(runId: string | undefined): RunData {

@@ -4,6 +4,7 @@ import { openApiOf } from "../openapi.ts";
 import { approvalRoutes } from "./approvals.ts";
 import { chatRoutes } from "./chat.ts";
 import { mcpRoute } from "./mcp.ts";
+import { operationRoutes } from "./operations.ts";
 import { type Route, route } from "./route.ts";
 import { runRoutes } from "./runs.ts";
 import { workflowRoutes } from "./workflows.ts";
@@ -13,6 +14,7 @@ export const ROUTES: Route[] = [
   ...workflowRoutes,
   ...runRoutes,
   ...approvalRoutes,
+  ...operationRoutes,
   ...chatRoutes,
   mcpRoute,
   route({

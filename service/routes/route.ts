@@ -6,6 +6,7 @@ import type { Caller, Scope } from "../authentication.ts";
 import type { Catalog } from "../catalog.ts";
 import type { Dispatcher } from "../dispatcher.ts";
 import type { Metrics } from "../metrics.ts";
+import type { RecentLog } from "../operations/recent-log.ts";
 import type { Permissions } from "../permissions.ts";
 import { type Log, Refusal } from "../refusal.ts";
 
@@ -14,6 +15,7 @@ export interface Parts {
   dispatcher: Dispatcher;
   metrics: Metrics;
   log: Log;
+  recentLog: RecentLog;
 }
 
 /** One request of a known caller. */

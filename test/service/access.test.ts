@@ -42,6 +42,11 @@ describe("the service's authentication", () => {
       abortRun: [404, {}],
       listApprovals: [200],
       decideApproval: [404, { decision: "approved" }],
+      getTraffic: [200],
+      listRollouts: [200],
+      getActivity: [200],
+      getSnapshot: [404],
+      getLogs: [200],
       createChatCompletion: [404, { model: "main", messages: [{ role: "user", content: "x" }] }],
       listModels: [200],
       mcp: [200, mcp("tools/list", {})],
@@ -74,7 +79,7 @@ describe("the service's authentication", () => {
         [401, 401, 403, status],
         id,
       );
-      if (status === 200 && id !== "getMetrics")
+      if (status === 200 && id !== "getMetrics" && id !== "getLogs")
         assert.doesNotMatch(foreign.text, new RegExp(`"main"|/own|${run_id}`), id);
     }
     assert.deepEqual(
