@@ -22,7 +22,8 @@ import { Resources } from "./secrets/resources.ts";
 import { batchOf, conversationOf } from "./store/batch.ts";
 import type { Lease } from "./store/lease.ts";
 import { openSqlite } from "./store/sqlite.ts";
-import { Store, type StoredApproval } from "./store/store.ts";
+import type { StoredApproval } from "./store/requests.ts";
+import { Store } from "./store/store.ts";
 import { admitted, closedError } from "./decisions.ts";
 import { turnsWanted } from "./engine/memory.ts";
 
@@ -155,7 +156,7 @@ export class Runs {
 
   async cancel(runId: string): Promise<RunResult> {
     this.live.get(runId)?.execution.cancel();
-    await this.store.requestCancel(runId);
+    await this.store.requests.cancel(runId);
     return this.advance(runId);
   }
 
@@ -169,11 +170,11 @@ export class Runs {
     await this.flushLive();
     const runId = await this.store.runOf(approvalId);
     const find = async (): Promise<StoredApproval | undefined> =>
-      (await this.store.approvals(runId ?? "")).find(({ id }) => id === approvalId);
+      (await this.store.requests.approvals(runId ?? "")).find(({ id }) => id === approvalId);
     const approval = await find();
     if (!approval) throw this.unknown("approval", approvalId);
     const verdict = { decision, comment, values, by };
-    if (!approval.verdict && (await this.store.decide(approvalId, admitted(approval, verdict))))
+    if (!approval.verdict && (await this.store.requests.decide(approvalId, admitted(approval, verdict))))
       return this.advance(approval.runId);
     // One that has expired still has its run to continue.
     if ((await this.store.status(approval.runId)) === "waiting") await this.advance(approval.runId);
@@ -198,7 +199,7 @@ export class Runs {
       );
     }
     if ((await this.pauses(runId)).length === 0)
-      await this.store.requestControl(runId, { action, message, by });
+      await this.store.requests.control(runId, { action, message, by });
     else if (action !== "pause") {
       await this.answerPauses(runId, action === "steer" ? "approved" : "rejected", message, by);
       return this.advance(runId);
@@ -208,13 +209,14 @@ export class Runs {
 
   private async pauses(runId: string): Promise<StoredApproval[]> {
     await this.flushLive();
-    return (await this.store.approvals(runId)).filter(
+    return (await this.store.requests.approvals(runId)).filter(
       ({ question, verdict }) => question.kind === "pause" && !verdict,
     );
   }
 
   private async answerPauses(runId: string, decision: Decision, comment: string, by: string): Promise<void> {
-    for (const { id } of await this.pauses(runId)) await this.store.decide(id, { decision, comment, by });
+    for (const { id } of await this.pauses(runId))
+      await this.store.requests.decide(id, { decision, comment, by });
   }
 
   /** A question can be seen a moment before it is stored. */
@@ -298,15 +300,10 @@ export class Runs {
         listener: listener && ((event) => listener(runId, event)),
         async sink(events, own, durable) {
           const batch = batchOf(runId, events, own, durable);
-          if (lease) await store.append(lease, batch);
-          else
-            lease = await store.create(
-              runId,
-              snapshot,
-              batch,
-              snapshot.settings.keep_runs ?? KEEP_RUNS,
-              attachments,
-            );
+          const keep = snapshot.settings.keep_runs ?? KEEP_RUNS;
+          lease = await (lease
+            ? store.append(lease, batch)
+            : store.create({ id: runId, snapshot, keep, attachments }, batch));
         },
       });
       const readRequests = async (): Promise<Requests> => {

@@ -38,6 +38,7 @@ export async function openScratchData(): Promise<{ data: RunData; close(): Promi
 export function callData(
   context: StepContext,
   request: Json,
+  subject: string,
   changes: boolean,
   work: DataWork,
 ): Promise<Json> {
@@ -48,7 +49,7 @@ export function callData(
     changesData: changes,
     async send(channel) {
       const data = channel.data ?? (await channel.shared("data", openScratchData)).data;
-      return { response: await (changes ? data.change(channel.callId(), work) : data.read(work)) };
+      return { response: await (changes ? data.change(channel.callId(), subject, work) : data.read(work)) };
     },
     accept: (response: Json) => response,
   });

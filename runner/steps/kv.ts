@@ -43,8 +43,12 @@ export const kv: Executor<KvStep> = {
   async run(step, context) {
     const request = renderValue({ collection: "default", ...step.kv }, context.names) as JsonObject;
     const collection = nameOf(request.collection, "collection");
-    const result = await callData(context, request, definition.changesStore?.(step) === true, (queries) =>
-      perform(new KeyValues(queries, collection), step.kv.operation, request),
+    const result = await callData(
+      context,
+      request,
+      `collection ${collection}`,
+      definition.changesStore?.(step) === true,
+      (queries) => perform(new KeyValues(queries, collection), step.kv.operation, request),
     );
     return { result };
   },

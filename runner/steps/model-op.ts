@@ -18,8 +18,12 @@ export const modelOp: Executor<ModelOpStep> = {
       update: (table) => table.update(id, payload),
       delete: (table) => table.delete(id),
     };
-    const result = await callData(context, request, definition.changesStore?.(step) === true, (queries) =>
-      operations[operation](new Table(queries, model, context.resources.table(model))),
+    const result = await callData(
+      context,
+      request,
+      `table ${model}`,
+      definition.changesStore?.(step) === true,
+      (queries) => operations[operation](new Table(queries, model, context.resources.table(model))),
     );
     return { result };
   },

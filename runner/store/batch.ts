@@ -1,8 +1,27 @@
-import type { EventOf, RunEvent } from "../../protocol/events.ts";
+import type { EventOf, RunEvent, Turn } from "../../protocol/events.ts";
 import type { RunStatus } from "../../protocol/run-state.ts";
 import type { Journal } from "../engine/journal.ts";
 import { turnsOf } from "../engine/memory.ts";
-import type { Batch } from "./store.ts";
+import type { Terms } from "./requests.ts";
+
+/** All of it is written, or none. */
+export interface Batch {
+  /** A JSON list of events. */
+  events: string;
+  /** The same with the credentials hidden, if they held any. The trace then stays safe after a key is changed. */
+  maskedEvents?: string;
+  asked: { id: string; key: string; question: Terms }[];
+  /** The steps that are over, and whose questions can no longer be answered. */
+  withdrawn: string[];
+  status: RunStatus;
+  mock: boolean;
+  /** For a run of the service. */
+  served?: { user: string; session: string; version?: number };
+  turns: { conversation: string; turn: Turn }[];
+  durable: boolean;
+  /** The run is left for a worker. */
+  isHandedOver?: boolean;
+}
 
 export function conversationOf(
   { workflow, user, session }: Pick<EventOf<"run.started">, "workflow" | "user" | "session">,

@@ -18,10 +18,14 @@ export class RunData {
     return work(this.database);
   }
 
-  /** A change and the note that it was made are one transaction, so a resumed run gets the first result again. */
-  change(callId: string, work: DataWork): Promise<Json> {
+  /**
+   * A change and the note that it was made are one transaction, so a resumed run gets the first result again.
+   * Changes to one subject, such as a table, take turns.
+   */
+  change(callId: string, subject: string, work: DataWork): Promise<Json> {
     const { runId } = this;
     return this.database.transaction(async (queries) => {
+      await queries.lock(subject);
       if (runId === undefined) return work(queries);
       const [made] = await queries.query<{ result: string }>(
         "SELECT result FROM changes WHERE run_id = ? AND call_id = ?",

@@ -1,13 +1,29 @@
+import { randomUUID } from "node:crypto";
 import { hostname } from "node:os";
 import { UserError } from "../../language/problems.ts";
+import type { Database } from "./database.ts";
 
-export const LEASE_MILLISECONDS = 30_000;
-export const THIS_PROCESS = `${process.pid}@${hostname()}`;
+export const UNFINISHED = "status IN ('running', 'waiting')";
+
+/** Who takes leases, and for how long. */
+export interface Holder {
+  name: string;
+  milliseconds: number;
+}
+
+/** Among machines, a process's id says nothing: two containers may share a host's name. */
+export function holderFor({ isShared }: Database): Holder {
+  return isShared
+    ? { name: randomUUID(), milliseconds: 15_000 }
+    : { name: `${process.pid}@${hostname()}`, milliseconds: 30_000 };
+}
 
 /** The right to write one run's journal. Each claim raises the fence, which shuts out the holder before. */
 export interface Lease {
   runId: string;
   fence: number;
+  /** How many batches the journal has, so that one is stored once however often it is sent. */
+  batches: number;
 }
 
 export class LeaseLost extends UserError {

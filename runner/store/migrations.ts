@@ -3,7 +3,7 @@ import type { Database } from "./database.ts";
 
 /** Version n of the store is what the first n of these make. A released one is never edited. */
 const MIGRATIONS: ((database: Database) => string[])[] = [
-  ({ serial }) => [
+  ({ serial, exactText }) => [
     "CREATE TABLE snapshots (hash TEXT PRIMARY KEY, body TEXT NOT NULL)",
     `CREATE TABLE runs (
       number ${serial},
@@ -44,7 +44,7 @@ const MIGRATIONS: ((database: Database) => string[])[] = [
     "CREATE INDEX approvals_by_run ON approvals (run_id)",
     `CREATE TABLE controls (number ${serial}, run_id TEXT NOT NULL REFERENCES runs (id) ON DELETE CASCADE, body TEXT NOT NULL)`,
     "CREATE INDEX controls_by_run ON controls (run_id)",
-    `CREATE TABLE turns (number ${serial}, conversation TEXT NOT NULL, body TEXT NOT NULL)`,
+    `CREATE TABLE turns (number ${serial}, conversation ${exactText} NOT NULL, body TEXT NOT NULL)`,
     "CREATE INDEX turns_by_conversation ON turns (conversation, number)",
   ],
   ({ serial }) => [
@@ -56,8 +56,8 @@ const MIGRATIONS: ((database: Database) => string[])[] = [
     )`,
     "CREATE INDEX attachments_by_run ON attachments (run_id)",
   ],
-  ({ serial }) => [
-    "CREATE TABLE key_values (collection TEXT NOT NULL, key TEXT NOT NULL, value TEXT NOT NULL, PRIMARY KEY (collection, key))",
+  ({ serial, exactText }) => [
+    `CREATE TABLE key_values (collection TEXT NOT NULL, key ${exactText} NOT NULL, value TEXT NOT NULL, PRIMARY KEY (collection, key))`,
     `CREATE TABLE records (number ${serial}, model TEXT NOT NULL, body TEXT NOT NULL)`,
     "CREATE INDEX records_by_model ON records (model, number)",
     `CREATE TABLE record_values (
@@ -101,11 +101,25 @@ const MIGRATIONS: ((database: Database) => string[])[] = [
       PRIMARY KEY (workflow, place)
     )`,
   ],
+  () => [
+    "ALTER TABLE runs ADD COLUMN batches INTEGER NOT NULL DEFAULT 0",
+    "ALTER TABLE runs ADD COLUMN ended_at BIGINT",
+    "ALTER TABLE runs ADD COLUMN sealed_token TEXT",
+    "UPDATE runs SET ended_at = lease_until WHERE status NOT IN ('running', 'waiting')",
+    "UPDATE runs SET has_news = 1 WHERE cancel_requested = 1",
+    "CREATE INDEX local_runs ON runs (number) WHERE caller IS NULL",
+    "CREATE INDEX served_runs_by_end ON runs (ended_at) WHERE caller IS NOT NULL AND ended_at IS NOT NULL",
+    "CREATE INDEX served_runs_by_workflow ON runs (workflow, number) WHERE caller IS NOT NULL",
+    "CREATE INDEX served_runs_by_session ON runs (session, number) WHERE caller IS NOT NULL",
+    "CREATE INDEX runs_to_continue ON runs (number) WHERE status = 'running' OR (status = 'waiting' AND (has_news = 1 OR owner IS NOT NULL))",
+    "CREATE INDEX open_approvals_by_expiry ON approvals (expires_at) WHERE verdict IS NULL",
+  ],
 ];
 
 export async function migrate(database: Database): Promise<void> {
   if ((await database.schemaVersion(database)) === MIGRATIONS.length) return;
   await database.transaction(async (queries) => {
+    await queries.lock("schema");
     // Read again under the lock: another process may have just done this.
     const version = await database.schemaVersion(queries);
     if (version > MIGRATIONS.length) {

@@ -1,7 +1,7 @@
 import type { RunEvent } from "../../protocol/events.ts";
 import type { RunStatus } from "../../protocol/run-state.ts";
 import type { Database } from "./database.ts";
-import { isHeld } from "./lease.ts";
+import { isHeld, UNFINISHED } from "./lease.ts";
 
 /** A run that the service started. */
 export interface ServedRun {
@@ -30,7 +30,10 @@ interface Row extends Omit<ServedRun, "user" | "startedAt"> {
 }
 
 const OPEN_QUESTION = "SELECT 1 FROM approvals WHERE run_id = runs.id AND verdict IS NULL";
-const UNFINISHED = "status IN ('running', 'waiting')";
+const ROW = "id, number, workflow, version, caller, session, status, started_at, owner, lease_until";
+/** As the index `runs_to_continue` has it. */
+const CAN_GO_ON = "status = 'running' OR (status = 'waiting' AND (has_news = 1 OR owner IS NOT NULL))";
+const LATE_QUESTION = "verdict IS NULL AND expires_at <= ?";
 
 function runOf({ id, number, workflow, version, caller, session, status, started_at }: Row): ServedRun {
   return { id, number, workflow, version, user: caller, session, status, startedAt: started_at };
@@ -46,7 +49,7 @@ export class ServedRuns {
 
   async find(id: string): Promise<ServedRun | undefined> {
     const [row] = await this.database.query<Row>(
-      "SELECT * FROM runs WHERE id = ? AND caller IS NOT NULL",
+      `SELECT ${ROW} FROM runs WHERE id = ? AND caller IS NOT NULL`,
       id,
     );
     return row && runOf(row);
@@ -67,7 +70,7 @@ export class ServedRuns {
       ...tests.map(([sql]) => sql),
     ];
     const rows = await this.database.query<Row>(
-      `SELECT * FROM runs WHERE ${conditions.join(" AND ")} ORDER BY number DESC LIMIT ?`,
+      `SELECT ${ROW} FROM runs WHERE ${conditions.join(" AND ")} ORDER BY number DESC LIMIT ?`,
       ...tests.map(([, value]) => value),
       limit,
     );
@@ -78,7 +81,7 @@ export class ServedRuns {
     if (workflows.length === 0) return [];
     // The statuses are written out, since an index that names them serves no query that binds them.
     const rows = await this.database.query<Row>(
-      `SELECT * FROM runs WHERE status IN ('${statuses.join("', '")}') AND caller IS NOT NULL
+      `SELECT ${ROW} FROM runs WHERE status IN ('${statuses.join("', '")}') AND caller IS NOT NULL
         AND workflow IN (${workflows.map(() => "?").join()}) ORDER BY number DESC LIMIT ?`,
       ...workflows,
       limit,
@@ -101,19 +104,36 @@ export class ServedRuns {
   /** Those that could go on but have no process: cut off, decided, cancelled, or out of time for an answer. */
   async stranded(): Promise<ServedRun[]> {
     const rows = await this.database.query<Row>(
-      `SELECT * FROM runs WHERE ${UNFINISHED} AND caller IS NOT NULL AND (status = 'running' OR has_news = 1
-        OR cancel_requested = 1 OR EXISTS (${OPEN_QUESTION} AND expires_at <= ?)) ORDER BY number`,
+      `SELECT ${ROW} FROM runs WHERE (${CAN_GO_ON}) AND caller IS NOT NULL
+        UNION SELECT ${ROW} FROM runs WHERE id IN (SELECT run_id FROM approvals WHERE ${LATE_QUESTION})
+        AND status = 'waiting' AND caller IS NOT NULL ORDER BY number`,
       Date.now(),
     );
     return rows.filter((row) => !isHeld(row)).map(runOf);
   }
 
+  /** Whether a process works on the run, or is to take it up. */
+  async isAtWork(id: string): Promise<boolean> {
+    const rows = await this.database.query(
+      `SELECT 1 FROM runs WHERE id = ? AND (${CAN_GO_ON} OR (status = 'waiting'
+        AND EXISTS (SELECT 1 FROM approvals WHERE run_id = runs.id AND ${LATE_QUESTION})))`,
+      id,
+      Date.now(),
+    );
+    return rows.length > 0;
+  }
+
+  async sealedToken(id: string): Promise<string | undefined> {
+    const sql = "SELECT sealed_token FROM runs WHERE id = ?";
+    return (
+      (await this.database.query<{ sealed_token: string | null }>(sql, id))[0]?.sealed_token ?? undefined
+    );
+  }
+
   /** Erases a conversation, under every memory key. */
   async forget(prefix: string): Promise<void> {
-    await this.database.query(
-      "DELETE FROM turns WHERE substr(conversation, 1, length(?)) = ?",
-      prefix,
-      prefix,
-    );
+    // What follows the prefix is a JSON string, and "#" comes straight after its quotation mark.
+    const sql = "DELETE FROM turns WHERE conversation >= ? AND conversation < ?";
+    await this.database.query(sql, `${prefix}"`, `${prefix}#`);
   }
 }

@@ -2,7 +2,7 @@ import { appendFileSync, existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { DatabaseSync, StatementSync } from "node:sqlite";
 import { UserError } from "../../language/problems.ts";
-import type { Database, Parameter, Queries } from "./database.ts";
+import type { Database, Parameter, Queries, Transaction } from "./database.ts";
 
 export const STORE_FOLDER = ".agentgraph";
 const STORE_FILE = "runs.db";
@@ -25,12 +25,16 @@ export function loadSqlite(): typeof import("node:sqlite") {
 }
 
 class SqliteDatabase implements Database {
+  readonly isShared = false;
   readonly serial = "INTEGER PRIMARY KEY AUTOINCREMENT";
+  readonly exactText = "TEXT";
   private readonly connection: DatabaseSync;
   private readonly statements = new Map<string, StatementSync>();
   /** There is one connection, so its users take turns. */
   private queue: Promise<unknown> = Promise.resolve();
-  private readonly direct: Queries = {
+  private readonly direct: Transaction = {
+    // A transaction has shut out all other writers already.
+    lock: async () => undefined,
     query: async <Row>(sql: string, ...parameters: Parameter[]) => {
       const statement = this.statements.get(sql) ?? this.connection.prepare(sql);
       this.statements.set(sql, statement);
@@ -46,7 +50,7 @@ class SqliteDatabase implements Database {
     return this.inTurn(() => this.direct.query(sql, ...parameters));
   }
 
-  transaction<Result>(work: (queries: Queries) => Promise<Result>, durable = false): Promise<Result> {
+  transaction<Result>(work: (queries: Transaction) => Promise<Result>, durable = false): Promise<Result> {
     return this.inTurn(async () => {
       // A transaction that began as a reader fails at once, without waiting, when another process has written.
       this.connection.exec(`PRAGMA synchronous = ${durable ? "FULL" : "NORMAL"}; BEGIN IMMEDIATE`);

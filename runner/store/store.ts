@@ -1,21 +1,22 @@
 import { hash } from "node:crypto";
 import type { Snapshot } from "../../language/project/snapshot.ts";
-import type { Question, RunEvent, Turn, Verdict } from "../../protocol/events.ts";
+import { derived } from "../../language/remembered.ts";
+import type { RunEvent, Turn } from "../../protocol/events.ts";
 import type { RunSummary } from "../../protocol/results.ts";
-import type { RunStatus } from "../../protocol/run-state.ts";
-import type { Control } from "../engine/controls.ts";
-import type { Requests } from "../engine/execution.ts";
-import { RunData } from "./data.ts";
-import { hiddenIn } from "../secrets/hidden.ts";
-import type { Database, Queries } from "./database.ts";
-import { isHeld, LEASE_MILLISECONDS, type Lease, LeaseLost, THIS_PROCESS } from "./lease.ts";
-import { migrate } from "./migrations.ts";
-import { RolloutTable } from "./rollouts.ts";
-import { ServedRuns } from "./served.ts";
-import { TrafficTable } from "./traffic.ts";
+import { isLive, type RunStatus } from "../../protocol/run-state.ts";
 import type { Attachment } from "../attachments/attachment.ts";
-
-const UNFINISHED = "status IN ('running', 'waiting')";
+import type { Requests } from "../engine/execution.ts";
+import { hiddenIn } from "../secrets/hidden.ts";
+import type { Batch } from "./batch.ts";
+import { RunData } from "./data.ts";
+import type { Database, Queries } from "./database.ts";
+import { type Holder, holderFor, isHeld, type Lease, LeaseLost, UNFINISHED } from "./lease.ts";
+import { migrate } from "./migrations.ts";
+import { dropOldLocalRuns } from "./pruning.ts";
+import { RunRequests } from "./requests.ts";
+import { ServedRuns } from "./served.ts";
+import { RolloutTable } from "./rollouts.ts";
+import { TrafficTable } from "./traffic.ts";
 
 interface RunRow {
   id: string;
@@ -24,56 +25,55 @@ interface RunRow {
   status: RunStatus;
   started_at: number;
   mock: number;
-  cancel_requested: number;
   fence: number;
   owner: string | null;
   lease_until: number;
 }
 
+const RUN_ROW = "number, id, workflow, file, status, started_at, mock, fence, owner, lease_until";
+
+export interface NewRun {
+  id: string;
+  snapshot: Snapshot;
+  /** How many runs of the editor and the command line stay. The service drops its own by age. */
+  keep: number;
+  attachments?: Attachment[];
+  /** The caller's JWT, encrypted for a worker. It goes when the run ends. */
+  sealedToken?: string;
+}
+
+const stored = derived((snapshot: Snapshot) => {
+  const body = JSON.stringify(snapshot);
+  return { body, digest: hash("sha256", body) };
+});
+
 function statusOf(run: RunRow): RunStatus {
   return run.status === "running" && !isHeld(run) ? "interrupted" : run.status;
 }
 
-/** All of it is written, or none. */
-export interface Batch {
-  /** A JSON list of events. */
-  events: string;
-  /** The same with the credentials hidden, if they held any. The trace then stays safe after a key is changed. */
-  maskedEvents?: string;
-  asked: { id: string; key: string; question: Terms }[];
-  /** The steps that are over, and whose questions can no longer be answered. */
-  withdrawn: string[];
-  status: RunStatus;
-  mock: boolean;
-  /** For a run of the service. */
-  served?: { user: string; session: string; version?: number };
-  turns: { conversation: string; turn: Turn }[];
-  durable: boolean;
-}
-
-/** What a decision is checked against. The question's words are in the journal. */
-export type Terms = Omit<Question, "message">;
-
-export interface StoredApproval {
-  id: string;
-  runId: string;
-  question: Terms;
-  /** Absent while it is open. */
-  verdict?: Verdict | "withdrawn";
-}
-
-const EXPIRED: Verdict = { decision: "rejected", by: "timeout", comment: "Nobody answered in time." };
-
 /** Runs, their journals and approvals, shared by every process that works on a project. */
 export class Store {
-  private readonly database: Database;
+  readonly database: Database;
+  readonly requests: RunRequests;
+  readonly served: ServedRuns;
+  readonly traffic: TrafficTable;
+  readonly rollouts: RolloutTable;
+  private readonly holder: Holder;
 
   private constructor(database: Database) {
     this.database = database;
+    this.requests = new RunRequests(database);
+    this.served = new ServedRuns(database);
+    this.traffic = new TrafficTable(database);
+    this.rollouts = new RolloutTable(database);
+    this.holder = holderFor(database);
   }
 
   static async open(database: Database): Promise<Store> {
-    await migrate(database);
+    await migrate(database).catch(async (error: unknown) => {
+      await database.close();
+      throw error;
+    });
     return new Store(database);
   }
 
@@ -81,86 +81,69 @@ export class Store {
     return this.database.close();
   }
 
-  get served(): ServedRuns {
-    return new ServedRuns(this.database);
-  }
-
-  get traffic(): TrafficTable {
-    return new TrafficTable(this.database);
-  }
-
-  get rollouts(): RolloutTable {
-    return new RolloutTable(this.database);
-  }
-
   dataFor(runId: string | undefined): RunData {
     return new RunData(this.database, runId);
   }
 
-  /** Stores a run with its first batch, and drops the finished runs past the newest `keep`. */
-  create(
-    runId: string,
-    snapshot: Snapshot,
-    first: Batch,
-    keep: number,
-    attachments: Attachment[] = [],
-  ): Promise<Lease> {
-    const body = JSON.stringify(snapshot);
-    const digest = hash("sha256", body);
+  /** Stores a run with its first batch. It fails if a run has this id. */
+  create({ id, snapshot, keep, attachments = [], sealedToken }: NewRun, first: Batch): Promise<Lease> {
+    const { body, digest } = stored(snapshot);
+    const { served } = first;
     return this.database.transaction(async (queries) => {
+      if ((await queries.query("SELECT 1 FROM snapshots WHERE hash = ?", digest)).length === 0)
+        await queries.query(
+          "INSERT INTO snapshots (hash, body) VALUES (?, ?) ON CONFLICT DO NOTHING",
+          digest,
+          body,
+        );
       await queries.query(
-        "INSERT INTO snapshots (hash, body) VALUES (?, ?) ON CONFLICT DO NOTHING",
-        digest,
-        body,
-      );
-      const [row] = await queries.query<{ number: number }>(
-        "INSERT INTO runs (id, workflow, file, snapshot, status, started_at, fence, lease_until, caller, session, version) VALUES (?, ?, ?, ?, 'running', ?, 1, 0, ?, ?, ?) RETURNING number",
-        runId,
+        "INSERT INTO runs (id, workflow, file, snapshot, status, started_at, fence, lease_until, caller, session, version, sealed_token) VALUES (?, ?, ?, ?, 'running', ?, 1, 0, ?, ?, ?, ?)",
+        id,
         snapshot.name,
         snapshot.file,
         digest,
         Date.now(),
-        first.served?.user ?? null,
-        first.served?.session ?? null,
-        first.served?.version ?? null,
+        served?.user ?? null,
+        served?.session ?? null,
+        served?.version ?? null,
+        sealedToken ?? null,
       );
       for (const { name, bytes } of attachments) {
         const sql = "INSERT INTO attachments (run_id, name, base64) VALUES (?, ?, ?)";
-        await queries.query(sql, runId, name, bytes.toString("base64"));
+        await queries.query(sql, id, name, bytes.toString("base64"));
       }
-      const lease = { runId, fence: 1 };
-      await this.write(queries, lease, first);
-      const dropped = await queries.query<{ snapshot: string }>(
-        `DELETE FROM runs WHERE number <= ? AND NOT ${UNFINISHED} RETURNING snapshot`,
-        (row?.number ?? 0) - keep,
-      );
-      for (const unused of new Set(dropped.map((run) => run.snapshot))) {
-        await queries.query(
-          "DELETE FROM snapshots WHERE hash = ? AND NOT EXISTS (SELECT 1 FROM runs WHERE snapshot = ?)",
-          unused,
-          unused,
-        );
-      }
+      const lease = await this.write(queries, { runId: id, fence: 1, batches: 0 }, first);
+      if (!served) await dropOldLocalRuns(queries, keep);
       return lease;
     }, first.durable);
   }
 
-  /** The lease is given up with the batch that leaves the run waiting or finished. */
-  append(lease: Lease, batch: Batch): Promise<void> {
+  /** Gives the lease for the next batch. It is given up with the batch that leaves the run waiting or finished. */
+  append(lease: Lease, batch: Batch): Promise<Lease> {
     return this.database.transaction((queries) => this.write(queries, lease, batch), batch.durable);
   }
 
-  private async write(queries: Queries, { runId, fence }: Lease, batch: Batch): Promise<void> {
+  private async write(queries: Queries, lease: Lease, batch: Batch): Promise<Lease> {
+    const { runId, fence, batches } = lease;
+    const next = { runId, fence, batches: batches + 1 };
+    const hasEnded = !isLive(batch.status);
     const updated = await queries.query(
-      "UPDATE runs SET status = ?, mock = ?, owner = ?, lease_until = ? WHERE id = ? AND fence = ? RETURNING id",
+      `UPDATE runs SET status = ?, mock = ?, owner = ?, lease_until = ?, ended_at = ?, batches = batches + 1${hasEnded ? ", sealed_token = NULL" : ""}
+        WHERE id = ? AND fence = ? AND batches = ? RETURNING id`,
       batch.status,
       Number(batch.mock),
-      batch.status === "running" ? THIS_PROCESS : null,
-      Date.now() + LEASE_MILLISECONDS,
+      batch.status === "running" && !batch.isHandedOver ? this.holder.name : null,
+      Date.now() + this.holder.milliseconds,
+      hasEnded ? Date.now() : null,
       runId,
       fence,
+      batches,
     );
-    if (updated.length === 0) throw new LeaseLost(runId);
+    if (updated.length === 0) {
+      const sql = "SELECT 1 FROM runs WHERE id = ? AND fence = ? AND batches = ?";
+      if ((await queries.query(sql, runId, fence, next.batches)).length > 0) return next;
+      throw new LeaseLost(runId);
+    }
     await queries.query(
       "INSERT INTO journal (run_id, events, masked_events) VALUES (?, ?, ?)",
       runId,
@@ -185,24 +168,26 @@ export class Store {
         JSON.stringify(turn),
       );
     }
+    return next;
   }
 
-  claim(runId: string): Promise<Lease | "unknown" | "finished" | "held"> {
-    return this.database.transaction(async (queries) => {
-      const [run] = await queries.query<RunRow>("SELECT * FROM runs WHERE id = ?", runId);
-      if (!run) return "unknown";
-      if (run.status !== "running" && run.status !== "waiting") return "finished";
-      if (isHeld(run)) return "held";
-      const fence = run.fence + 1;
-      await queries.query(
-        "UPDATE runs SET has_news = 0, fence = ?, owner = ?, lease_until = ? WHERE id = ?",
-        fence,
-        THIS_PROCESS,
-        Date.now() + LEASE_MILLISECONDS,
-        runId,
-      );
-      return { runId, fence };
-    });
+  async claim(runId: string): Promise<Lease | "unknown" | "finished" | "held"> {
+    const run = await this.row(runId);
+    if (!run) return "unknown";
+    if (!isLive(run.status)) return "finished";
+    if (isHeld(run)) return "held";
+    // It holds only if nothing has happened to the run since it was read.
+    const [claimed] = await this.database.query<{ fence: number; batches: number }>(
+      `UPDATE runs SET has_news = cancel_requested, fence = fence + 1, owner = ?, lease_until = ?
+        WHERE id = ? AND fence = ? AND lease_until = ? AND status = ? RETURNING fence, batches`,
+      this.holder.name,
+      Date.now() + this.holder.milliseconds,
+      runId,
+      run.fence,
+      run.lease_until,
+      run.status,
+    );
+    return claimed ? { runId, ...claimed } : this.claim(runId);
   }
 
   async release({ runId, fence }: Lease): Promise<void> {
@@ -215,84 +200,37 @@ export class Store {
 
   /** Keeps the lease alive, and tells its holder what others have asked of the run. */
   async renew({ runId, fence }: Lease): Promise<Requests> {
-    const [run] = await this.database.query<RunRow>(
-      "SELECT * FROM runs WHERE id = ? AND fence = ?",
+    const { database, requests, holder } = this;
+    const [run] = await database.query<
+      Record<"lease_until" | "cancel_requested" | "asks" | "is_told", number>
+    >(
+      `SELECT lease_until, cancel_requested, EXISTS (SELECT 1 FROM approvals WHERE run_id = runs.id) AS asks,
+        EXISTS (SELECT 1 FROM controls WHERE run_id = runs.id) AS is_told FROM runs WHERE id = ? AND fence = ?`,
       runId,
       fence,
     );
     if (!run) throw new LeaseLost(runId);
-    if (run.lease_until - Date.now() < (LEASE_MILLISECONDS * 2) / 3) {
-      await this.database.query(
-        "UPDATE runs SET lease_until = ? WHERE id = ? AND fence = ?",
-        Date.now() + LEASE_MILLISECONDS,
-        runId,
-        fence,
-      );
+    if (run.lease_until - Date.now() < (holder.milliseconds * 2) / 3) {
+      const sql = "UPDATE runs SET lease_until = ? WHERE id = ? AND fence = ?";
+      await database.query(sql, Date.now() + holder.milliseconds, runId, fence);
     }
-    const decisions = (await this.approvals(runId)).flatMap(({ id, verdict }) =>
-      typeof verdict === "object" ? { id, ...verdict } : [],
-    );
-    const controls = await this.database.query<{ number: number; body: string }>(
-      "SELECT number, body FROM controls WHERE run_id = ? ORDER BY number",
-      runId,
-    );
+    const approvals = run.asks ? await requests.approvals(runId) : [];
     return {
       cancel: run.cancel_requested === 1,
-      decisions,
-      controls: controls.map(({ number, body }) => ({
-        ...(JSON.parse(body) as Control & { at: number }),
-        request: number,
-      })),
+      decisions: approvals.flatMap(({ id, verdict }) =>
+        typeof verdict === "object" ? { id, ...verdict } : [],
+      ),
+      controls: run.is_told ? await requests.controls(runId) : [],
     };
   }
 
-  /** A run's approvals. One whose time is up is rejected here, by whichever process looks first. */
-  async approvals(runId: string): Promise<StoredApproval[]> {
-    const rows = await this.database.query<{
-      id: string;
-      question: string;
-      expires_at: number | null;
-      verdict: string | null;
-    }>("SELECT * FROM approvals WHERE run_id = ?", runId);
-    const late = rows.filter(
-      ({ verdict, expires_at }) => verdict === null && expires_at !== null && expires_at <= Date.now(),
-    );
-    for (const { id } of late) await this.decide(id, EXPIRED);
-    if (late.length > 0) return this.approvals(runId);
-    return rows.map(({ id, question, verdict }) => ({
-      id,
-      runId,
-      question: JSON.parse(question) as Terms,
-      verdict: verdict === null ? undefined : (JSON.parse(verdict) as Verdict),
-    }));
-  }
-
-  async requestControl(runId: string, control: Control): Promise<void> {
-    await this.database.query(
-      "INSERT INTO controls (run_id, body) VALUES (?, ?)",
-      runId,
-      JSON.stringify({ ...control, at: Date.now() }),
-    );
+  private async row(runId: string): Promise<RunRow | undefined> {
+    return (await this.database.query<RunRow>(`SELECT ${RUN_ROW} FROM runs WHERE id = ?`, runId))[0];
   }
 
   async status(runId: string): Promise<RunStatus | undefined> {
-    const [run] = await this.database.query<RunRow>("SELECT * FROM runs WHERE id = ?", runId);
+    const run = await this.row(runId);
     return run && statusOf(run);
-  }
-
-  async requestCancel(runId: string): Promise<void> {
-    await this.database.query(`UPDATE runs SET cancel_requested = 1 WHERE id = ? AND ${UNFINISHED}`, runId);
-  }
-
-  /** Only the first decision counts, whichever process makes it. Says whether this was the one. */
-  decide(approvalId: string, verdict: Verdict): Promise<boolean> {
-    const sql = "UPDATE approvals SET verdict = ? WHERE id = ? AND verdict IS NULL RETURNING run_id";
-    return this.database.transaction(async (queries) => {
-      const [decided] = await queries.query<{ run_id: string }>(sql, JSON.stringify(verdict), approvalId);
-      // If this process ends before it continues the run, the service finds the run by this.
-      if (decided) await queries.query("UPDATE runs SET has_news = 1 WHERE id = ?", decided.run_id);
-      return decided !== undefined;
-    }, true);
   }
 
   async runOf(id: string): Promise<string | undefined> {
@@ -342,7 +280,8 @@ export class Store {
   /** Newest first: the latest `limit`, and every run that has not finished. */
   async list(limit: number): Promise<RunSummary[]> {
     const rows = await this.database.query<RunRow>(
-      `SELECT * FROM (SELECT * FROM runs ORDER BY number DESC LIMIT ?) AS latest UNION SELECT * FROM runs WHERE ${UNFINISHED} ORDER BY number DESC`,
+      `SELECT * FROM (SELECT ${RUN_ROW} FROM runs ORDER BY number DESC LIMIT ?) AS latest
+        UNION SELECT ${RUN_ROW} FROM runs WHERE ${UNFINISHED} ORDER BY number DESC`,
       limit,
     );
     return rows.map((run) => ({

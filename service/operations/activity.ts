@@ -32,7 +32,7 @@ export async function activityOf(
       );
     }
     if (!withAgent.get(key)) return undefined;
-    const approvals = await store.approvals(id);
+    const approvals = await store.requests.approvals(id);
     return approvals.some(({ question, verdict }) => question.kind === "pause" && !verdict)
       ? "paused"
       : "free";

@@ -25,7 +25,7 @@ const list = route({
     const approvals: object[] = [];
     for (const run of page) {
       const rights = await permissions.onRun(run);
-      const stored = await runs.store.approvals(run.id);
+      const stored = await runs.store.requests.approvals(run.id);
       const own = stored
         .filter(({ verdict, question }) => !verdict && rights.decide(question))
         .map(({ id }) => id);
@@ -58,7 +58,7 @@ const decide = route({
     const { runs } = dispatcher;
     const id = parameter(exchange, "id");
     const run = await runs.store.served.find((await runs.runOf(id)) ?? "");
-    const approval = run && (await runs.store.approvals(run.id)).find((one) => one.id === id);
+    const approval = run && (await runs.store.requests.approvals(run.id)).find((one) => one.id === id);
     const rights = run && (await permissions.onRun(run));
     if (!run || !approval || !rights?.decide(approval.question)) {
       if (approval && rights?.read) throw new Refusal("forbidden", `You may not decide approval ${id}.`);

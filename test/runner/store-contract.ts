@@ -2,6 +2,8 @@ import assert from "node:assert/strict";
 import { LeaseLost } from "../../runner/store/lease.ts";
 import { KeyValues } from "../../runner/store/key-values.ts";
 import { Records } from "../../runner/store/records.ts";
+import { conversationOf, sessionPrefix } from "../../runner/store/batch.ts";
+import { dropOldServedRuns } from "../../runner/store/pruning.ts";
 
 const SNAPSHOT = { name: "w", file: "w.agent.yaml" };
 const VERDICT = { decision: "approved", by: "tester", comment: "" };
@@ -20,7 +22,7 @@ const batch = (more = {}) => ({
 export function storeContract(open) {
   it("gives back a run's snapshot and its events in order", async () => {
     const store = await open();
-    const lease = await store.create("r", SNAPSHOT, batch({ events: '["a"]' }), 10);
+    const lease = await store.create({ id: "r", snapshot: SNAPSHOT, keep: 10 }, batch({ events: '["a"]' }));
     await store.append(lease, batch({ events: '["secret","c"]', maskedEvents: '["masked","c"]' }));
     assert.deepEqual(await store.snapshot("r"), SNAPSHOT);
     assert.deepEqual(
@@ -34,7 +36,7 @@ export function storeContract(open) {
 
   it("lets one holder at a time write, and shuts out the one before", async () => {
     const store = await open();
-    const first = await store.create("r", SNAPSHOT, batch(), 10);
+    const first = await store.create({ id: "r", snapshot: SNAPSHOT, keep: 10 }, batch());
     assert.equal(await store.claim("r"), "held");
     await store.release(first);
     const second = await store.claim("r");
@@ -50,7 +52,7 @@ export function storeContract(open) {
   it("writes all of a batch or none", async () => {
     const store = await open();
     const asked = [{ id: "q", key: "k", question: { kind: "approval" } }];
-    const lease = await store.create("r", SNAPSHOT, batch({ asked }), 10);
+    const lease = await store.create({ id: "r", snapshot: SNAPSHOT, keep: 10 }, batch({ asked }));
     await assert.rejects(store.append(lease, batch({ asked, status: "waiting" })));
     assert.deepEqual(
       [(await store.events("r", "exact")).length, (await store.list(1))[0].status],
@@ -60,15 +62,15 @@ export function storeContract(open) {
 
   it("makes a run's change once, and all of it or none", async () => {
     const store = await open();
-    await store.create("r", SNAPSHOT, batch(), 10);
+    await store.create({ id: "r", snapshot: SNAPSHOT, keep: 10 }, batch());
     const data = store.dataFor("r");
     const set = (value) => async (queries) => {
       await new KeyValues(queries, "c").set("k", value);
       return value;
     };
-    assert.deepEqual([await data.change("a", set(1)), await data.change("a", set(2))], [1, 1]);
+    assert.deepEqual([await data.change("a", "c", set(1)), await data.change("a", "c", set(2))], [1, 1]);
     await assert.rejects(
-      data.change("b", (queries) => set(3)(queries).then(() => assert.fail("halfway"))),
+      data.change("b", "c", (queries) => set(3)(queries).then(() => assert.fail("halfway"))),
       /halfway/,
     );
     assert.equal(await data.read((queries) => new KeyValues(queries, "c").get("k")), 1);
@@ -76,14 +78,14 @@ export function storeContract(open) {
 
   it("keeps values by collection and exact prefix, also after their run is dropped", async () => {
     const store = await open();
-    await store.create("r", SNAPSHOT, batch({ status: "completed" }), 1);
-    await store.dataFor("r").change("a", async (queries) => {
+    await store.create({ id: "r", snapshot: SNAPSHOT, keep: 1 }, batch({ status: "completed" }));
+    await store.dataFor("r").change("a", "c", async (queries) => {
       for (const key of ["a_😀2", "a_😀1", "A_😀3", "ab😀4"])
         await new KeyValues(queries, "c").set(key, [key]);
       await new KeyValues(queries, "other").set("a_😀5", 5);
       return null;
     });
-    await store.create("next", SNAPSHOT, batch(), 1);
+    await store.create({ id: "next", snapshot: SNAPSHOT, keep: 1 }, batch());
     assert.equal(await store.status("r"), undefined);
     assert.deepEqual(
       await store.dataFor("next").read((queries) => new KeyValues(queries, "c").list("a_😀", 10)),
@@ -95,7 +97,7 @@ export function storeContract(open) {
   });
 
   it("finds records by their present values, of the same type", async () => {
-    const found = await (await open()).dataFor(undefined).change("a", async (queries) => {
+    const found = await (await open()).dataFor(undefined).change("a", "c", async (queries) => {
       const records = new Records(queries, "m");
       for (const body of [
         { n: 1, v: { a: 1, b: 2 } },
@@ -123,15 +125,104 @@ export function storeContract(open) {
   it("counts only the first decision, and passes it and a cancel to the holder", async () => {
     const store = await open();
     const lease = await store.create(
-      "r",
-      SNAPSHOT,
+      { id: "r", snapshot: SNAPSHOT, keep: 10 },
       batch({ asked: [{ id: "q", key: "k", question: { kind: "approval" } }] }),
-      10,
     );
-    const decided = await Promise.all([store.decide("q", VERDICT), store.decide("q", VERDICT)]);
+    const decided = await Promise.all([
+      store.requests.decide("q", VERDICT),
+      store.requests.decide("q", VERDICT),
+    ]);
     assert.equal(decided.filter(Boolean).length, 1);
-    await store.requestCancel("r");
+    await store.requests.cancel("r");
     const { cancel, decisions } = await store.renew(lease);
     assert.deepEqual([cancel, decisions.map((row) => ({ ...row }))], [true, [{ id: "q", ...VERDICT }]]);
+  });
+
+  it("gives a run to just one of many who claim it at once", async () => {
+    const store = await open();
+    await store.create({ id: "r", snapshot: SNAPSHOT, keep: 10 }, batch({ status: "waiting" }));
+    const claims = await Promise.all(Array.from({ length: 8 }, () => store.claim("r")));
+    assert.equal(claims.filter((claim) => claim === "held").length, 7);
+  });
+
+  it("stores a batch once when it is sent again, and refuses one that would leave a gap", async () => {
+    const store = await open();
+    const lease = await store.create({ id: "r", snapshot: SNAPSHOT, keep: 10 }, batch({ events: "[1]" }));
+    await store.append(lease, batch({ events: "[2]" }));
+    const next = await store.append(lease, batch({ events: "[2]" }));
+    await assert.rejects(store.append({ ...next, batches: next.batches + 1 }, batch()), LeaseLost);
+    await store.append(next, batch({ events: "[3]" }));
+    assert.deepEqual(await store.events("r", "exact"), [1, 2, 3]);
+  });
+
+  it("loses none of many changes to one value", async () => {
+    const data = (await open()).dataFor(undefined);
+    const add = async (queries) => {
+      const values = new KeyValues(queries, "c");
+      await values.set("n", ((await values.get("n")) ?? 0) + 1);
+      return null;
+    };
+    await Promise.all(Array.from({ length: 30 }, () => data.change("a", "c", add)));
+    assert.equal(await data.read((queries) => new KeyValues(queries, "c").get("n")), 30);
+  });
+
+  it("drops the service's runs by the time that they ended, and never by number", async () => {
+    const store = await open();
+    const served = { user: "u", session: "s", version: 1 };
+    for (const [id, status] of Object.entries({ a: "completed", b: "waiting", c: "failed" }))
+      await store.create({ id, snapshot: SNAPSHOT, keep: 1 }, batch({ served, status }));
+    for (const id of ["x", "y"])
+      await store.create({ id, snapshot: SNAPSHOT, keep: 1 }, batch({ status: "completed" }));
+    const ids = async () => (await store.list(10)).map(({ run_id }) => run_id).join("");
+    await dropOldServedRuns(store.database, Date.now() - 60_000);
+    assert.equal(await ids(), "ycba");
+    await dropOldServedRuns(store.database, Date.now() + 60_000);
+    assert.equal(await ids(), "yb");
+  });
+
+  it("finds the served runs that could go on and have no process", async () => {
+    const store = await open();
+    const create = (id, more) =>
+      store.create(
+        { id, snapshot: SNAPSHOT, keep: 9 },
+        batch({ served: { user: "u", session: "s" }, ...more }),
+      );
+    const asking = (id, expires_at) =>
+      create(id, {
+        status: "waiting",
+        asked: [{ id, key: "k", question: { kind: "approval", expires_at } }],
+      });
+    await create("held");
+    await create("queued", { isHandedOver: true });
+    await create("over", { status: "completed" });
+    await asking("patient", Date.now() + 60_000);
+    await asking("late", Date.now() - 1);
+    for (const id of ["decided", "cancelled"]) await asking(id);
+    await store.requests.decide("decided", VERDICT);
+    await store.requests.cancel("cancelled");
+    assert.deepEqual(
+      (await store.served.stranded()).map(({ id }) => id),
+      ["queued", "late", "decided", "cancelled"],
+    );
+    const atWork = await Promise.all(
+      ["held", "over", "patient", "late"].map((id) => store.served.isAtWork(id)),
+    );
+    assert.deepEqual(atWork, [true, false, false, true]);
+  });
+
+  it("erases one session's conversations, and not those of a session whose name starts the same", async () => {
+    const store = await open();
+    const session = (name) => ({ workflow: "w", user: "u", session: name });
+    const conversations = [
+      ["a", ""],
+      ["a", "é"],
+      ["a,", ""],
+      ["A", ""],
+    ].map(([name, key]) => conversationOf(session(name), key));
+    const turns = conversations.map((conversation) => ({ conversation, turn: { input: "i", output: "o" } }));
+    await store.create({ id: "r", snapshot: SNAPSHOT, keep: 1 }, batch({ turns }));
+    await store.served.forget(sessionPrefix(session("a")));
+    const left = await Promise.all(conversations.map(async (one) => (await store.turns(one, 5)).length));
+    assert.deepEqual(left, [0, 0, 1, 1]);
   });
 }

@@ -196,7 +196,7 @@ describe("runs in the service", () => {
       `- { id: ask, kind: HumanInTheLoop, human: { message: Go?${more} }, routes: { approved: END, rejected: END } }`;
     const client = await serving(workflow(asks("")) + workflow(asks(", timeout: 0.3"), "", "brief"));
     const [decided, expired] = [await client.run(), await client.run({}, TOKEN, "brief")];
-    await (await client.folder.runs()).store.decide(decided.approvals[0].id, {
+    await (await client.folder.runs()).store.requests.decide(decided.approvals[0].id, {
       decision: "approved",
       by: "x",
       comment: "",
