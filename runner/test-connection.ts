@@ -1,5 +1,4 @@
 import { mkdir, writeFile } from "node:fs/promises";
-import { STATUS_CODES } from "node:http";
 import { dirname, join } from "node:path";
 import type { ConnectionSpec, ConnectionType } from "../language/documents/connection.ts";
 import { UserError } from "../language/problems.ts";
@@ -12,6 +11,7 @@ import type { Ability, ConnectionReport } from "../protocol/connections.ts";
 import { openAgent } from "./a2a/calls.ts";
 import { detailOf } from "./failure.ts";
 import type { Host } from "./host.ts";
+import { statusLine } from "./http/failures.ts";
 import { fetchFor } from "./http/sdk-fetch.ts";
 import { DEFAULT_TIMEOUT_SECONDS } from "./mcp/calls.ts";
 import { McpSession } from "./mcp/session.ts";
@@ -38,8 +38,10 @@ const PROBES: Record<ConnectionType, Probe> = {
     for (const parameter of Object.entries(connection.query)) url.searchParams.append(...parameter);
     // HEAD, since a GET sets off many a webhook. Few APIs serve their base address, so these are no fault.
     const { status } = await fetchFor(connection, [400, 404, 405, 501])(url, { method: "HEAD", signal });
-    const answer = `${status} ${STATUS_CODES[status] ?? ""}`.trim();
-    return { message: `Reached ${url.origin}, which answered HEAD with ${answer}.`, abilities: [] };
+    return {
+      message: `Reached ${url.origin}, which answered HEAD with ${statusLine(status)}.`,
+      abilities: [],
+    };
   },
   async mcp(name, resources, signal) {
     const session = new McpSession(name, resources.mcpServer(name));

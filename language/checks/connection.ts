@@ -83,6 +83,7 @@ export function checkConnection(spec: ConnectionSpec, connection: string): Findi
     ...checkSearchConnection(spec),
     ...checkUrl(spec),
     ...checkAddress(spec.endpoint, ["spec", "endpoint"]),
+    ...checkAddress(spec.oauth?.token_url, ["spec", "oauth", "token_url"]),
     ...checkPaths(spec),
     ...checkPairs(spec),
     ...credentials,

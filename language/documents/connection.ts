@@ -1,9 +1,10 @@
 import * as z from "zod";
-import { asList, own } from "../json.ts";
+import { type Json, own, valueAt } from "../json.ts";
 import { expandable } from "../schema/roles.ts";
 import type { Path } from "../yaml/tree.ts";
 import { resourceAccess } from "./access.ts";
 import { envelope, metadata } from "./envelope.ts";
+import { oauthSchema } from "./oauth.ts";
 import { searchFields } from "./search-connection.ts";
 
 export const headerName = z
@@ -12,7 +13,7 @@ export const headerName = z
 
 /** Whether a header, parameter or variable of this name holds a credential. */
 export function isCredentialName(name: string): boolean {
-  return /auth(?!or(?!iz))|token|secret|passw|cookie|credential|signature|(?<!idempotency.)key$|^sig$|(?:^|[_-])pat$/i.test(
+  return /auth(?!or(?!iz))|token|secret|passw|passphrase|cookie|credential|signature|(?<!idempotency.)key$|^sig$|(?:^|[_-])(?:pat|pass)$|[_-]pwd$/i.test(
     name,
   );
 }
@@ -35,6 +36,9 @@ const spec = z.strictObject({
     .record(headerName, expandable)
     .optional()
     .describe("Sent with each request, such as `Authorization: Bearer ${TOKEN}`."),
+  oauth: oauthSchema
+    .optional()
+    .describe("For `http`, `mcp` and `a2a`: get the bearer token with OAuth client credentials."),
   forward_token: z
     .boolean()
     .optional()
@@ -86,16 +90,16 @@ const spec = z.strictObject({
 export type ConnectionSpec = z.infer<typeof spec>;
 type Key = keyof ConnectionSpec;
 
-const PERSONAL = ["forward_token", "user_tokens"] as const;
+const BEARER = ["oauth", "forward_token", "user_tokens"] as const;
 
 /** For each type, the ways to write it: the key that has the address, then the keys that go with that one. */
 const FORMS: Record<ConnectionType, [Key, ...Key[]][]> = {
-  http: [["url", "headers", "query", ...PERSONAL]],
+  http: [["url", "headers", "query", ...BEARER]],
   mcp: [
     ["command", "args", "env"],
-    ["url", "headers", "transport", ...PERSONAL],
+    ["url", "headers", "transport", ...BEARER],
   ],
-  a2a: [["url", "headers", ...PERSONAL]],
+  a2a: [["url", "headers", ...BEARER]],
   search: [["provider", "url", "api_key", "headers"]],
   sql: [["url", "password"], ["file"]],
   storage: [
@@ -156,6 +160,15 @@ function argumentSetting(argument: string, index: number, args: string[]): Setti
     : programSetting(name, value ?? "", flagged.path);
 }
 
+const SECRET_PATHS = [
+  ["api_key"],
+  ["password"],
+  ["secret_access_key"],
+  ["session_token"],
+  ["connection_string"],
+  ["oauth", "client_secret"],
+];
+
 /** Every value but the address, for the checker and the masker to look for credentials in. */
 export function settingsOf(connection: ConnectionSpec): Setting[] {
   const sent = (["headers", "query", "user_tokens"] as const).flatMap((part) =>
@@ -169,19 +182,11 @@ export function settingsOf(connection: ConnectionSpec): Setting[] {
   const variables = Object.entries(connection.env ?? {}).map(([name, value]) =>
     programSetting(name, value, ["env", name]),
   );
-  const secrets = (["password", "secret_access_key", "session_token", "connection_string"] as const).flatMap(
-    (name) => {
-      const value = connection[name];
-      return value === undefined ? [] : { name, value, path: [name], isCredential: true };
-    },
-  );
-  const key = asList(connection.api_key).map((value) => ({
-    name: "api_key",
-    value,
-    path: ["api_key"],
-    isCredential: true,
-  }));
-  return [...sent, ...key, ...variables, ...secrets, ...(connection.args ?? []).map(argumentSetting)];
+  const secrets = SECRET_PATHS.flatMap((path) => {
+    const value = valueAt(connection as Json, path);
+    return typeof value === "string" ? { name: path.at(-1) as string, value, path, isCredential: true } : [];
+  });
+  return [...sent, ...variables, ...secrets, ...(connection.args ?? []).map(argumentSetting)];
 }
 
 export const connectionSchema = envelope("Connection", "An outside system's address and credentials.", {

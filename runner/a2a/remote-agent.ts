@@ -19,6 +19,7 @@ import { type Reply, replyOfMessage, replyOfTask } from "./reply.ts";
 
 const FIRST_POLL_MILLISECONDS = 50;
 const SLOWEST_POLL_MILLISECONDS = 2000;
+const LONGEST_PAUSE_MILLISECONDS = 60_000;
 const MOST_FAILED_POLLS = 5;
 const CANCEL_MILLISECONDS = 2000;
 
@@ -109,6 +110,7 @@ export class RemoteAgent {
         const { detail } = this.failureOf(error);
         if (detail.cause === undefined || ++failedPolls === MOST_FAILED_POLLS)
           throw Failure.from({ ...detail, outcome_unknown: true });
+        await sleep(Math.min(detail.retry_after_ms ?? 0, LONGEST_PAUSE_MILLISECONDS), undefined, { signal });
       }
     }
   }

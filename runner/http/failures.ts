@@ -25,7 +25,7 @@ export function connectionFailure(error: unknown, address: string | URL, advice:
   // A database's URL has no `origin` of its own.
   const { protocol, host } = new URL(address);
   const origin = `${protocol}//${host}`;
-  if (NEVER_SENT.test(code) || message === "bad port") {
+  if (NEVER_SENT.test(code) || /^(?:bad port|Proxy response)/.test(message)) {
     return new Failure(
       "resource_unavailable",
       `Could not connect to ${origin}: ${CAUSES[code] ?? message}. ${advice}`,
@@ -41,7 +41,9 @@ export function connectionFailure(error: unknown, address: string | URL, advice:
 
 function retryAfter(headers: Headers | undefined): number | undefined {
   const written = headers?.get("retry-after") ?? "";
-  const milliseconds = /^[\d.]+$/.test(written) ? Number(written) * 1000 : Date.parse(written) - Date.now();
+  const standard = /^[\d.]+$/.test(written) ? Number(written) * 1000 : Date.parse(written) - Date.now();
+  // OpenAI and Azure may send only this one.
+  const milliseconds = Number(headers?.get("retry-after-ms")) || standard;
   return milliseconds > 0 ? milliseconds : undefined;
 }
 
@@ -65,9 +67,14 @@ export function quoting(said: string): string {
     .replace(/[^.!?…]$/, "$&.")}`;
 }
 
+/** Such as "404 Not Found". */
+export function statusLine(status: number): string {
+  return `${status} ${STATUS_CODES[status] ?? ""}`.trim();
+}
+
 export function statusFailure({ who, status, said, headers, advice }: Refusal): Failure {
   const saying = (usual: string): string =>
-    `${who} answered ${status} ${STATUS_CODES[status] ?? ""}${quoting(said)} ${advice ?? usual}`.trim();
+    `${who} answered ${statusLine(status)}${quoting(said)} ${advice ?? usual}`.trim();
   const retry_after_ms = retryAfter(headers);
 
   if (status === 401 || status === 403)

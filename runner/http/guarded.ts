@@ -7,6 +7,7 @@ import { isIP, type LookupFunction } from "node:net";
 import { Readable } from "node:stream";
 import { quoteAll } from "../../language/suggest.ts";
 import { Failure } from "../failure.ts";
+import { statusFailure } from "./failures.ts";
 import { isListedHost, isPublicAddress } from "./addresses.ts";
 import type { Hop } from "./send.ts";
 
@@ -46,9 +47,8 @@ function refusal(url: URL, { allow, publicOnly, httpsOnly }: Reach): Failure | u
   return isIP(written) !== 0 && !isPublicAddress(written) ? notPublic(url.hostname) : undefined;
 }
 
-function responseOf(incoming: IncomingMessage): Response {
-  const { statusCode: status = 502, headersDistinct } = incoming;
-  const headers = Object.entries(headersDistinct).map(([name, values = []]): [string, string] => [
+function responseOf(incoming: IncomingMessage, status: number): Response {
+  const headers = Object.entries(incoming.headersDistinct).map(([name, values = []]): [string, string] => [
     name,
     values.join(", "),
   ]);
@@ -78,6 +78,10 @@ export function guardedHop(reach: Reach): Hop {
     // A later error reaches the reader of the body.
     request.on("error", () => undefined);
     const [incoming] = (await once(request, "response")) as [IncomingMessage];
-    return responseOf(incoming);
+    const { statusCode: status = 502 } = incoming;
+    if (status < 600) return responseOf(incoming, status);
+    // Some sites turn programs away with 999, which a `Response` cannot hold.
+    incoming.destroy();
+    throw statusFailure({ who: url.origin, status, said: "", headers: undefined, advice: "" });
   };
 }

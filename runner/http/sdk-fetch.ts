@@ -1,7 +1,8 @@
 import { Failure } from "../failure.ts";
 import type { Connection } from "../secrets/connections.ts";
 import { connectionFailure, statusFailure } from "./failures.ts";
-import { answerTooLarge, MOST_ANSWER_BYTES, readText, send } from "./send.ts";
+import { sendAs } from "./oauth.ts";
+import { answerTooLarge, MOST_ANSWER_BYTES, readText } from "./send.ts";
 
 export type Fetch = (input: string | URL | Request, init?: RequestInit) => Promise<Response>;
 
@@ -32,7 +33,7 @@ export function fetchFor(connection: Connection, expected: readonly number[] = [
     const { origin } = connection.url;
     const signal = init.signal ?? new AbortController().signal;
     try {
-      const response = await send({
+      const response = await sendAs(url.origin === origin ? connection.oauth : undefined, {
         url,
         method: init.method ?? "GET",
         headers: Object.fromEntries(new Headers(init.headers)),

@@ -12,6 +12,8 @@ export interface Outgoing {
   credentials: Record<string, string>;
   body?: string;
   signal: AbortSignal;
+  /** A redirect is given back, not followed. */
+  keepsToUrl?: boolean;
 }
 
 /** One request, with no redirect followed. */
@@ -19,6 +21,11 @@ export type Hop = (
   url: URL,
   init: RequestInit & { headers: Headers; signal: AbortSignal },
 ) => Promise<Response>;
+
+const fetchHop: Hop = async (url, init) => {
+  const { dispatcherFor } = await import("./dispatcher.ts");
+  return fetch(url, { ...init, dispatcher: dispatcherFor(url) } as RequestInit);
+};
 
 export function answerTooLarge(): Failure {
   return new Failure("node_error", "The answer is larger than 64 MB. Ask for less of it.");
@@ -61,7 +68,7 @@ function redirected(request: Outgoing, status: number, location: string): Outgoi
 }
 
 /** Follows redirects itself: fetch would carry a credential such as `X-Api-Key` on to another origin. */
-export async function send(first: Outgoing, hop: Hop = fetch): Promise<Response> {
+export async function send(first: Outgoing, hop: Hop = fetchHop): Promise<Response> {
   let request = first;
   for (let hops = 0; hops <= MOST_REDIRECTS; hops++) {
     const { url, method, body, signal } = request;
@@ -78,11 +85,29 @@ export async function send(first: Outgoing, hop: Hop = fetch): Promise<Response>
       );
     }
     const location = response.headers.get("location");
-    if (location === null || !REDIRECTS.includes(response.status)) return response;
+    if (location === null || first.keepsToUrl || !REDIRECTS.includes(response.status)) return response;
     await response.body?.cancel();
     request = redirected(request, response.status, location);
   }
   throw new Failure("node_error", `${first.url.origin} redirected more than ${MOST_REDIRECTS} times.`);
+}
+
+/** As in a browser, a charset that nobody knows, such as "utf8mb4", is passed over. */
+function decoderFor(charset: string | undefined): TextDecoder {
+  try {
+    return new TextDecoder(charset);
+  } catch {
+    return new TextDecoder();
+  }
+}
+
+/** HTML and XML may name their charset in their first lines alone. */
+function charsetOf(type: string, bytes: Buffer): string | undefined {
+  const named = /charset="?([\w-]+)/i.exec(type)?.[1];
+  if (named !== undefined || !/html|xml/i.test(type)) return named;
+  const start = bytes.toString("latin1", 0, 1024);
+  // What can be read in this way is not UTF-16, whatever it says.
+  return /<(?:meta[^>]+charset|\?xml[^>]+encoding)=["']?(?!utf-16)([\w-]+)/i.exec(start)?.[1];
 }
 
 export async function readText(response: Response): Promise<string> {
@@ -93,6 +118,6 @@ export async function readText(response: Response): Promise<string> {
     if (size > MOST_ANSWER_BYTES) throw answerTooLarge();
     pieces.push(piece);
   }
-  const charset = /charset="?([\w-]+)/i.exec(response.headers.get("content-type") ?? "")?.[1];
-  return new TextDecoder(charset).decode(Buffer.concat(pieces));
+  const bytes = Buffer.concat(pieces);
+  return decoderFor(charsetOf(response.headers.get("content-type") ?? "", bytes)).decode(bytes);
 }

@@ -61,7 +61,8 @@ export class Answer {
       const dropped = calls.length > 0 ? ", so its tool calls were dropped" : "";
       return { ...reply, notes: [`The reply was cut at ${where}${dropped}.`] };
     }
-    if (calls.length === 0) return { ...reply, notes: [] };
+    if (calls.length === 0)
+      return { ...reply, notes: reply.text.trim() === "" ? ["The model ended its turn with no text."] : [] };
     const { spec, model } = this.endpoint;
     return {
       ...reply,

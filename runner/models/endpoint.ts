@@ -2,14 +2,9 @@ import { isWebAddress } from "../../language/checks/resources.ts";
 import { isOwnAddress, type ModelSpec, type Provider } from "../../language/documents/agent-model.ts";
 import type { Origin } from "../../language/project/snapshot.ts";
 import { Failure } from "../failure.ts";
+import { basicHeaderOf } from "../secrets/user-info.ts";
+import type { Variables } from "../secrets/variables.ts";
 import type { AskEditor } from "./editor/bridge.ts";
-
-export interface Variables {
-  get(name: string): string | undefined;
-  /** Throws `unset` for a variable that has no value. */
-  expand(text: string): string;
-  unset(name: string): Failure;
-}
 
 /** A model that is ready to be called. */
 export interface Endpoint {
@@ -127,7 +122,7 @@ export function endpointOf(name: string, spec: ModelSpec, variables: Variables):
       ...Object.fromEntries(url.searchParams),
       ...(spec.api_version && { "api-version": variables.expand(spec.api_version) }),
     },
-    headers: key ? authorization : {},
+    headers: { ...basicHeaderOf(url), ...(key && authorization) },
     maxTokensField: spec.max_tokens_field ?? (isOwnHost ? "max_completion_tokens" : "max_tokens"),
   };
 }

@@ -1,7 +1,7 @@
 import type { ConnectionSpec } from "../../language/documents/connection.ts";
 import type { SearchProvider } from "../../language/documents/search-connection.ts";
 import { Failure } from "../failure.ts";
-import type { Variables } from "../models/endpoint.ts";
+import type { Variables } from "../secrets/variables.ts";
 import { type Connection, connectionOf } from "../secrets/connections.ts";
 import { WIRES } from "./providers.ts";
 

@@ -2,7 +2,7 @@ import { type Access, grants } from "../../language/documents/access.ts";
 import type { ConnectionSpec } from "../../language/documents/connection.ts";
 import { own } from "../../language/json.ts";
 import { Failure } from "../failure.ts";
-import type { Variables } from "../models/endpoint.ts";
+import type { Variables } from "./variables.ts";
 
 /** Whom a run works for. */
 export interface Principal {

@@ -1,28 +1,32 @@
 import { type ConnectionSpec, isCredentialName, settingsOf } from "../../language/documents/connection.ts";
 import { expandVariables, variablesIn } from "../../language/variables.ts";
-import type { Variables } from "../models/endpoint.ts";
-import { basicCredential } from "./connections.ts";
+import type { Variables } from "./variables.ts";
+import { userInfoOf } from "./user-info.ts";
+
+/** Many APIs take their key as the user's name, with no password or a token one such as "X". */
+const KEY_AS_USER = /^([^:]{12,}):(?:.?|api_token|x-oauth-basic)$/;
+
+/** The whole pair is masked too, which hides a password that is too short to be masked alone. */
+function partsOfBasic(pair: string): string[] {
+  const secret = KEY_AS_USER.exec(pair)?.[1] ?? pair.slice(pair.indexOf(":") + 1);
+  return [Buffer.from(pair).toString("base64"), secret];
+}
 
 /** A header such as `Bearer abc` or `a=1; b=2` is echoed in parts as often as whole. */
 function partsOf(credential: string): string[] {
-  const [, scheme = "", token = ""] = /^(\w+) +(\S+)$/.exec(credential) ?? [];
-  const decoded = /^basic$/i.test(scheme)
-    ? Buffer.from(token, "base64").toString().split(":").slice(1).join(":")
-    : "";
+  const [, scheme = "", token] = /^(\w+) +(\S+)$/.exec(credential) ?? [];
+  if (token !== undefined)
+    return [token, ...(/^basic$/i.test(scheme) ? partsOfBasic(Buffer.from(token, "base64").toString()) : [])];
   // An Azure connection string also has the account's name and address, which are no secrets.
   const values = credential.matchAll(/(?<!AccountName|Endpoint|EndpointSuffix)=([^;=]+)/g);
-  const cookies = Array.from(values, (found) => found[1] ?? "");
-  return token === "" ? [credential, ...cookies] : [token, decoded];
+  return [credential, ...Array.from(values, (found) => found[1] ?? "")];
 }
 
-function passwordsIn(url: URL | null): string[] {
-  if (!url?.password) return [];
-  try {
-    return [url.password, decodeURIComponent(url.password), basicCredential(url)];
-  } catch {
-    // A "%" in it begins no escape.
-    return [url.password];
-  }
+function secretsInUserInfo(url: URL): string[] {
+  const pair = userInfoOf(url);
+  // A database's user is only a name.
+  const isSecret = url.password !== "" || url.protocol.startsWith("http");
+  return pair !== undefined && isSecret ? [url.password, ...partsOfBasic(pair)] : [];
 }
 
 /** Finds the values to mask in settings that are written with `${…}`. */
@@ -49,7 +53,7 @@ export class CredentialFinder {
     const parameters = [...(url?.searchParams ?? [])].filter(([name]) => isCredentialName(name));
     return [
       ...this.inVariables(text),
-      ...passwordsIn(url),
+      ...(url ? secretsInUserInfo(url) : []),
       ...parameters.flatMap(([, value]) => partsOf(value)),
     ];
   }

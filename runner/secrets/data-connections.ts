@@ -2,7 +2,7 @@
 import { isWebAddress } from "../../language/checks/resources.ts";
 import { type ConnectionSpec, DATABASE_URL_FORM, dialectOf } from "../../language/documents/connection.ts";
 import { Failure } from "../failure.ts";
-import type { Variables } from "../models/endpoint.ts";
+import type { Variables } from "./variables.ts";
 
 export type ServerAddress = { dialect: "postgresql" | "mysql"; url: URL };
 export type DatabaseAddress = ServerAddress | { dialect: "sqlite"; root: string; file: string };

@@ -7,6 +7,7 @@ import {
   SHAPE_OPENINGS,
   UNFINISHED_SHAPE,
 } from "../../protocol/token-shapes.ts";
+import { base64FormsOf } from "./base64.ts";
 import { SpelledCredential } from "./spellings.ts";
 
 /** Hiding anything shorter would blot out ordinary words. */
@@ -36,16 +37,16 @@ export type Reach = "credentials" | "all";
 
 /** Stands before every trace, log and report. */
 export class Masker {
-  readonly credentials: string[];
+  credentials: string[] = [];
   /** The longest first, since one may hold another. */
-  private readonly spelled: SpelledCredential[];
+  private spelled: SpelledCredential[] = [];
 
   constructor(credentials: Iterable<string> = []) {
-    this.credentials = [...new Set(credentials)];
-    this.spelled = this.credentials
-      .filter((credential) => credential.length >= SHORTEST_CREDENTIAL)
-      .sort((one, other) => other.length - one.length)
-      .map((credential) => new SpelledCredential(credential));
+    this.learn([...new Set(credentials)]);
+  }
+
+  add(credential: string): void {
+    if (!this.credentials.includes(credential)) this.learn([...this.credentials, credential]);
   }
 
   with(more: string[]): Masker {
@@ -111,6 +112,14 @@ export class Masker {
         held = "";
       },
     };
+  }
+
+  private learn(credentials: string[]): void {
+    this.credentials = credentials;
+    const telling = credentials.filter(({ length }) => length >= SHORTEST_CREDENTIAL);
+    this.spelled = [...new Set([...telling, ...telling.flatMap(base64FormsOf)])]
+      .sort((one, other) => other.length - one.length)
+      .map((form) => new SpelledCredential(form));
   }
 
   private safeLength(text: string): number {

@@ -1,4 +1,5 @@
 import type { Access } from "../../language/documents/access.ts";
+import type { ModelSpec } from "../../language/documents/agent-model.ts";
 import type { ConnectionSpec } from "../../language/documents/connection.ts";
 import type { TableSpec } from "../../language/documents/model-definition.ts";
 import { asList, type Json, own, valueAt } from "../../language/json.ts";
@@ -8,14 +9,14 @@ import type { Declared, Origin, Resource, Snapshot } from "../../language/projec
 import { expandVariables, variablesIn } from "../../language/variables.ts";
 import type { Host } from "../host.ts";
 import { Failure } from "../failure.ts";
-import { type Endpoint, endpointOf, standardVariables, type Variables } from "../models/endpoint.ts";
+import { type Endpoint, endpointOf, standardVariables } from "../models/endpoint.ts";
 import { type SearchEngine, searchEngineOf } from "../search/engine.ts";
 import { type Guarded, personalToken, type Principal, refuseUnlessGranted } from "./access.ts";
 import { type Connection, connectionOf, type McpServer, mcpServerOf } from "./connections.ts";
 import { CredentialFinder } from "./credentials.ts";
 import { type DatabaseAddress, databaseOf, type StorageAddress, storageOf } from "./data-connections.ts";
 import { Masker } from "./mask.ts";
-import type { ModelSpec } from "../../language/documents/agent-model.ts";
+import type { Variables } from "./variables.ts";
 
 /** A snapshot's models and connections with `${…}` expanded. One that lacks a value fails only when it is used. */
 export class Resources implements Variables {
@@ -118,7 +119,8 @@ export class Resources implements Variables {
     const token = personalToken(name, spec, this.host, this);
     if (token === undefined || !("headers" in address)) return address;
     const others = Object.entries(address.headers).filter(([header]) => !/^authorization$/i.test(header));
-    return { ...address, headers: { ...Object.fromEntries(others), authorization: `Bearer ${token}` } };
+    const headers = { ...Object.fromEntries(others), authorization: `Bearer ${token}` };
+    return { ...address, headers, oauth: undefined };
   }
 
   /** Trimmed, since a key that was pasted with its line break is refused for no visible reason. */
@@ -130,6 +132,10 @@ export class Resources implements Variables {
 
   unset(name: string): Failure {
     return new Failure("resource_denied", this.project.howToSet(name));
+  }
+
+  hide(credential: string): void {
+    this.masker.add(credential);
   }
 
   expand(text: string): string {

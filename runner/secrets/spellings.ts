@@ -43,12 +43,14 @@ export class SpelledCredential {
   private readonly parts: string[][];
   /** What every spelling holds. Nearly all text is cleared by looking for this alone. */
   private readonly core: string;
+  private readonly openings: Set<number>;
   /** The length of the longest spelling. */
   readonly reach: number;
 
   constructor(credential: string) {
     const parts = credential.match(PARTS) ?? [];
     this.parts = parts.map(spellingsOf);
+    this.openings = new Set(this.parts[0]?.map((way) => way.charCodeAt(0)));
     this.core = parts
       .filter((part) => PLAIN.test(part))
       .reduce((longest, part) => (part.length > longest.length ? part : longest), "");
@@ -79,8 +81,8 @@ export class SpelledCredential {
   }
 
   private *starts(text: string, from: number): Iterable<number> {
-    const openings = new Set(this.parts[0]?.map((way) => way.charCodeAt(0)));
-    for (let at = Math.max(0, from); at < text.length; at++) if (openings.has(text.charCodeAt(at))) yield at;
+    for (let at = Math.max(0, from); at < text.length; at++)
+      if (this.openings.has(text.charCodeAt(at))) yield at;
   }
 
   /** Tries all spellings side by side, so that no text can make it backtrack. */

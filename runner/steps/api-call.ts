@@ -4,9 +4,10 @@ import { renderValue } from "../../language/templates/render.ts";
 import { Failure, parseFailure } from "../failure.ts";
 import { parametersOf, renderBody, renderUrl } from "../http/escape.ts";
 import { connectionFailure, statusFailure } from "../http/failures.ts";
-import { type Outgoing, readText, send } from "../http/send.ts";
+import { sendAs } from "../http/oauth.ts";
+import { type Outgoing, readText } from "../http/send.ts";
 import { parseJson } from "../../language/parse-json.ts";
-import type { Connection } from "../secrets/connections.ts";
+import type { Connection, OAuthClient } from "../secrets/connections.ts";
 import type { Executor } from "./executor.ts";
 
 const DEFAULT_TIMEOUT_SECONDS = 60;
@@ -37,9 +38,9 @@ function lowerCased(headers: Record<string, Json>): Record<string, string> {
   return Object.fromEntries(present.map(([name, value]) => [name.toLowerCase(), toText(value)]));
 }
 
-async function exchange(request: Outgoing): Promise<Answer> {
+async function exchange(oauth: OAuthClient | undefined, request: Outgoing): Promise<Answer> {
   try {
-    const response = await send(request);
+    const response = await sendAs(oauth, request);
     const { status, headers } = response;
     const body = await readText(response);
     if (status >= 300) throw statusFailure({ who: request.url.origin, status, said: body, headers });
@@ -80,6 +81,7 @@ export const apiCall: Executor<ApiCallStep> = {
       ([name]) => !(name in written),
     );
     const credentials = Object.fromEntries(shared);
+    const oauth = "authorization" in written ? undefined : connection?.oauth;
     const body =
       http.body === undefined
         ? undefined
@@ -104,7 +106,14 @@ export const apiCall: Executor<ApiCallStep> = {
       async send({ signal, idempotencyKey }) {
         const all = { ...(idempotencyKey && { "idempotency-key": idempotencyKey }), ...headers };
         return {
-          response: await exchange({ url, method, headers: all, credentials, body: body?.text, signal }),
+          response: await exchange(oauth, {
+            url,
+            method,
+            headers: all,
+            credentials,
+            body: body?.text,
+            signal,
+          }),
         };
       },
       accept: parsedBody,

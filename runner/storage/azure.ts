@@ -32,8 +32,10 @@ export function azureBucket(address: AzureAddress): Bucket {
     name: `The container "${address.container}"`,
     address: client.url,
     async *list(prefix, abortSignal) {
-      for await (const { name, properties } of client.listBlobsFlat({ prefix, abortSignal }))
-        yield described(name, properties);
+      const blobs = client.listBlobsFlat({ prefix, includeMetadata: true, abortSignal });
+      // An account with a hierarchical namespace lists each folder as an empty blob with this mark.
+      for await (const { name, properties, metadata } of blobs)
+        if (metadata?.hdi_isfolder !== "true") yield described(name, properties);
     },
     head: async (key, abortSignal) =>
       described(key, await client.getBlobClient(key).getProperties({ abortSignal })),

@@ -115,6 +115,18 @@ describe("an A2A step", () => {
     });
   }
 
+  it("polls again only after the time that the agent asks for", async () => {
+    let polls = 0;
+    const intercept = (request, response, next) =>
+      request.method === "GET" && request.url.includes("/tasks/") && ++polls
+        ? response.set("retry-after", "60").sendStatus(429)
+        : next();
+    const agent = await kept(startAgent((task) => task.begin(), { binding: "HTTP+JSON", intercept }));
+    const { error } = await app(agent.url, "message: x, timeout: 0.5").run("", WRITING);
+    assert.equal(error.code, "timeout");
+    assert.ok(polls <= 1, `${polls} polls`);
+  });
+
   it("finds the card below the address, at the host's root, or where it is told", async () => {
     const [nested, plain] = [await kept(startAgent(echo, { folder: "/team" })), await kept(startAgent(echo))];
     for (const url of [nested.url, `${plain.url}/a2a/`, `${nested.url}/.well-known/agent-card.json`])

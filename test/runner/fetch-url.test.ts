@@ -104,6 +104,18 @@ describe("the tool that fetches a URL", () => {
     assert.equal(text.trim(), "Café\n\nSee more [/more] & less.\n\na | 1 | \nb | 2 |");
   });
 
+  it("takes the encoding from the page when the header has none", async () => {
+    const body = Buffer.from('<meta charset="iso-8859-1"><p>Café</p>', "latin1");
+    assert.equal(await read(() => ({ headers: HTML, body })), "Café");
+  });
+
+  it("names a status that the standard does not have", async () => {
+    await assert.rejects(
+      read(() => ({ status: 999, body: "" })),
+      /answered 999\.$/,
+    );
+  });
+
   it("stops reading a page that never ends, and says that it is cut", async () => {
     const text = await read((_request, response) => {
       const more = () => response.write("words ".repeat(20_000));

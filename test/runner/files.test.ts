@@ -282,6 +282,21 @@ describe("files on Azure Blob", () => {
       AZURE: connectionString(key, origin),
       ...environment,
     });
+  it("lists no folder of a hierarchical namespace as a file", async () => {
+    await client.uploadBlockBlob("lake/reports", "", 0, { metadata: { hdi_isfolder: "true" } });
+    await put("lake/reports/a.txt", "a");
+    const address = {
+      service: "azure",
+      container: "files",
+      prefix: "lake",
+      connectionString: connectionString(),
+    };
+    const listed = await Array.fromAsync((await openStorage(address)).list("", new AbortController().signal));
+    assert.deepEqual(
+      listed.map(({ path }) => path),
+      ["reports/a.txt"],
+    );
+  });
   it("masks the account's key, but not its name", async () =>
     assert.match(
       await open().output([write("k.txt", "tester {{ key }}"), read({ path: "k.txt" })], { key: KEY }),

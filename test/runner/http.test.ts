@@ -1,4 +1,6 @@
 import assert from "node:assert/strict";
+import timers from "undici/lib/util/timers.js";
+import { send } from "../../runner/http/send.ts";
 import { document, kept, pathOf, project, workflow } from "../support/project.ts";
 import { closedAddress, startServer } from "../support/servers.ts";
 
@@ -23,7 +25,58 @@ async function call(
   return { ...result, requests: server.requests, request: server.requests[0] };
 }
 
+describe("the connection beneath a request", () => {
+  it("outlasts five silent minutes, before the answer and within it", async () => {
+    const server = await kept(startServer((request, response) => void (request.response = response)));
+    // The library's own clock, which it lets tests move.
+    const passTenMinutes = () => timers.tick(600_000);
+    const signal = new AbortController().signal;
+    const sending = send({ url: new URL(server.url), method: "GET", headers: {}, credentials: {}, signal });
+    const { response } = await server.request();
+    passTenMinutes();
+    passTenMinutes();
+    response.write("la");
+    const reading = (await sending).text();
+    passTenMinutes();
+    passTenMinutes();
+    response.end("te");
+    assert.equal(await reading, "late");
+  });
+
+  it("goes through the proxy in HTTP_PROXY, unless it is for this machine", async () => {
+    const proxy = await kept(startServer(({ url }) => ({ body: `proxied ${url}` })));
+    const local = await kept(startServer(() => ({ body: "direct" })));
+    const folder = project(
+      workflow(`
+        - { id: near, kind: APICall, http: { url: "${local.url}" } }
+        - { id: far, kind: APICall, http: { url: "http://shop.invalid/orders" } }
+        - { id: both, kind: Response, response: "{{ steps.near }}, {{ steps.far }}" }`),
+    );
+    const run = async (HTTP_PROXY) =>
+      (await folder.start(["run", "main.agent.yaml", "--json"], { HTTP_PROXY }).done).json;
+    const [good, bad] = await Promise.all([run(proxy.url), run("no address")]);
+    assert.equal(good.output, "direct, proxied http://shop.invalid/orders");
+    assert.equal(pathOf(bad), "near far!");
+    assert.match(bad.error.message, /HTTP_PROXY must each be a whole URL/);
+  });
+});
+
 describe("an HTTP request", () => {
+  it("reads an answer whose charset nobody knows", async () => {
+    const answer = () => ({ headers: { "content-type": "application/json; charset=utf8mb4" }, body: ["é"] });
+    assert.deepEqual((await call("method: POST", { answer })).output, ["é"]);
+  });
+
+  it("sends the password of a URL that has no user, or a stray percent sign", async () => {
+    const server = await kept(startServer(() => ({ body: "" })));
+    const shop = document("Connection", "shop", "type: http\nurl: ${SHOP}");
+    const SHOP = server.url.replace("//", "//:50%off@");
+    await project(workflow("- { id: a, kind: APICall, http: { connection: shop } }") + shop, { SHOP }).run(
+      "",
+    );
+    assert.equal(server.requests[0].headers.authorization, `Basic ${btoa(":50%off")}`);
+  });
+
   it("keeps a value inside its path segment and its parameter", async () => {
     const { request, output } = await call(
       'url: "/orders/{{ v }}?a={{ v | url_encode }}", query: { b: "{{ v }}", c: [1, 2], d: null }',

@@ -27,6 +27,21 @@ describe("a credential that a server sends back", () => {
       assert.equal(streamed, "a [masked] z");
     });
 
+  it("is hidden inside base64, wherever it starts and in either alphabet", () => {
+    for (const alphabet of ["base64", "base64url"])
+      for (const before of ["", "a:", "me:", "user:"]) {
+        const text = Buffer.from(`${before}ab/cd+ef é=?>`).toString(alphabet);
+        const masked = masker.text(text);
+        assert.match(masked, /^[\w+/-]{0,7}\[masked\][\w+/=-]{0,6}$/);
+        assert.ok(masker.findsIn(JSON.stringify(text)));
+        let streamed = "";
+        const stream = masker.stream((piece) => (streamed += piece));
+        for (const character of text) stream.write(character);
+        stream.end();
+        assert.equal(streamed, masked);
+      }
+  });
+
   it("is told from text that is only like it", () => {
     assert.equal(masker.findsIn(JSON.stringify("ab/cd-ef é=")), false);
   });

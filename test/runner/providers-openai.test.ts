@@ -21,7 +21,72 @@ const streaming = (deltas, finish = "stop") =>
 const piece = (fields, name, text) => ({ tool_calls: [{ ...fields, function: { name, arguments: text } }] });
 const [OSLO, ROME] = ['{"city":"Oslo"}', '{"city":"Rome"}'];
 
+describe("a server that is only like OpenAI's", () => {
+  it("may send its text as a list of parts, with the reasoning among them", async () => {
+    const thinking = { type: "thinking", thinking: [{ type: "text", text: "Hm." }] };
+    const { ask } = await streaming([
+      { content: [thinking, { type: "text", text: "Sun" }] },
+      { content: "ny" },
+    ]);
+    const { text, pieces } = await ask();
+    assert.deepEqual([text, pieces], ["Sunny", ["Sun", "ny"]]);
+  });
+
+  it("has its own words for a reply that was cut or given up", async () => {
+    const endedBy = async (reason) => (await streaming([{ content: "Half" }], reason)).ask();
+    for (const reason of ["max_tokens", "model_length"]) assert.equal((await endedBy(reason)).isCut, true);
+    for (const reason of ["abort", "insufficient_system_resource"])
+      assert.equal((await failureOf(endedBy(reason))).cause, "server_error");
+    assert.equal((await endedBy("eos")).isCut, false);
+  });
+
+  it("may answer 200 with an error, whose words and cause are kept", async () => {
+    const { ask } = await modelThat(() => ({ body: { error: { code: 429, message: "Upstream is busy" } } }));
+    const { cause, message } = await failureOf(ask());
+    assert.equal(cause, "rate_limit");
+    assert.match(message, /Upstream is busy/);
+  });
+
+  it("may give the time to wait in milliseconds, and a status that has no name", async () => {
+    const { ask } = await modelThat(() => refusal(529, "Overloaded", { "retry-after-ms": "1500" }));
+    const { retry_after_ms, message } = await failureOf(ask());
+    assert.equal(retry_after_ms, 1500);
+    assert.match(message, /answered 529: Overloaded/);
+  });
+
+  it("may end with no text, which the trace notes", async () => {
+    const { text, notes } = await (await streaming([])).ask();
+    assert.deepEqual([text, notes], ["", ["The model ended its turn with no text."]]);
+  });
+
+  it("may want the user and password of its address", async () => {
+    const { ask, server } = await modelThat(() => "hi");
+    await ask({}, { api_base: server.url.replace("//", "//me:100%@") });
+    assert.equal(server.requests[0].headers.authorization, `Basic ${btoa("me:100%")}`);
+  });
+});
+
 describe("tool calls in OpenAI's format", () => {
+  it("offers a schema that providers would refuse in a form that they take", async () => {
+    const { ask, sent } = await modelThat(() => "hi");
+    const oneOf = [
+      { properties: { action: { const: "add" }, labels: { type: "array" } }, required: ["labels"] },
+      { properties: { action: { const: "close" } } },
+    ];
+    const tools = [{ type: "object" }, { oneOf }].map((parameters) => ({ ...WEATHER, parameters }));
+    await ask({ tools });
+    const [bare, either] = sent().tools.map((tool) => tool.function);
+    assert.deepEqual(bare.parameters, { type: "object", properties: {} });
+    assert.deepEqual(either.parameters, {
+      type: "object",
+      properties: {
+        action: { anyOf: [{ const: "add" }, { const: "close" }] },
+        labels: { type: "array", items: {} },
+      },
+    });
+    assert.ok(either.description.endsWith(JSON.stringify({ oneOf })));
+  });
+
   it("offers the tools, and returns each result under its call's id", async () => {
     const { ask, sent } = await modelThat(() => ({ calls: [{ name: "weather", args: { city: "Oslo" } }] }));
     const reply = await ask();

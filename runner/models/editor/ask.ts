@@ -6,6 +6,7 @@ import type { Ask, ChatRequest } from "../chat.ts";
 import { type Endpoint, titleOf } from "../endpoint.ts";
 import { argumentsIn, historyOf, type Turn } from "../history.ts";
 import { overflowAdvice } from "../context-size.ts";
+import { offeredTool } from "../wire/tools.ts";
 import { quoteAll } from "../../../language/suggest.ts";
 
 function messageOf(turn: Turn): EditorMessage {
@@ -55,7 +56,7 @@ export const ask: Ask = async (endpoint, request, channel) => {
   const messages = [...instructions, ...turns].map(messageOf);
   const answer = new Answer(endpoint, request, channel);
   const result = await endpoint.askEditor(
-    { model: endpoint.model, messages, tools: request.tools ?? [], options },
+    { model: endpoint.model, messages, tools: (request.tools ?? []).map(offeredTool), options },
     { signal: channel.signal, onText: (piece) => answer.write(piece) },
   );
   if ("reason" in result) throw explain(result, endpoint, request);

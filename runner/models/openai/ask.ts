@@ -1,6 +1,6 @@
 /** Every server that speaks OpenAI's chat completions: OpenAI, Azure, Ollama, LiteLLM and the rest. */
 import OpenAI from "openai";
-import type { JsonObject } from "../../../language/json.ts";
+import { type Json, type JsonObject, toText, valueAt } from "../../../language/json.ts";
 import type { Answer, Ending } from "../answer.ts";
 import type { Ask, Tokens } from "../chat.ts";
 import { type Concession, IN_WORDS_ONLY, leavingOut } from "../wire/concessions.ts";
@@ -12,6 +12,32 @@ import { StreamedMessage } from "./streamed-message.ts";
 type Outgoing = RequestInit & { post: Transport["fetch"] };
 
 const UNKNOWN = "(?:unsupported|not supported|unrecognized|unknown|not permitted|not allowed|extra)";
+
+/** Compatible servers have reasons of their own. Any that is not listed ends a whole reply. */
+const UNUSUAL_FINISHES = new Map<string | undefined, Ending["finish"]>([
+  ["length", "cut"],
+  ["max_tokens", "cut"],
+  ["model_length", "full"],
+  ["error", undefined],
+  ["abort", undefined],
+  ["insufficient_system_resource", undefined],
+  [undefined, undefined],
+]);
+
+/** Some servers send a list of parts, with the reasoning among them. */
+function textIn(content: Json | undefined): string {
+  if (!Array.isArray(content)) return toText(content);
+  return content
+    .map((part) => (valueAt(part, ["type"]) === "text" ? toText(valueAt(part, ["text"])) : ""))
+    .join("");
+}
+
+/** A gateway may answer 200 before it has heard from the model, and then send the model's error. */
+async function wholeReply(response: Response): Promise<OpenAI.ChatCompletion> {
+  const body = (await response.json()) as OpenAI.ChatCompletion & { error?: object };
+  if (body.error) throw new OpenAI.APIError(undefined, body.error, undefined, undefined);
+  return body;
+}
 
 function renamingLimit(body: Body): Concession {
   const [sent, other] =
@@ -50,18 +76,18 @@ async function receive(outgoing: Outgoing, baseUrl: string, body: Body, answer: 
   let tokens: Tokens | undefined;
   // Some gateways answer in one piece although a stream was asked for.
   const isWhole = response.headers.get("content-type")?.startsWith("application/json");
-  const chunks = isWhole ? [(await response.json()) as OpenAI.ChatCompletion] : stream;
+  const chunks = isWhole ? [await wholeReply(response)] : stream;
   for await (const { choices, usage } of chunks) {
     if (usage) tokens = tokensOf(usage);
     const choice = choices?.[0];
     if (!choice) continue;
     const delta = "delta" in choice ? choice.delta : choice.message;
-    answer.write(delta?.content);
+    answer.write(textIn(delta?.content));
     message.add({ ...delta } as JsonObject);
     reason = choice.finish_reason || (isWhole ? "stop" : reason);
   }
   return {
-    finish: reason === undefined || reason === "error" ? undefined : reason === "length" ? "cut" : "whole",
+    finish: UNUSUAL_FINISHES.has(reason) ? UNUSUAL_FINISHES.get(reason) : "whole",
     refusal: message.refusal || (reason === "content_filter" ? "its content filter stopped the reply." : ""),
     calls: message.calls,
     native: message.native,
