@@ -1,3 +1,4 @@
+import type { Access } from "../documents/access.ts";
 import { agentFile, agentName } from "../starter/agent-name.ts";
 import { freeName } from "../suggest.ts";
 import { literally } from "../templates/literally.ts";
@@ -10,11 +11,14 @@ export const RESOURCES_FILE = agentFile("resources");
 /** Names a project's documents, and stands in for those that the source only mentions. */
 export class Placeholders {
   private readonly translation: Translation;
+  private readonly access: Access | undefined;
   private readonly names = new Map<string, string>();
   private readonly taken = new Set(["resources", "default"]);
 
-  constructor(translation: Translation) {
+  /** `access` guards each stand-in, for a system that grants rights to each resource by itself. */
+  constructor(translation: Translation, access?: Access) {
     this.translation = translation;
+    this.access = access;
   }
 
   /** A name that no other document has. */
@@ -35,8 +39,9 @@ export class Placeholders {
     return name;
   }
 
-  add(kind: string, name: string, spec: object): void {
-    this.translation.add(RESOURCES_FILE, { kind, metadata: { name }, spec });
+  private add(kind: string, name: string, spec: object): void {
+    const access = kind === "AgentModel" ? undefined : this.access;
+    this.translation.add(RESOURCES_FILE, { kind, metadata: { name }, spec: { ...spec, access } });
   }
 
   model(id: string, place: Place): string {
@@ -75,14 +80,23 @@ export class Placeholders {
       const file = agentFile(name);
       const advice = `The workflow "${name}" is not in the source. Replace the placeholder in ${file}.`;
       const steps = [{ id: "missing", kind: "Response", status: "failed", response: literally(advice) }];
-      this.translation.add(file, { kind: "Workflow", metadata: { name }, spec: { steps } });
+      this.translation.add(file, {
+        kind: "Workflow",
+        metadata: { name },
+        spec: { access: this.access, steps },
+      });
       this.translation.note("todo", place, advice);
     });
   }
 
   private todo(place: Place, what: string, name: string, advice: string): void {
     const message = `The source does not define the ${what} \`${name}\`. ${advice} in ${RESOURCES_FILE}.`;
-    this.translation.note("todo", place, message);
+    const isGuarded = this.access && what !== "model";
+    this.translation.note(
+      "todo",
+      place,
+      isGuarded ? `${message} Say who may use it under its \`access\`.` : message,
+    );
   }
 }
 

@@ -19,9 +19,8 @@ export function fieldsIn(file: string, text: string): Field[] {
   const lines = new Lines(text);
   const lineAt = (offset: number): number => lines.positionAt(offset).line + 1;
   return parseYaml(text).documents.flatMap(({ root, problems }) => {
-    const fault = problems
-      .toSorted((one, other) => one.start - other.start)
-      .find(({ code }) => code !== "duplicate-key");
+    // A repeated key is refused too: readers disagree on which one holds, and it may be a restriction.
+    const [fault] = problems.toSorted((one, other) => one.start - other.start);
     if (fault) throw new UserError(`${file}:${lineAt(fault.start)}: ${fault.message}`);
     if (root.value === null) return [];
     return new Field(root.value, [], {

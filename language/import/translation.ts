@@ -48,6 +48,19 @@ export class Translation {
     if (field.take() !== undefined) this.note("dropped", field, `\`${field.key}\`: ${reason}`);
   }
 
+  /** A switch that is on unless the source says otherwise. Any word that is not a clear yes turns it off. */
+  isEnabled(holder: Field): boolean {
+    const field = holder.at("enabled");
+    const written = field.flag();
+    if (written === undefined && field.take() !== undefined)
+      this.note(
+        "todo",
+        field,
+        "`enabled` is neither true nor false, and is read as false. Write one of them, and import again.",
+      );
+    return written ?? !field.exists;
+  }
+
   /** Call it last for each document: whatever the importer did not read is reported. */
   dropUnread(document: Field): void {
     for (const field of document.unread()) {

@@ -127,6 +127,7 @@ describe("importing from CAIPE", () => {
       { type: "model_call_limit", enabled: true, params: { run_limit: 1 } },
       { type: "pii", params: { pii_type: "email" } },
       { type: "pii", params: { pii_type: "url" } },
+      { type: "pii", params: { pii_type: "ip", strategy: "block" } },
       { type: "model_retry", enabled: false },
       { type: "tool_call_limit", params: { run_limit: 4 } },
       { type: "model_fallback", params: { model_id: "spare", model_provider: "anthropic-claude" } },
@@ -135,22 +136,24 @@ describe("importing from CAIPE", () => {
       agent("a", { features: { middleware }, builtin_tools: { current_datetime: { enabled: true } } }),
     );
     const folder = await running(source, [call("current_datetime")]);
-    const { retry, middleware: made } = specOf(folder, "a").steps[0].agent;
+    const { retry, middleware: made } = specOf(folder, "a").steps[2].agent;
     assert.deepEqual(
       [retry, made],
-      [undefined, { mask_pii: ["email"], max_tool_calls: 4, fallback: ["spare"] }],
+      [undefined, { mask_pii: ["email", "ip"], max_tool_calls: 4, fallback: ["spare"] }],
     );
-    assert.match((await folder.run("a", "I am ann@shop.example")).output, /limit of 1/);
-    assert.doesNotMatch(folder.model.requests[0].body, /ann@/);
-    assert.match(folder.report, /todo: `pii` of the type `url`/);
+    assert.match(
+      (await folder.run("a", "I am ann@shop.example of https://her.example/page")).output,
+      /limit of 1/,
+    );
+    assert.doesNotMatch(folder.model.requests[0].body, /ann@|her\.example/);
+    assert.equal(pathOf(await folder.run("a", "I am at 192.0.2.7")), "personal_data:fail blocked");
   });
 
   it("widens no access", async () => {
     const shared_with_teams = ["ops"];
     const narrow = {
-      allowed_tools: { "knowledge-base": true, git: [] },
+      allowed_tools: { git: [] },
       interrupt_on: { git: { push: true } },
-      datasource_ids: ["wiki"],
       builtin_tools: {
         fetch_url: { enabled: true, allowed_domains: "*.a.example, b.example" },
         curl: { enabled: true, allowed_domains: "" },
@@ -175,8 +178,86 @@ describe("importing from CAIPE", () => {
     assert.deepEqual(specOf(folder, "unsaid").steps[0].agent.tools, [
       { mcp: "git", approval: true },
       { builtin: "fetch_url", allow: ["a.example", "*.a.example", "b.example"], public_only: true },
-      { knowledge: "wiki" },
     ]);
+  });
+
+  it("keeps every server of an agent with data sources off, until the report's line is added", async () => {
+    const server = await mcpWith(["search"]);
+    const mcp_servers = [{ id: "finder", transport: "http", endpoint: server.url }];
+    const allowed_tools = { finder: ["search"] };
+    const agents = [
+      agent("a", { allowed_tools, datasource_ids: ["wiki"], interrupt_on: { finder: { search: true } } }),
+      agent("b", { allowed_tools, rag_collection_ids: [] }),
+    ];
+    const folder = await running(file({ mcp_servers, agents }));
+    await folder.run("b", "Hi");
+    assert.deepEqual([offered(folder.model.requests[0]), server.requests], [[], []]);
+    assert.deepEqual(specOf(folder, "a").steps[0].agent.tools, [{ knowledge: "wiki", approval: true }]);
+    const wiki = parseAllDocuments(folder.read("resources.agent.yaml")).at(-1).toJS();
+    assert.equal(grants(wiki.spec.access, "use", { user: "u", teams: [] }), false);
+
+    const [, line] = /todo: `finder` is off.* add `(.*)` to `tools` in b\.agent\.yaml/.exec(folder.report);
+    folder.write(
+      "b.agent.yaml",
+      folder.read("b.agent.yaml").replace(/^( +)steering:/m, `$1tools:\n$1  ${line}\n$&`),
+    );
+    await folder.run("b", "Hi");
+    assert.deepEqual(offered(folder.model.requests[1]), ["search"]);
+  });
+
+  it("takes the narrower reading of a rule in an unusual shape", async () => {
+    const allowed_tools = { db: ["drop"] };
+    const agents = [
+      agent("listed", { allowed_tools, interrupt_on: { db: ["drop"] } }),
+      agent("whole", { allowed_tools, interrupt_on: { db: { allowed_decisions: ["approve"] } } }),
+      agent("renamed", { builtin_tools: { wait: { enabled: false }, sleep: { enabled: true } } }),
+      agent("unsure", { enabled: "${ON:-false}", owner_team: "ops", visibility: "team" }),
+      agent("seeded", { owner_id: "system" }),
+    ];
+    const folder = await imported(file({ agents }));
+    assert.deepEqual(
+      ["listed", "whole", "renamed"].map((id) => specOf(folder, id).steps[0].agent.tools?.[0].approval),
+      [true, { editable: false }, undefined],
+    );
+    assert.doesNotMatch(folder.read("renamed.agent.yaml"), /wait/);
+    await assert.rejects(folder.run("unsure", "Hi"), /enabled: false/);
+    assert.equal(specOf(folder, "unsure").access.owner, "ops");
+    assert.equal(grants(specOf(folder, "seeded").access, "use", { user: "system", teams: [] }), false);
+    await assert.rejects(
+      imported({
+        "a.yaml": `${stringify(agent("a", { enabled: true, allowed_tools: {} }))}enabled: false\n`,
+      }),
+      /a\.yaml:9: "enabled" is already set/,
+    );
+  });
+
+  it("gives a step no tools that its override may have taken", async () => {
+    const steps = [
+      { agent_id: "a", prompt: "1", config_override: { allowed_tools: {} } },
+      { agent_id: "a", prompt: "2", config_override: null },
+    ];
+    const agents = [agent("a", { builtin_tools: { current_datetime: { enabled: true } } })];
+    const folder = await running(file({ agents, workflow_configs: [{ id: "w", steps }] }));
+    await folder.run("w", "x");
+    assert.deepEqual(folder.model.requests.map(offered), [[], ["current_datetime"]]);
+    assert.match(folder.report, /todo: `config_override`.* a-step-1\.agent\.yaml/);
+  });
+
+  it("lets no shared credential stand in for the caller's", async () => {
+    const server = await mcpWith(["get"]);
+    const credential_sources = [
+      { kind: "provider_connection", target: "env", name: "GH", fallback_env: "SHARED" },
+    ];
+    const mcp_servers = [
+      { id: "remote", transport: "http", endpoint: server.url, credential_sources },
+      { id: "local", transport: "stdio", command: "srv", credential_sources },
+    ];
+    const folder = await running(
+      file({ mcp_servers, agents: [agent("a", { allowed_tools: { remote: true } })] }),
+    );
+    assert.deepEqual([(await folder.run("a", "Hi")).error.code, server.requests], ["resource_denied", []]);
+    const local = parseAllDocuments(folder.read("resources.agent.yaml"))[1].toJS();
+    assert.equal(grants(local.spec.access, "use", { user: "u", teams: [] }), false);
   });
 
   it("writes no credential", async () => {
@@ -192,7 +273,9 @@ describe("importing from CAIPE", () => {
         id: "old",
         transport: "sse",
         endpoint: "https://a.example/sse?key=hunter-3",
-        headers: { "X-Api-Key": "hunter-4" },
+        credential_sources: [
+          { kind: "secret_ref", target: "header", name: "X-Api-Key", secret_ref: "hunter-4" },
+        ],
       },
       {
         id: "bot",
@@ -207,8 +290,13 @@ describe("importing from CAIPE", () => {
       (one) => one.toJS().spec,
     );
     assert.deepEqual(
-      [local.env, old.transport, bot.headers],
-      [{ API_KEY: "${LOCAL_API_KEY}", PORT: "80" }, "sse", { Authorization: "Bearer ${BOT_TOKEN}" }],
+      [local.env, old.transport, old.headers, bot.headers],
+      [
+        { API_KEY: "${LOCAL_API_KEY}", PORT: "80" },
+        "sse",
+        { "X-Api-Key": "${OLD_X_API_KEY}" },
+        { Authorization: "Bearer ${BOT_TOKEN}" },
+      ],
     );
   });
 

@@ -224,7 +224,10 @@ describe("importing from Kionga", () => {
     const { metadata, spec } = parse(folder.read("main.agent.yaml"));
     assert.deepEqual([metadata.layout, spec.steps[1].group], [{ p: { x: 3, y: 4 } }, "Intake"]);
     assert.deepEqual(spec.limits, { max_steps: 9, timeout_seconds: 60, max_tokens: 50_000 });
-    assert.match(folder.report, /^16 dropped: `colour`.*\n\d+ changed: `max_tokens`/);
+    assert.match(
+      folder.report,
+      /^1 todo: .* only the operator may run .*\n16 dropped: `colour`.*\n\d+ changed: `max_tokens`/,
+    );
   });
 
   it("refuses wiring that Kionga would, with its line", async () => {

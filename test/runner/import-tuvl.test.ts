@@ -2,6 +2,8 @@ import assert from "node:assert/strict";
 import { existsSync, globSync, readdirSync, readFileSync } from "node:fs";
 import * as fs from "node:fs/promises";
 import { join } from "node:path";
+import { parse } from "yaml";
+import { grants } from "../../language/documents/access.ts";
 import { loadProject } from "../../language/project/load.ts";
 import { workflowIn } from "../../language/project/snapshot.ts";
 import { openFile, snapshotOf } from "../../runner/host.ts";
@@ -9,6 +11,7 @@ import { runSuites } from "../../runner/testing/run-suites.ts";
 import { Suite } from "../../runner/testing/suite.ts";
 import { importInto } from "../../server/import/import-into.ts";
 import { CORPUS, imported } from "../support/imported.ts";
+import { EVERYTHING, startEverything, startScripted, tool } from "../support/mcp-servers.ts";
 import { startModelServer } from "../support/model-server.ts";
 import { dedent, document, kept, pathOf, project, workflow } from "../support/project.ts";
 import { startServer } from "../support/servers.ts";
@@ -287,6 +290,153 @@ describe("importing tuvl's v2", () => {
   });
 });
 
+describe("importing tuvl's MCP steps", () => {
+  it("calls the reference server from each dialect, as a program and over SSE", async () => {
+    const server = await kept(startEverything("sse"));
+    const program = `transport: stdio, command: ${JSON.stringify(process.execPath)}, args: [${JSON.stringify(EVERYTHING)}]`;
+    const step = (address) => `
+      - id: ask
+        kind: MCP
+        mcp: { ${address}, tool: get-sum, arguments: { a: "{{ n }}", b: 2 } }
+        response: { output_key: said }
+      - { id: say, kind: Response, source: said }`;
+    const folder = await imported({
+      "artifacts/sums.yaml": document("Artifact", "sums", `type: mcp\nurl: ${server.url}`),
+      "workflows/v0.yaml": workflow(step(program), "", "v0"),
+      "workflows/v1.yaml": workflow(step('server: "artifact://sums@1"'), "", "v1"),
+      "workflows/v2.yaml": v2(
+        `
+        trigger: { input: { n: int } }
+        agents:
+          - id: ask
+            engine: tool
+            inputs: { n: int }
+            outputs: { said: str }
+            tool: { use: mcp, server: "artifact://sums", name: get-sum, args: { a: "{{ n }}", b: 2 } }
+            routes: { default: END }
+        outputs: { default: { body: "{{ said }}" } }`,
+        "v2",
+      ),
+    });
+    for (const name of ["v0", "v1", "v2"])
+      assert.equal((await run(folder, name, { n: 40 })).output, "The sum of 40 and 2 is 42.", name);
+  });
+});
+
+describe("importing tuvl's restrictions", () => {
+  const specOf = (folder, name = "main") => parse(folder.read(`workflows/${name}.agent.yaml`)).spec;
+  const SAY = "- { id: say, kind: Response, mapping: { a: a } }";
+  const loop = (settings, more = "") => `
+    - { id: work, engine: loop, loop: { model: default, steering: Go, ${settings} }, ${more} routes: { default: END } }`;
+
+  it("lets a scope or a group run a workflow, and no more", async () => {
+    const needing = (name, needs, spec = "") =>
+      workflow(SAY, spec, name).replace(`name: ${name}`, `$&, ${needs}`);
+    const folder = await imported({
+      "workflows/all.yaml": [
+        needing("one", "required_group: hr"),
+        needing("both", "required_group: hr, required_scope: pay"),
+        needing("listed", "required_scope: [hr, pay]"),
+        needing("off", "group: x", "trigger: { http: { path: /a, enabled: false } }"),
+        needing("tenants", "group: x", "trigger: { tenants: [a] }"),
+      ].join("\n---\n"),
+    });
+    const allowed = (right) =>
+      ["one", "both", "listed", "off", "tenants"].filter((name) =>
+        grants(specOf(folder, name).access, right, { user: "u", teams: ["hr", name] }),
+      );
+    assert.deepEqual([allowed("use"), allowed("manage"), allowed("approve")], [["one"], [], []]);
+  });
+
+  it("lets only the group decide on a call, and not change it", async () => {
+    const server = await kept(startScripted({ list: () => ({ tools: [tool("pay"), tool("drop")] }) }));
+    const model = await kept(startModelServer(() => ({ calls: [{ name: "pay", args: {} }] })));
+    const folder = await imported({
+      "llms/m.yaml": preset(model),
+      "artifacts/s.yaml": document("Artifact", "s", `type: mcp\ntransport: http\nurl: ${server.url}`),
+      "workflows/main.yaml": v2(
+        `agents:${loop("tools: [{ mcp: s, allow: [pay], approval: { required_group: hr } }]")}`,
+      ),
+    });
+    const { approvals } = await run(folder, "main", {});
+    assert.deepEqual(
+      model.requests[0].json.tools.map((one) => one.function.name),
+      ["pay"],
+    );
+    await assert.rejects(
+      (await folder.runs()).decide(approvals[0].id, "approved", "", { all: true }),
+      /takes no values/,
+    );
+    const decides = (team) => grants(specOf(folder).access, "approve", { user: "u", teams: [team] });
+    const manages = grants(specOf(folder).access, "manage", { user: "u", teams: ["main", "hr"] });
+    assert.deepEqual([decides("hr"), decides("main"), manages], [true, false, false]);
+  });
+
+  it("refuses an input that sets what is not the caller's", async () => {
+    const folder = await imported({
+      "models/n.yaml": NOTES.replace("type: bigint", "$&, input: false"),
+      "workflows/v1.yaml": workflow(SAY, "trigger: { input_schema: Note.create }", "v1"),
+      "workflows/v2.yaml": v2(
+        "trigger: { input: { note: Note.create } }\nagents: [{ id: a, engine: pending, routes: { default: END } }]",
+        "v2",
+      ),
+    });
+    for (const [name, wrap] of [
+      ["v1", (note) => note],
+      ["v2", (note) => ({ note })],
+    ]) {
+      assert.equal((await run(folder, name, wrap({ slug: "a" }))).status, "completed");
+      const refusal = await run(folder, name, wrap({ slug: "a", rank: 1 })).then(
+        ({ error }) => error,
+        (error) => error,
+      );
+      assert.match(refusal.message, /rank/);
+    }
+  });
+
+  for (const limit of ['metadata_filter: "{{ mine }}"', "scope: tenant"])
+    it(`never searches all of a collection in place of ${limit}`, async () => {
+      const folder = await imported({
+        "w.yaml": workflow(`- { id: find, runner: DataSearch, collection: c, query: q, ${limit} }`),
+      });
+      assert.match((await run(folder, "main", {})).error.message, /was not imported/);
+    });
+
+  const GUARDED = "guardrails: { input: [g] }";
+  for (const [what, source] of Object.entries({
+    "a table that it does not list": workflow(
+      "- { id: a, kind: ModelOp, model: Note, operation: list }",
+      "context: Secret",
+    ),
+    "secure fields": workflow("- { id: a, kind: ModelOp, model: Secret, operation: list }"),
+    "a check of tool results": v2(`agents:${loop("", "guardrails: { tools: [g] },")}`),
+    "a mask that its prompt would go round": workflow(
+      '- { id: a, kind: Agent, agent: { model: default, prompt: "{{ q }}", guardrails: { input: [mask] } } }',
+    ),
+    "a tool with guardrails": v2(`agents:${loop("tools: [{ agent: b }]")}
+    - { id: b, description: B, engine: llm, llm: { model: default, prompt: Hi }, ${GUARDED} }`),
+    "a limit on effects": v2(
+      `supervisor: { rules: [{ when: effect_count, effect: write, count: 1, then: abort }] }\nagents:${loop("")}`,
+    ),
+    "an absent judge": v2(`supervisor: { judge: gone }\nagents:${loop("")}`),
+  }))
+    it(`disables a workflow with ${what}, and says how to enable it`, async () => {
+      const folder = await imported({
+        "workflows/main.yaml": source,
+        "llms/m.yaml": preset({ url: "http://127.0.0.1:1" }),
+        "models/n.yaml": `${NOTES}\n---\n${NOTES.replace("Note", "Secret").replace("unique", "secure")}`,
+        "artifacts/g.yaml": document(
+          "Artifact",
+          "g",
+          "type: guardrail\nchecks: [{ check: max_chars, limit: 5 }]",
+        ),
+        "artifacts/mask.yaml": document("Artifact", "mask", "type: guardrail\nchecks: [{ check: pii_mask }]"),
+      });
+      await assert.rejects(run(folder, "main", {}), /enabled: false/);
+      assert.match(folder.report, /todo: .*`main` is disabled\. .*remove its `enabled: false`/);
+    });
+});
+
 describe("agentgraph import", () => {
   const files = {
     "old/workflows/main.yaml": workflow("- { id: a, runner: gone }"),
@@ -379,6 +529,34 @@ const TUVL = join(CORPUS, "tuvl");
         pathOf(await run(folder, "analyze_sentiment", {})),
         "classify persist!:error respond_failed",
       );
+    });
+  }
+
+  for (const dialect of ["v0", "v1", "v2"]) {
+    it(`${dialect}/mcp-research-agent answers from the page that its server fetched`, async () => {
+      const server = await kept(
+        startScripted({
+          list: () => ({ tools: [tool("fetch")] }),
+          call: (call) => ({ content: [{ type: "text", text: `Text of ${call.arguments.url}` }] }),
+        }),
+      );
+      const folder = await importedWith(
+        `${dialect}/mcp-research-agent`,
+        ({ messages, tools }, _stream, count) => {
+          const brief = { brief: /Text of page-\d/.exec(messages.at(-1).content)?.[0], sources: [] };
+          if (count === 1)
+            return { calls: [{ name: dialect === "v2" ? "fetch" : "fetch_page", args: { url: "page-1" } }] };
+          const result = JSON.stringify(brief);
+          return tools ? { calls: [{ name: "finish", args: { outcome: "answered", result } }] } : result;
+        },
+      );
+      const connections = join(folder.root, "connections.agent.yaml");
+      folder.write(
+        "connections.agent.yaml",
+        readFileSync(connections, "utf8").replace(/command: uvx\n.*/s, `url: ${server.url}\n`),
+      );
+      const { output } = await run(folder, "research", { question: "Why?" });
+      assert.deepEqual([output.outcome, output.brief], ["answered", "Text of page-1"]);
     });
   }
 

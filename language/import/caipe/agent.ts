@@ -7,11 +7,12 @@ import { accessOf } from "./access.ts";
 import { liquidOf } from "./jinja.ts";
 import { safeguardsOf } from "./middleware.ts";
 import { modelOf } from "./resources.ts";
-import { type Entry, isEnabled, type Seed } from "./seed.ts";
+import type { Entry, Seed } from "./seed.ts";
 import { approvalOf, gatedTools, IDENTITY_STEP, toolsOf } from "./tools.ts";
 
-/** Only in a chat does an agent remember, and a subagent has no subagents of its own. */
-type Role = "chat" | "step" | "subagent";
+/** Only in a chat does an agent remember. The other roles are copies, each without something. */
+const LACKS = { step: "memory", subagent: "memory or subagents", overridden: "memory or tools" };
+type Role = "chat" | keyof typeof LACKS;
 
 const WHOLE_CONVERSATION = { turns: 1000 };
 
@@ -63,10 +64,9 @@ function workflowTools(agent: Entry, role: Role, seed: Seed): ToolEntry[] {
   const workflows = list.texts().flatMap((id) => {
     const workflow = seed.workflows.get(id);
     if (!workflow) return placeholders.workflow(id, list);
-    if (isEnabled(workflow.field) && (role === "chat" || !leadsTo(id, agent, seed))) return workflow.name;
-    const cause = isEnabled(workflow.field)
-      ? "from inside a workflow, since it would call itself"
-      : "since it is disabled";
+    const isEnabled = translation.isEnabled(workflow.field);
+    if (isEnabled && (role === "chat" || !leadsTo(id, agent, seed))) return workflow.name;
+    const cause = isEnabled ? "from inside a workflow, since it would call itself" : "since it is disabled";
     translation.note("dropped", list, `The agent cannot run \`${id}\` ${cause}.`);
     return [];
   });
@@ -88,7 +88,7 @@ function subagentTools({ field }: Entry, seed: Seed): ToolEntry[] {
     .flatMap((subagent): ToolEntry | [] => {
       const id = subagent.at("agent_id").text() ?? "";
       const target = seed.agents.get(id);
-      if (target && !isEnabled(target.field)) {
+      if (target && !seed.translation.isEnabled(target.field)) {
         subagent.take();
         seed.translation.note("dropped", subagent, `The subagent \`${id}\` is disabled.`);
         return [];
@@ -111,16 +111,27 @@ function identityStep({ id, field }: Entry, model: string): object {
   return { id: IDENTITY_STEP, kind: "Template", description: "Says which agent you are.", template };
 }
 
+function guardSteps(guardrails: object[]): object[] {
+  return [
+    { id: "personal_data", kind: "Guardrails", guardrails, routes: { pass: "agent", fail: "blocked" } },
+    { id: "blocked", kind: "Response", status: "failed", response: "The message holds personal data." },
+  ];
+}
+
 export function addAgent(entry: Entry, role: Role, seed: Seed): void {
   const { field } = entry;
   const { translation } = seed;
   const model = modelOf(field, seed);
-  const { endsAtLimit, middleware, ...limits } = safeguardsOf(field, seed);
-  const tools = [
-    ...toolsOf(field, seed),
-    ...(role === "subagent" ? [] : subagentTools(entry, seed)),
-    ...workflowTools(entry, role, seed),
-  ];
+  const { endsAtLimit, guardrails, middleware, ...limits } = safeguardsOf(field, seed);
+  const isGuarded = guardrails.length > 0;
+  const tools =
+    role === "overridden"
+      ? []
+      : [
+          ...toolsOf(entry, seed),
+          ...(role === "subagent" ? [] : subagentTools(entry, seed)),
+          ...workflowTools(entry, role, seed),
+        ];
   for (const skill of field.at("skills").items())
     translation.note(
       "todo",
@@ -131,7 +142,7 @@ export function addAgent(entry: Entry, role: Role, seed: Seed): void {
   const agent = {
     model,
     steering: steeringOf(field, seed),
-    prompt: "{{ input }}",
+    prompt: isGuarded ? "{{ previous }}" : "{{ input }}",
     memory: role === "chat" ? WHOLE_CONVERSATION : undefined,
     tools: tools.length > 0 ? tools : undefined,
     ...limits,
@@ -140,6 +151,7 @@ export function addAgent(entry: Entry, role: Role, seed: Seed): void {
   const routes = endsAtLimit ? { default: "END", max_iterations: "at_limit" } : undefined;
   const notice = `The agent stopped at its limit of ${limits.max_iterations} model calls.`;
   const steps = [
+    ...(isGuarded ? guardSteps(guardrails) : []),
     { id: "agent", kind: "AutonomousAgent", title: field.at("name").text(), agent, routes },
     ...(tools.some(({ ref }) => ref === IDENTITY_STEP) ? [identityStep(entry, model)] : []),
     ...(endsAtLimit ? [{ id: "at_limit", kind: "Response", response: notice }] : []),
@@ -159,13 +171,17 @@ export function copyOf(
   const agent = seed.agents.get(id);
   if (!agent) return seed.placeholders.workflow(id || wanted, place);
   const define = (name: string): void => {
-    const lacks = role === "step" ? "memory" : "memory or subagents";
     seed.translation.note(
       "changed",
       place,
-      `\`${name}\` is a copy of \`${agent.name}\` without ${lacks}. Edit both.`,
+      `\`${name}\` is a copy of \`${agent.name}\` without ${LACKS[role]}. Edit both.`,
     );
     addAgent({ ...agent, name }, role, seed);
   };
-  return seed.placeholders.once(role, id, define, wanted);
+  return seed.placeholders.once(
+    role,
+    role === "overridden" ? `${place.file} ${place.path.join(".")}` : id,
+    define,
+    wanted,
+  );
 }

@@ -32,7 +32,7 @@ function recognises(_path: string, text: string): boolean {
   return holdsDocument(
     text,
     isCaipe,
-    /^workflow_configs:|^[ \t]*(?:builtin_tools|model_provider):/m.test(text),
+    /^workflow_configs:|^[ \t]*(?:builtin_tools|model_provider|allowed_tools|interrupt_on):/m.test(text),
   );
 }
 

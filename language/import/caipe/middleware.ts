@@ -1,10 +1,17 @@
 /** CAIPE's middleware, as an agent's settings. */
+import { own } from "../../json.ts";
 import type { Field } from "../field.ts";
 import { modelOf } from "./resources.ts";
-import { isEnabled, type Seed } from "./seed.ts";
+import type { Seed } from "./seed.ts";
 
 const DEFAULTS = ["model_retry", "tool_retry", "model_call_limit", "context_editing"];
 const MAY_REPEAT = ["pii", "tool_call_limit"];
+const PII_KINDS = ["email", "credit_card", "ip"];
+/** The kinds of personal data that have no detector here. */
+const PII_PATTERNS: Record<string, string> = {
+  mac_address: String.raw`\b(?:[0-9a-f]{2}[:-]){5}[0-9a-f]{2}\b`,
+  url: String.raw`\b(?:https?://|www\.)\S+|\b[a-z0-9-]+(?:\.[a-z0-9-]+)+/\S*`,
+};
 const MOST_TURNS = 10_000;
 
 export interface Safeguards {
@@ -12,6 +19,8 @@ export interface Safeguards {
   max_iterations: number;
   /** Whether the agent ends quietly at `max_iterations`, rather than failing. */
   endsAtLimit: boolean;
+  /** The checks of a Guardrails step before the agent. */
+  guardrails: object[];
   middleware: {
     fallback?: string[];
     max_tool_calls?: number;
@@ -62,17 +71,20 @@ const MIDDLEWARE = new Map<string, Apply>(
         seed,
       );
     },
-    pii(params, { middleware }, seed) {
+    pii(params, { middleware, guardrails }, seed) {
       const kind = params.at("pii_type").text() ?? "email";
-      noteUnless(params.at("strategy"), "redact", "what is found is hidden, and the run goes on.", seed);
-      if (["email", "credit_card", "ip"].includes(kind))
+      const blocks = params.at("strategy").text() === "block";
+      if (!blocks) noteUnless(params.at("strategy"), "redact", "what is found is hidden as a whole.", seed);
+      const pattern = own(PII_PATTERNS, kind);
+      if (PII_KINDS.includes(kind)) {
         middleware.mask_pii = [...new Set([...(middleware.mask_pii ?? []), kind])];
-      else
-        seed.translation.note(
-          "todo",
-          params,
-          `\`pii\` of the type \`${kind}\` is not hidden. Add a Guardrails step.`,
-        );
+        if (blocks) guardrails.push({ pii: [kind] });
+      } else if (pattern) guardrails.push({ deny: pattern, action: blocks ? undefined : "mask" });
+      else {
+        guardrails.push({ deny: "^" });
+        const message = `\`pii\` of the type \`${kind}\` is unknown, so the step \`personal_data\` blocks everything until you rewrite it.`;
+        seed.translation.note("todo", params, message);
+      }
     },
     llm_tool_selector: dropped("`llm_tool_selector`: the model is offered all of its tools."),
     model_fallback(params, { middleware }, seed) {
@@ -82,7 +94,7 @@ const MIDDLEWARE = new Map<string, Apply>(
 );
 
 export function safeguardsOf(agent: Field, seed: Seed): Safeguards {
-  const into: Safeguards = { max_iterations: MOST_TURNS, endsAtLimit: false, middleware: {} };
+  const into: Safeguards = { max_iterations: MOST_TURNS, endsAtLimit: false, guardrails: [], middleware: {} };
   const list = agent.at("features", "middleware");
   const entries = list.items();
   if (entries.length === 0) for (const type of DEFAULTS) MIDDLEWARE.get(type)?.(list.at(type), into, seed);
@@ -90,7 +102,8 @@ export function safeguardsOf(agent: Field, seed: Seed): Safeguards {
   for (const entry of entries) {
     const type = entry.at("type").text() ?? "";
     const apply = seen.has(type) && !MAY_REPEAT.includes(type) ? undefined : MIDDLEWARE.get(type);
-    if (apply && isEnabled(entry)) {
+    // A safeguard holds unless it is clearly off.
+    if (apply && entry.at("enabled").flag() !== false) {
       apply(entry.at("params"), into, seed);
       seen.add(type);
     } else {

@@ -1,8 +1,10 @@
 /** CAIPE's models and MCP servers. */
 import { expandVariables, variableName } from "../../variables.ts";
-import { credential, safeArguments, safeRecord, safeUrl } from "../credentials.ts";
+import { safeArguments, safeRecord, safeUrl } from "../credentials.ts";
 import type { Field } from "../field.ts";
+import { THE_OPERATOR } from "../operator.ts";
 import { RESOURCES_FILE } from "../placeholders.ts";
+import { credentialsOf } from "./server-credentials.ts";
 import type { Entry, Seed } from "./seed.ts";
 
 const PROVIDERS = new Map<string, object>([
@@ -53,44 +55,39 @@ function unlessEmpty<T extends object>(value: T): T | undefined {
   return Object.keys(value).length > 0 ? value : undefined;
 }
 
-function remoteServer({ name, field }: Entry, { translation }: Seed): object {
-  const [endpoint, auth] = [field.at("endpoint"), field.at("auth")];
-  const headers = safeRecord(textsByKey(field.at("headers")), name, field.at("headers"), translation);
-  const type = auth.at("type").peek;
-  const isPersonal = type === "user_oauth";
-  if (type === "bot_token") {
-    auth.at("type").take();
-    const reference = auth.at("secret_ref").text() ?? "";
-    // Anything but a variable's name may be the secret itself.
-    const token = /^[A-Z_][A-Z\d_]*$/.test(reference) ? `\${${reference}}` : reference;
-    headers.Authorization = credential(
-      `Bearer ${token || `\${${variableName(name)}_TOKEN}`}`,
-      `${name} token`,
-      auth,
-      translation,
-    );
-  } else if (isPersonal) {
-    auth.take();
-    translation.note(
-      "todo",
-      auth,
-      `There is no OAuth sign-in. \`${name}\` refuses each user until \`user_tokens\` has their token.`,
-    );
+function remoteServer(server: Entry, seed: Seed): object {
+  const { name, field } = server;
+  const { translation } = seed;
+  const endpoint = field.at("endpoint");
+  const { header, personal } = credentialsOf(server, translation);
+  if (personal) {
+    const message = `\`${name}\` acts as its caller, so it refuses each user until \`user_tokens\` has their token, or you set \`forward_token\`. Either is sent as \`Authorization\`.`;
+    translation.note("todo", personal, message);
   }
   const unset = `\${${variableName(`${name} url`)}}`;
   if (!endpoint.text()) translation.note("todo", field, `\`${name}\` has no endpoint. Set \`${unset}\`.`);
   return {
     url: safeUrl(endpoint.text() || unset, name, endpoint, translation),
-    headers: unlessEmpty(headers),
-    user_tokens: isPersonal ? {} : undefined,
+    headers: unlessEmpty(header),
+    user_tokens: personal && {},
   };
 }
 
-function localServer({ name, field }: Entry, { translation }: Seed): object {
+function localServer(server: Entry, { translation }: Seed): object {
+  const { name, field } = server;
+  const { env, personal } = credentialsOf(server, translation);
+  if (personal) {
+    const message = `A program cannot act as its caller here, so in the service only the operator may use \`${name}\`. Give it a credential under \`env\`, and say who may share that under \`access\`.`;
+    translation.note("todo", personal, message);
+  }
   return {
     command: field.at("command").text(),
     args: unlessEmpty(safeArguments(field.at("args").texts(), name, field.at("args"), translation)),
-    env: unlessEmpty(safeRecord(textsByKey(field.at("env")), name, field.at("env"), translation)),
+    env: unlessEmpty({
+      ...safeRecord(textsByKey(field.at("env")), name, field.at("env"), translation),
+      ...env,
+    }),
+    access: personal && { owner: THE_OPERATOR },
   };
 }
 

@@ -2,6 +2,7 @@
 import { UserError } from "../../problems.ts";
 import { expandVariables } from "../../variables.ts";
 import type { Field } from "../field.ts";
+import { THE_OPERATOR } from "../operator.ts";
 import { Placeholders } from "../placeholders.ts";
 import type { Translation } from "../translation.ts";
 
@@ -12,10 +13,6 @@ export interface Entry {
   /** The name of its document. */
   name: string;
   field: Field;
-}
-
-export function isEnabled(field: Field): boolean {
-  return field.at("enabled").flag() !== false;
 }
 
 /** The entries of a list. An exported agent is its file's only one. */
@@ -33,7 +30,7 @@ export class Seed {
 
   constructor(roots: Field[], translation: Translation) {
     this.translation = translation;
-    this.placeholders = new Placeholders(translation);
+    this.placeholders = new Placeholders(translation, { owner: THE_OPERATOR });
     this.agents = this.index(roots.flatMap((root) => listed(root, "agents")));
     this.workflows = this.index(roots.flatMap((root) => listed(root, "workflow_configs")));
     this.servers = this.index(roots.flatMap((root) => listed(root, "mcp_servers")));
@@ -58,7 +55,7 @@ export class Seed {
     const [title, description] = [field.at("name").text(), field.at("description").text()];
     const about = [...new Set([title, description])].filter(Boolean).join(": ");
     return {
-      enabled: isEnabled(field) ? undefined : false,
+      enabled: this.translation.isEnabled(field) ? undefined : false,
       metadata: { name, description: about || undefined },
     };
   }

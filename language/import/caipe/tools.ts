@@ -1,7 +1,9 @@
 /** An agent's MCP servers, built-in tools, knowledge and remote agents. */
+import { isObject } from "../../json.ts";
+import { agentFile } from "../../starter/agent-name.ts";
 import type { ToolEntry } from "../../steps/tools.ts";
 import type { Field } from "../field.ts";
-import { isEnabled, type Seed } from "./seed.ts";
+import type { Entry, Seed } from "./seed.ts";
 
 export const IDENTITY_STEP = "self_identity";
 type Approval = ToolEntry["approval"];
@@ -12,14 +14,15 @@ const APPROVALS: Approval[] = [true, { editable: false }, { approvers: ["agentgr
 /** The tools of a server, or of `builtin`, that a person decides on. `*` is all of them. */
 export function gatedTools(agent: Field, server: string, { translation }: Seed): Map<string, Approval> {
   const rules = agent.at("interrupt_on", server);
-  if (rules.flag() === true) return new Map([["*", true]]);
+  // A rule in any other shape than one for each tool is taken to cover them all.
+  const isByTool = isObject(rules.peek) && !("allowed_decisions" in rules.peek);
   const gated = new Map<string, Approval>();
-  for (const rule of rules.entries()) {
+  for (const rule of isByTool ? rules.entries() : rules.exists ? [rules] : []) {
     if (rule.flag() === false) continue;
     const decisions = rule.at("allowed_decisions").texts();
     const may = (decision: string): boolean => decisions.length === 0 || decisions.includes(decision);
     if (!may("reject")) translation.note("changed", rule, `A call of \`${rule.key}\` may also be rejected.`);
-    gated.set(rule.key, APPROVALS[may("edit") ? 0 : may("approve") ? 1 : 2]);
+    gated.set(isByTool ? rule.key : "*", APPROVALS[may("edit") ? 0 : may("approve") ? 1 : 2]);
   }
   return gated;
 }
@@ -38,7 +41,7 @@ function serverTools(grant: Field, agent: Field, seed: Seed): ToolEntry[] {
   const [id, server] = [grant.key, servers.get(grant.key)];
   // Anything that is neither `true` nor a list grants nothing.
   if (!Array.isArray(grant.peek) && grant.flag() !== true) return [];
-  if (server && !isEnabled(server.field)) {
+  if (server && !translation.isEnabled(server.field)) {
     translation.drop(grant, "the server is disabled.");
     return [];
   }
@@ -99,7 +102,7 @@ function builtInTool(tool: Field, seed: Seed): ToolEntry | undefined {
       return { ref: IDENTITY_STEP };
     case "wait":
     case "sleep":
-      return { builtin: "wait", timeout: tool.at("max_seconds").number() };
+      return { builtin: "wait", timeout: tool.at("max_seconds").number() ?? 300 };
     case "request_user_input":
       translation.note(
         "changed",
@@ -120,7 +123,8 @@ function builtInTools(agent: Field, seed: Seed): ToolEntry[] {
     .entries()
     .flatMap((tool): ToolEntry | [] => {
       if (tool.key === "workflows") return [];
-      if ((tool.at("enabled").flag() ?? tool.flag()) !== true) {
+      const isReplaced = tool.key === "sleep" && agent.at("builtin_tools", "wait").exists;
+      if (isReplaced || (tool.at("enabled").flag() ?? tool.flag()) !== true) {
         tool.take();
         return [];
       }
@@ -137,26 +141,34 @@ function builtInTools(agent: Field, seed: Seed): ToolEntry[] {
   return [...new Map(tools.map((tool) => [JSON.stringify(tool), tool])).values()];
 }
 
-export function toolsOf(agent: Field, seed: Seed): ToolEntry[] {
+/** Nothing here narrows what a server searches, and a server's name does not say whether it searches at all. */
+function holdBack(tools: ToolEntry[], grant: Field, { name }: Entry, { translation }: Seed): void {
+  if (tools.length === 0) return;
+  const entries = tools.map((tool) => `\`- ${JSON.stringify(tool)}\``).join(" and ");
+  const message = `\`${grant.key}\` is off, since it may search beyond the agent's data sources and collections. If it does not, add ${entries} to \`tools\` in ${agentFile(name)}.`;
+  translation.note("todo", grant, message);
+}
+
+export function toolsOf(entry: Entry, seed: Seed): ToolEntry[] {
+  const { field: agent } = entry;
   const { placeholders, translation } = seed;
   const scopes = [agent.at("datasource_ids"), agent.at("rag_collection_ids")].filter(({ exists }) => exists);
-  const granted = agent
-    .at("allowed_tools")
-    .entries()
-    .flatMap((grant) => {
-      if (scopes.length === 0 || !/knowledge|(?:^|[^a-z])rag(?:$|[^a-z])/i.test(grant.key))
-        return serverTools(grant, agent, seed);
-      translation.drop(grant, "this server would search beyond the agent's data sources and collections.");
-      return [];
-    });
-  for (const scope of scopes)
-    translation.note(
-      "todo",
-      scope,
-      `\`${scope.key}\` does not narrow what an MCP server searches. Check the agent's servers.`,
-    );
+  const grants = agent.at("allowed_tools").entries();
+  const granted = grants.flatMap((grant) => {
+    const tools = serverTools(grant, agent, seed);
+    if (scopes.length === 0) return tools;
+    holdBack(tools, grant, entry, seed);
+    return [];
+  });
   const knowledge = scopes.flatMap((scope) =>
-    scope.texts().map((id) => ({ knowledge: placeholders.knowledge(id, scope) })),
+    scope.texts().map((id) => {
+      // Its searches went through one of its servers.
+      const asked = grants.map(({ key }) => approvalOfAll(gatedTools(agent, key, seed)));
+      const approval = APPROVALS.findLast((one) => asked.includes(one));
+      if (approval)
+        translation.note("changed", scope, "A search needs approval, as some of the agent's MCP tools do.");
+      return { knowledge: placeholders.knowledge(id, scope), approval };
+    }),
   );
   const remote = agent.at("allowed_remote_agents");
   const agents = remote.texts().map((id) => ({

@@ -35,8 +35,19 @@ function stepsOf(step: Field, index: number, ids: string[], seed: Seed): object[
   const [id = "", next = "END"] = ids.slice(index, index + 2);
   const [agent = "", prompt] = [step.at("agent_id").text(), step.at("prompt")];
   if (step.at("type").peek === "step") step.at("type").take();
+  const override = step.at("config_override");
+  // It may take tools from the agent, so this step gets a copy of its own that has none.
+  const isOverridden = override.unread().length > 0;
+  const workflow = isOverridden
+    ? copyOf(agent, "overridden", `${agent} ${id}`, step, seed)
+    : copyOf(agent, "step", `${agent} step`, step, seed);
+  if (isOverridden) {
+    override.take();
+    const message = `\`config_override\` is not applied, so \`${id}\` has no tools. Write its settings, and the tools that it leaves, in ${agentFile(workflow)}.`;
+    translation.note("todo", override, message);
+  }
   const subflow = {
-    workflow: copyOf(agent, "step", `${agent} step`, step, seed),
+    workflow,
     input: liquidOf(seed.fixed(prompt) ?? "", namesAfter(ids.slice(0, index)), prompt, translation),
   };
   const own = { id, kind: "Subflow", title: step.at("display_text").text(), subflow };
@@ -47,14 +58,7 @@ function stepsOf(step: Field, index: number, ids: string[], seed: Seed): object[
       translation.note("changed", step.at("on_error"), "`on_error` is unknown, and is read as `abort`.");
     return [{ ...own, routes: { default: next } }];
   }
-  const written = step.at("retry", "max_attempts").number();
-  if (written === undefined)
-    translation.note(
-      "changed",
-      step,
-      `\`${id}\` is tried ${USUAL_ATTEMPTS} times. The source gives no number.`,
-    );
-  const [attempts, failed] = [written ?? USUAL_ATTEMPTS, `${id}_failed`];
+  const [attempts, failed] = [step.at("retry", "max_attempts").number() ?? USUAL_ATTEMPTS, `${id}_failed`];
   return [
     { ...own, max_visits: attempts, routes: { default: next, error: id, exhausted: failed } },
     { id: failed, kind: "Response", status: "failed", response: `"${id}" failed ${attempts} times.` },

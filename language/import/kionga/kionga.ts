@@ -62,6 +62,11 @@ export const kionga: Importer = {
         translation,
       };
       translation.add(agentFile(name), workflowOf(nodes, graph.at("settings"), description, scope));
+      translation.note(
+        "todo",
+        root,
+        `Kionga's permissions are not in the file, so in the service only the operator may run \`${name}\`. Name your teams under \`access\`.`,
+      );
       translation.dropUnread(root);
       tested.set(id ?? name, { name, nodes });
     }

@@ -1,5 +1,6 @@
 /** Wires a graph's nodes into a workflow. An added step has "_" in its id, which no node's id can. */
 import type { Field } from "../field.ts";
+import { THE_OPERATOR } from "../operator.ts";
 import { alwaysAnswers, type Edge, givesJson, handlesErrors, livePorts, type Node } from "./graph.ts";
 import { bounded, type Scope, TRANSLATORS, type Translated } from "./nodes.ts";
 import { arrivedText, passesOn } from "./templates.ts";
@@ -160,6 +161,7 @@ export function workflowOf(
     },
     spec: {
       input: { type: "string" },
+      access: { owner: THE_OPERATOR },
       start: starts.length > 1 ? starts : undefined,
       limits: {
         max_steps: budget + added,

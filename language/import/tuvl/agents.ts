@@ -122,19 +122,29 @@ export function guard(flow: Flow, step: Step, guardrails: Field, given: Json): G
     else {
       flow.needingContext.delete(step);
       agent.context_injection = ["previous"];
-      flow.translation.note(
-        "todo",
-        guardrails,
-        "Personal data is masked in what is attached to the prompt, but not in the prompt's own placeholders.",
-      );
+      // The prompt's own placeholders read the context as it was.
+      if (toText([agent.system ?? "", agent.prompt ?? ""]).includes("{{"))
+        flow.hold(
+          guardrails,
+          `Personal data would not be masked in the placeholders of \`${step.id}\``,
+          "Have its prompt read `previous` in their place",
+        );
     }
   }
   if (!tools.every(masks))
-    flow.translation.note(
-      "todo",
+    flow.hold(
       guardrails.at("tools"),
-      "Tool results are not checked here, beyond masking personal data.",
+      "Tool results cannot be checked here, beyond masking personal data",
+      "Make each such tool a workflow that ends in a Guardrails step",
     );
+  if (!step.routes && input.length + output.length > 0) {
+    flow.hold(
+      guardrails,
+      `Guardrails do not run around \`${step.id}\`, which is a tool`,
+      "Move it into a workflow that has them, and make that the tool",
+    );
+    return { lasts: [], isChecked: false };
+  }
   const before = guardSteps(flow, input);
   for (const body of before.toReversed()) flow.precede(step, "input_guard", (next) => onward(body, next));
   if (before.length > 0)
@@ -191,10 +201,10 @@ export function supervisorOf(flow: Flow): object | undefined {
       const when = rule.at("when").text() ?? "";
       if (when === "effect_count") {
         rule.take();
-        translation.note(
-          "todo",
+        flow.hold(
           rule,
-          "`effect_count` has no counterpart. Bound writes with `max_tool_calls` or `approval`.",
+          "`effect_count` has no counterpart",
+          "Bound its writes with `max_tool_calls` or `approval`",
         );
         return [];
       }
@@ -208,6 +218,19 @@ export function supervisorOf(flow: Flow): object | undefined {
     });
   first.at("watches").take();
   const judge = first.at("judge").exists ? catalog.artifact(first.at("judge"))?.spec : first;
+  const lost = judge
+    ? all
+        .slice(1)
+        .find((other) =>
+          ["judge", "model"].some((key) => other.at(key).exists && other.at(key).peek !== first.at(key).peek),
+        )
+    : first;
+  if (lost)
+    flow.hold(
+      lost,
+      "This supervisor's judge is absent, or is a second one",
+      "Write its criteria under `supervisor`",
+    );
   const model = judge && modelNamed(judge.at("model"), translation);
   if (model && first.at("on_judge_error").text() !== "pause")
     translation.note("changed", first, "A judge that gives no verdict now pauses the run.");

@@ -73,7 +73,7 @@ export class Catalog {
     root.at("version").take();
     for (const key of ["schema_version", "generated_from"]) root.at("metadata", key).take();
     this.documents.push({ kind, name, root, spec });
-    if (kind === "Artifact" && root.at("enabled").flag() !== false)
+    if (kind === "Artifact" && this.translation.isEnabled(root))
       this.artifacts.push({ name, version: root.at("metadata", "version").number() ?? 1, place: root, spec });
   }
 

@@ -4,6 +4,7 @@ import { objectOr } from "./agents.ts";
 import { type Engine, keysOf, nameFields, nameResult, valuesOf } from "./contract.ts";
 import { type Body, chosenIn } from "./flow.ts";
 import { giveScript, python } from "./python.ts";
+import { limitsSearch } from "./resources.ts";
 import { seconds } from "./types.ts";
 
 export const pending: Engine = (flow, step, { source, outputs }) => {
@@ -25,10 +26,6 @@ export const code: Engine = (flow, step, contract) => {
   const run = block.at("run").text() ?? "";
   const setting = (key: string): Json | undefined =>
     expressions.value(block.at("with", key)) ?? own(valuesOf(inputs), key);
-  const isLimited =
-    settings.filter !== undefined ||
-    settings.metadata_filter !== undefined ||
-    (settings.scope ?? "global") !== "global";
   if (run.startsWith("tuvl.")) {
     source.at("effect").take();
     const knowledge = settings.collection;
@@ -46,6 +43,10 @@ export const code: Engine = (flow, step, contract) => {
         },
       },
     };
+    // A built-in also takes its settings from the agent's inputs.
+    const isLimited =
+      limitsSearch(block.at("with")) ||
+      keysOf(inputs).some((key) => /^(?:scope|(?:metadata_)?filter)$/.test(key));
     const body = isLimited ? undefined : own(bodies, run);
     if (body)
       flow.translation.note("changed", block, "A passage has `text`, `source` and `score`, and no metadata.");

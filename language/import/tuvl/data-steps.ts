@@ -1,21 +1,19 @@
 /** The steps of v0 and v1 that reach a collection, a web API, an MCP server or a table. */
 import { own } from "../../json.ts";
 import type { Field } from "../field.ts";
-import { mockOf, objectOr } from "./agents.ts";
+import { mockOf } from "./agents.ts";
 import { keepAs, type Translator } from "./context.ts";
 import { printed } from "./expression.ts";
 import { type Flow, nameFor, type Step } from "./flow.ts";
 import { httpCall, mcpConnection } from "./http.ts";
-import { mcpSpec, unlessEmpty } from "./resources.ts";
+import { guardTable } from "./records.ts";
+import { limitsSearch, mcpSpec, unlessEmpty } from "./resources.ts";
 
 export function knowledge(flow: Flow, step: Step, source: Field): void {
   const { expressions, translation } = flow;
   const collection = source.at("collection").text();
   const isSearch = source.at("runner").text() === "DataSearch";
-  if (
-    source.at("scope").text() === "instance" ||
-    unlessEmpty(objectOr(source.at("metadata_filter").take()))
-  ) {
+  if (limitsSearch(source)) {
     Object.assign(step, flow.unsupported(source, "Limiting a collection by `scope` or `metadata_filter`"));
     source.take();
   } else if (isSearch) {
@@ -103,6 +101,7 @@ export const modelOp: Translator = (flow, step, source) => {
   const values = Object.fromEntries(
     ["record_id", "payload", "filters"].map((key) => [key, flow.expressions.value(source.at(key))]),
   );
+  guardTable(flow, source.at("model"));
   const limit = source.at("limit").number() ?? 100;
   Object.assign(step, {
     kind: "ModelOp",

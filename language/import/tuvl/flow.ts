@@ -39,7 +39,7 @@ export interface ToolEntry {
   ref?: string;
   parameters?: Partial<ObjectSchema>;
   writes_context?: boolean;
-  approval?: true | { when: string };
+  approval?: { when?: string; editable: false };
   [setting: string]: unknown;
 }
 
@@ -76,6 +76,10 @@ export class Flow {
   readonly expressions: Expressions;
   readonly steps: Step[] = [];
   input: ObjectSchema | undefined;
+  /** The only tables that it may use, if the source lists any. */
+  tables: string[] = [];
+  /** Whether the workflow is written disabled, for a restriction that it would otherwise lose. */
+  isHeld = false;
   /** Where routes to a source step lead, if something has to run before it. */
   readonly entries = new Map<string, string>();
   /** Steps whose fields tuvl merges into its context, each with its prompt or its code. */
@@ -200,6 +204,16 @@ export class Flow {
     );
     const code = `throw new Error(${JSON.stringify(`${what} was not imported.`)});`;
     return { kind: "Functional", script: { language: "javascript", code } };
+  }
+
+  /** For a restriction that cannot be kept, in a workflow that is otherwise whole. */
+  hold(place: Place, loss: string, advice: string): void {
+    this.isHeld = true;
+    this.translation.note(
+      "todo",
+      place,
+      `${loss}, so \`${this.name}\` is disabled. ${advice}, then remove its \`enabled: false\`.`,
+    );
   }
 
   /** The name of a connection with these settings, which is added if the project lacks it. */

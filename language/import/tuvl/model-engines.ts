@@ -25,7 +25,7 @@ import {
   type ToolEntry,
 } from "./flow.ts";
 import { mcpConnection } from "./http.ts";
-import { modelNamed, unlessEmpty } from "./resources.ts";
+import { limitsSearch, modelNamed, unlessEmpty } from "./resources.ts";
 import { objectOf } from "./types.ts";
 
 function agentSettings(flow: Flow, contract: Contract): object {
@@ -97,15 +97,10 @@ export const llm: Engine = (flow, step, contract) => {
 function toolOf(flow: Flow, step: Step, tool: Field, siblings: Field[]): ToolEntry | [] {
   const approval = tool.at("approval");
   if (approval.exists) flow.approvers.push(approval.at("required_group"));
-  const when = approval.at("when").exists
-    ? { when: flow.expressions.expression(approval.at("when")) }
-    : undefined;
+  const when = approval.at("when").exists ? flow.expressions.expression(approval.at("when")) : undefined;
   approval.text();
   const [ref, workflow, knowledge] = ["agent", "workflow", "collection"].map((key) => tool.at(key).text());
-  if (
-    knowledge !== undefined &&
-    (tool.at("filter").exists || (tool.at("scope").text() ?? "global") !== "global")
-  ) {
+  if (knowledge !== undefined && limitsSearch(tool)) {
     tool.take();
     flow.translation.note(
       "todo",
@@ -123,7 +118,8 @@ function toolOf(flow: Flow, step: Step, tool: Field, siblings: Field[]): ToolEnt
     allow: tool.at("mcp").exists ? tool.at("allow").texts() : undefined,
     limit: tool.at("top_k").number(),
     parameters: ref === undefined || !target ? undefined : contractOf(target).inputs,
-    approval: when ?? (approval.exists && approval.peek !== false ? true : undefined),
+    // In tuvl a person decides on a call, and cannot change it.
+    approval: approval.exists && approval.peek !== false ? { when, editable: false } : undefined,
   };
   flow.tools.push({ agent: step, entry, place: tool });
   return entry;

@@ -120,6 +120,12 @@ export function autonomous(flow: Flow, step: Step, source: Field, siblings: Fiel
           : undefined,
         writes_context: tool.at("writes_context").flag() || undefined,
       };
+      if (tool.at("parameters").exists && !entry.parameters)
+        flow.hold(
+          tool.at("parameters"),
+          `The \`parameters\` of \`${ref}\` are no JSON Schema that is read here`,
+          "Write them again",
+        );
       flow.tools.push({ agent: step, entry, place: tool });
       return entry;
     });

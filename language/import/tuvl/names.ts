@@ -196,7 +196,7 @@ class Names {
           place,
           `The parameter \`${key}\` of \`${tool.id}\` is now \`${name}\`, since the workflow has a \`${key}\` too.`,
         );
-        if (typeof entry.approval === "object")
+        if (entry.approval?.when !== undefined)
           entry.approval.when = entry.approval.when.replaceAll(
             new RegExp(`(?<=\uE000args\\.)${key}\\b`, "g"),
             name,

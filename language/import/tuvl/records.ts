@@ -11,6 +11,23 @@ function columnsOf(flow: Flow, model: string | undefined, flag: string): string[
     .map((field) => field.at("name").text() ?? "");
 }
 
+/** Holds back a workflow that could do more with the table here than in tuvl. */
+export function guardTable(flow: Flow, field: Field): void {
+  const model = field.text()?.replace(/@.*/, "") ?? "";
+  if (flow.tables.length > 0 && !flow.tables.includes(model))
+    flow.hold(
+      field,
+      `tuvl refuses \`${model}\`, which is not among the workflow's tables`,
+      "Check that it may use that table",
+    );
+  if (columnsOf(flow, model, "secure").length > 0)
+    flow.hold(
+      field,
+      `The \`secure\` fields of \`${model}\` would show in traces, and could reach a model`,
+      "Keep them from its agents and limit its `access`",
+    );
+}
+
 function list(flow: Flow, step: Step, tool: Field, record: object): Step[] {
   const [orders, limit] = [tool.at("order_by").items(), tool.at("limit").number()];
   const order = orders[0]?.text() ?? "created_at";
@@ -41,6 +58,7 @@ export function translateRecords(flow: Flow, step: Step, tool: Field): Step[] {
     flow.expressions.value(tool.at("where")),
     flow.expressions.value(tool.at("values")),
   ];
+  guardTable(flow, tool.at("model"));
   const { routes } = step;
   const missing = routes?.not_found;
   delete routes?.not_found;

@@ -37,9 +37,14 @@ export function unlessEmpty<Value extends object>(value: Value): Value | undefin
   return Object.keys(value).length > 0 ? value : undefined;
 }
 
-export function envelopeOf({ name, root }: TuvlDocument, kind: string, spec: object): object {
+export function envelopeOf(
+  { name, root }: TuvlDocument,
+  kind: string,
+  spec: object,
+  translation: Translation,
+): object {
   const metadata = { name, description: root.at("metadata", "description").text()?.trim() };
-  return { kind, metadata, enabled: root.at("enabled").flag() === false ? false : undefined, spec };
+  return { kind, metadata, enabled: translation.isEnabled(root) ? undefined : false, spec };
 }
 
 /** tuvl names models as LiteLLM does, so one of a provider that we lack is left to a LiteLLM proxy. */
@@ -93,16 +98,21 @@ function addModel(document: TuvlDocument, translation: Translation): void {
   const keepsKey = key.text() && (served.provider !== "litellm" || base.exists);
   translation.add(
     "models.agent.yaml",
-    envelopeOf(document, "AgentModel", {
-      ...served,
-      api_base: base.text() && safeUrl(expandable(base.text() ?? ""), name, base, translation),
-      api_key: keepsKey
-        ? credential(expandable(key.text() ?? ""), `${name} api key`, key, translation)
-        : undefined,
-      ...Object.fromEntries(
-        ["temperature", "top_p", "max_tokens", "timeout"].map((one) => [one, spec.at(one).number()]),
-      ),
-    }),
+    envelopeOf(
+      document,
+      "AgentModel",
+      {
+        ...served,
+        api_base: base.text() && safeUrl(expandable(base.text() ?? ""), name, base, translation),
+        api_key: keepsKey
+          ? credential(expandable(key.text() ?? ""), `${name} api key`, key, translation)
+          : undefined,
+        ...Object.fromEntries(
+          ["temperature", "top_p", "max_tokens", "timeout"].map((one) => [one, spec.at(one).number()]),
+        ),
+      },
+      translation,
+    ),
   );
 }
 
@@ -112,9 +122,9 @@ function fieldOf(field: Field, translation: Translation): object {
   for (const key of ["index", "input"]) field.at(key).take();
   if (field.at("secure").flag())
     translation.note(
-      "todo",
+      "changed",
       field,
-      "`secure` has no counterpart: this field shows in traces and can reach a model.",
+      "`secure` has no counterpart, so a workflow that uses this table is disabled.",
     );
   return {
     name: field.at("name").text(),
@@ -141,16 +151,18 @@ function addTable(document: TuvlDocument, translation: Translation): void {
     .at("fields")
     .items()
     .map((field) => fieldOf(field, translation));
-  translation.add("tables.agent.yaml", envelopeOf(document, "ModelDefinition", { fields }));
+  translation.add("tables.agent.yaml", envelopeOf(document, "ModelDefinition", { fields }, translation));
 }
 
 /** The entries of a registry, and the documents that hold just one. */
 function registered(catalog: Catalog, noun: string, list: string): { name: string; entry: Field }[] {
   return catalog.ofKind(`${noun}Registry`, `${noun}Config`).flatMap(({ kind, name, root, spec }) => {
     root.at("metadata").take();
-    if (root.at("enabled").flag() === false) return [];
+    if (!catalog.translation.isEnabled(root)) return [];
     const entries = kind.endsWith("Config") ? [spec] : spec.at(list).items();
-    return entries.map((entry) => ({ name: entry.at("name").text() ?? name, entry }));
+    return entries
+      .filter((entry) => catalog.translation.isEnabled(entry))
+      .map((entry) => ({ name: entry.at("name").text() ?? name, entry }));
   });
 }
 
@@ -174,6 +186,15 @@ function addCollections(catalog: Catalog): void {
       spec: { embedding: model && { model } },
     });
   }
+}
+
+/** Whether these settings keep a search to a part of its collection, which cannot be done here. */
+export function limitsSearch(settings: Field): boolean {
+  const filters = ["filter", "metadata_filter"].map((key) => settings.at(key).take() ?? {});
+  return (
+    (settings.at("scope").take() ?? "global") !== "global" ||
+    filters.some((one) => JSON.stringify(one) !== "{}")
+  );
 }
 
 export function addResources(catalog: Catalog): void {

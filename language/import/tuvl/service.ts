@@ -1,6 +1,8 @@
 /** How a deployed workflow is started, and by whom. */
+import type { Access } from "../../documents/access.ts";
 import { isObject } from "../../json.ts";
 import type { Field } from "../field.ts";
+import { THE_OPERATOR } from "../operator.ts";
 import type { Flow } from "./flow.ts";
 
 export function triggerOf(flow: Flow, trigger: Field): object | undefined {
@@ -11,11 +13,11 @@ export function triggerOf(flow: Flow, trigger: Field): object | undefined {
     (isObject(schedule.peek) ? schedule.at("cron") : schedule).text(),
   ];
   const method = http.at("method").text()?.toUpperCase();
-  const path = http.at("enabled").flag() === false || /[{:]/.test(written ?? "") ? undefined : written;
+  const path = !flow.translation.isEnabled(http) || /[{:]/.test(written ?? "") ? undefined : written;
   if (path !== written) flow.translation.note("dropped", http, "The path is disabled, or has parameters.");
   if (http.at("public").flag())
     flow.translation.note("changed", http, "The service always authenticates, so the path is not public.");
-  const isScheduled = cron !== undefined && schedule.at("enabled").flag() !== false;
+  const isScheduled = cron !== undefined && flow.translation.isEnabled(schedule);
   if (path === undefined && !isScheduled) return undefined;
   flow.translation.note(
     "changed",
@@ -30,32 +32,42 @@ export function triggerOf(flow: Flow, trigger: Field): object | undefined {
   };
 }
 
-/** Rights go to teams here, so a scope or a group becomes the team of that name. */
-export function accessOf(flow: Flow, metadata: Field): object | undefined {
+/** Why no team can stand for those who may start it in tuvl, if none can. */
+function closure({ translation }: Flow, needs: Field[], trigger: Field): string | undefined {
+  if (needs.some((field) => field.text() === undefined)) return "The scope or group is not one name";
+  if (trigger.at("tenants").take() !== undefined) return "There are no tenants here";
+  return translation.isEnabled(trigger.at("http")) ? undefined : "Its HTTP trigger is disabled";
+}
+
+/** Rights go to teams here, so a scope or a group becomes the team of that name. It may run, and not manage. */
+export function accessOf(flow: Flow, metadata: Field, trigger: Field): Access | undefined {
   const { translation } = flow;
-  const [group, scope] = [metadata.at("required_group").text(), metadata.at("required_scope").text()];
-  const approvers = [...new Set(flow.approvers.flatMap((field) => field.text() ?? []))];
-  const owner = group !== undefined && scope !== undefined ? `${group}+${scope}` : (group ?? scope);
-  if (owner !== undefined)
+  const needs = [metadata.at("required_group"), metadata.at("required_scope")].filter(({ exists }) => exists);
+  const closed = closure(flow, needs, trigger);
+  const team = closed ? "" : needs.map((field) => field.text()).join("+");
+  if (closed || team) {
+    const who = closed ? `${closed}, so only the operator` : `Only the team \`${team}\``;
     translation.note(
       "todo",
       metadata,
-      `Only the team \`${owner}\` may run it in the service. Name your own under \`access\`.`,
+      `${who} may run it in the service. Name your own teams under \`access\`.`,
     );
-  const asked = flow.approvers.find(({ exists }) => exists);
-  if (asked && approvers.length > 1)
+  }
+  const asked = flow.approvers.filter(({ exists }) => exists);
+  const groups = [...new Set(asked.map((field) => field.text()))];
+  const approve = asked[0] && (groups.length === 1 && groups[0] !== undefined ? [groups[0]] : []);
+  if (asked[0] && approve?.length === 0)
     translation.note(
       "todo",
-      asked,
+      asked[0],
       "One list says who decides all of a workflow's approvals. It is empty, as the source names several groups.",
     );
-  if (asked)
+  if (asked[0])
     translation.note(
       "changed",
-      asked,
+      asked[0],
       "The group decides in the service, even on its members' own runs. In the editor and on the command line, you do.",
     );
-  const approve = asked && (approvers.length > 1 ? [] : approvers);
-  if (owner === undefined) return approve && { owner: flow.name, visibility: "global", approve };
-  return { owner, approve };
+  if (!closed && !team) return approve && { owner: THE_OPERATOR, visibility: "global", approve };
+  return { owner: THE_OPERATOR, use: team ? [team] : undefined, approve };
 }

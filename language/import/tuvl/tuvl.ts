@@ -12,7 +12,7 @@ import { addResources, envelopeOf } from "./resources.ts";
 import { accessOf, triggerOf } from "./service.ts";
 import { translateSteps } from "./steps.ts";
 import { isTest, testsOf } from "./tests.ts";
-import { fieldMap, inputSchema } from "./types.ts";
+import { inputSchema, triggerInput } from "./types.ts";
 
 /** Working out the names takes time that grows with the square of this. */
 const MOST_STEPS = 500;
@@ -57,15 +57,13 @@ function addWorkflow(document: TuvlDocument, catalog: Catalog, connections: Map<
     .map((source) => source.at("id").text() ?? "");
   const flow = new Flow(name, catalog, ids, isV2, connections);
   const trigger = spec.at("trigger");
-  // Any workflow may use any table here, and its steps name the same ones as before.
-  const [table] = [spec.at("context"), spec.at("context", "models"), spec.at("models")]
+  const listed = [spec.at("context"), spec.at("context", "models"), spec.at("models")]
     .flatMap((list) => (list.take(), list.items()))
     .flatMap((item) => (isObject(item.peek) ? item.at("name") : item).text() ?? []);
+  flow.tables = listed.map((table) => table.replace(/@.*/, ""));
   flow.input = isV2
-    ? trigger.at("input").exists
-      ? fieldMap(trigger.at("input"))
-      : undefined
-    : inputSchema(trigger.at("input_schema"), table, catalog);
+    ? triggerInput(trigger.at("input"), catalog)
+    : inputSchema(trigger.at("input_schema"), flow.tables[0], catalog);
   flow.supervisors.push(spec.at("supervisor"));
   (isV2 ? translateAgents : translateSteps)(flow, spec);
   flow.settleRoutes();
@@ -79,18 +77,19 @@ function addWorkflow(document: TuvlDocument, catalog: Catalog, connections: Map<
       spec.at("policy"),
       "`require_human_before` is not checked here. Writes need leave for side effects instead.",
     );
-  translation.add(
-    fileOf(flow),
-    envelopeOf(document, "Workflow", {
-      input: flow.input,
-      trigger: triggerOf(flow, trigger),
-      access: accessOf(flow, root.at("metadata")),
-      start: start === flow.steps[0]?.id ? undefined : start,
-      limits: tokens && { max_tokens: tokens },
-      supervisor: supervisorOf(flow),
-      steps: flow.steps.map(inOrder),
-    }),
-  );
+  const written = {
+    input: flow.input,
+    trigger: triggerOf(flow, trigger),
+    access: accessOf(flow, root.at("metadata"), trigger),
+    start: start === flow.steps[0]?.id ? undefined : start,
+    limits: tokens && { max_tokens: tokens },
+    supervisor: supervisorOf(flow),
+    steps: flow.steps.map(inOrder),
+  };
+  translation.add(fileOf(flow), {
+    ...envelopeOf(document, "Workflow", written, translation),
+    ...(flow.isHeld && { enabled: false }),
+  });
   return flow;
 }
 
@@ -126,7 +125,7 @@ export const tuvl: Importer = {
     const catalog = await Catalog.of(source, translation);
     const names = new Set<string>();
     for (const { kind, name, root } of catalog.ofKind("Workflow")) {
-      if (root.at("enabled").flag() === false) continue;
+      if (!translation.isEnabled(root)) continue;
       if (names.has(name))
         throw new UserError(
           `${root.file}: a second ${kind} is named "${name}". If ${basename(source.root)} holds several projects, import them one at a time.`,
@@ -138,7 +137,7 @@ export const tuvl: Importer = {
     const tests = Map.groupBy(catalog.documents.filter(isTest), ({ spec }) => spec.at("workflow").text());
     for (const document of catalog.ofKind("Workflow")) {
       const flow = addWorkflow(document, catalog, connections);
-      const own = document.root.at("enabled").flag() === false ? undefined : tests.get(flow.name);
+      const own = translation.isEnabled(document.root) ? tests.get(flow.name) : undefined;
       if (own) translation.add(fileOf(flow), testsOf(flow, own));
     }
     for (const document of catalog.documents) {

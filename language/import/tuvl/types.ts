@@ -7,6 +7,7 @@ export interface ObjectSchema {
   type: "object";
   properties: Record<string, JsonObject>;
   required?: string[];
+  additionalProperties?: false;
 }
 
 const TYPES: Record<string, string> = {
@@ -83,19 +84,17 @@ export function fieldList(fields: Field[]): ObjectSchema {
   );
 }
 
-/** A v0 or v1 `input_schema`. `context` is the workflow's first table. */
-export function inputSchema(
-  field: Field,
-  context: string | undefined,
-  catalog: Catalog,
-): ObjectSchema | undefined {
-  if (Array.isArray(field.peek)) return fieldList(field.items());
-  const [name, variant = "create"] = (
-    field.peek === "context" ? (context ?? "") : typeof field.peek === "string" ? field.peek : ""
-  ).split(".");
+/** Another field would reach the steps, where it could set a key or a column that is not the caller's to set. */
+function closed(schema: ObjectSchema, place: Field, { translation }: Catalog): ObjectSchema {
+  translation.note("changed", place, "An input with a field that it does not declare is refused.");
+  return { ...schema, additionalProperties: false };
+}
+
+/** What a caller may give for `Table.variant`. */
+function tableInput(type: string, place: Field, catalog: Catalog): ObjectSchema | undefined {
+  const [name, variant = "create"] = type.split(".");
   const table = catalog.ofKind("ModelDefinition").find((document) => document.name === name);
   if (!table) return undefined;
-  field.take();
   const isInput = (column: Field): boolean =>
     column.at("input").flag() ?? column.at("primary_key").flag() !== true;
   const schema = fieldList(
@@ -106,13 +105,41 @@ export function inputSchema(
   );
   // A default such as `now` is the table's to fill in.
   const filled = Object.keys(schema.properties).filter((key) => "default" in (schema.properties[key] ?? {}));
-  return objectOf(
+  const fields = objectOf(
     Object.entries(schema.properties).map(([key, { default: _default, ...rest }]) => [
       key,
       rest,
       variant !== "update" && !filled.includes(key) && schema.required?.includes(key) === true,
     ]),
   );
+  return closed(fields, place, catalog);
+}
+
+/** A v0 or v1 `input_schema`. `context` is the workflow's first table. */
+export function inputSchema(
+  field: Field,
+  context: string | undefined,
+  catalog: Catalog,
+): ObjectSchema | undefined {
+  if (Array.isArray(field.peek)) return closed(fieldList(field.items()), field, catalog);
+  const written = typeof field.peek === "string" ? field.peek : "";
+  const schema = tableInput(written === "context" ? (context ?? "") : written, field, catalog);
+  if (schema) field.take();
+  return schema;
+}
+
+/** v2's `trigger.input`. */
+export function triggerInput(map: Field, catalog: Catalog): ObjectSchema | undefined {
+  if (!map.exists) return undefined;
+  const schema = fieldMap(map);
+  for (const field of map.entries()) {
+    const [, list, type] =
+      /^(list\[)?(\w+\.(?:create|update))\b/.exec(field.text() ?? field.at("type").text() ?? "") ?? [];
+    const { type: _object, ...fields } = (type && tableInput(type, field, catalog)) || {};
+    const declared = schema.properties[field.key];
+    Object.assign((list ? declared?.items : declared) ?? {}, fields);
+  }
+  return schema;
 }
 
 const UNITS: Record<string, number> = { ms: 0.001, s: 1, m: 60, h: 3600, d: 86_400 };
