@@ -54,7 +54,7 @@ describe("the service's figures", () => {
     }
   });
 
-  it("gives each percentile within 5% of the true one", () => {
+  it("gives each percentile within 5% of the true one", () =>
     fc.assert(
       fc.property(fc.array(fc.nat(2_000_000), { minLength: 1, maxLength: 300, size: "max" }), (times) => {
         const figures = figuresOf(times.map((time) => ({ measure: latencyMeasure(time), amount: 1 })));
@@ -65,8 +65,7 @@ describe("the service's figures", () => {
         }
       }),
       { seed: 8 },
-    );
-  });
+    ));
 
   it("holds no more points after a month than after a week", async () => {
     const database = openSqliteInMemory();
