@@ -7,7 +7,7 @@ import { printed } from "./expression.ts";
 import { type Flow, nameFor, type Step } from "./flow.ts";
 import { httpCall, mcpConnection } from "./http.ts";
 import { guardTable } from "./records.ts";
-import { limitsSearch, mcpSpec, unlessEmpty } from "./resources.ts";
+import { limitsSearch, mcpSpec } from "./resources.ts";
 
 export function knowledge(flow: Flow, step: Step, source: Field): void {
   const { expressions, translation } = flow;
