@@ -1,7 +1,7 @@
 import type { Json } from "../../language/json.ts";
 import { LIMITS } from "../../language/limits.ts";
 import { Failure } from "../failure.ts";
-import type { StepContext } from "../steps/executor.ts";
+import type { CallChannel, StepContext } from "../steps/executor.ts";
 import type { DataWork, RunData } from "../store/data.ts";
 
 const TIMEOUT_SECONDS = 60;
@@ -34,6 +34,10 @@ export async function openScratchData(): Promise<{ data: RunData; close(): Promi
   return { data: store.dataFor(undefined), close: () => store.close() };
 }
 
+export async function dataOf(channel: CallChannel): Promise<RunData> {
+  return channel.data ?? (await channel.shared("data", openScratchData)).data;
+}
+
 /** A call to the project's own data. That is no outside system, so a change needs no leave for side effects. */
 export function callData(
   context: StepContext,
@@ -48,7 +52,7 @@ export function callData(
     idempotent: true,
     changesData: changes,
     async send(channel) {
-      const data = channel.data ?? (await channel.shared("data", openScratchData)).data;
+      const data = await dataOf(channel);
       return { response: await (changes ? data.change(channel.callId(), subject, work) : data.read(work)) };
     },
     accept: (response: Json) => response,

@@ -3,7 +3,7 @@ import { extname } from "node:path";
 import { Failure } from "../failure.ts";
 
 export const MOST_DOCUMENT_BYTES = 25 * 1024 * 1024;
-const MOST_CHARACTERS = 10_000_000;
+export const MOST_CHARACTERS = 10_000_000;
 
 export interface DocumentText {
   /** One for each page of a PDF. Any other document is one piece. */
@@ -15,11 +15,16 @@ export interface DocumentText {
 /** Throws the reason, as a sentence about "it". */
 type Reader = (bytes: Uint8Array) => Promise<DocumentText>;
 
+/** With one kind of line end, and nothing that a database would refuse or cut short. */
+export function cleanText(text: string): string {
+  return text.replaceAll(/\r\n?/g, "\n").replaceAll("\0", "\ufffd").toWellFormed();
+}
+
 function decode(bytes: Uint8Array): string {
   // No text holds a zero byte, though UTF-8 allows it.
   if (!isUtf8(bytes) || bytes.includes(0))
     throw new Error("It is not UTF-8 text, PDF or DOCX. Save it as one of those.");
-  return new TextDecoder().decode(bytes).replaceAll(/\r\n?/g, "\n");
+  return new TextDecoder().decode(bytes);
 }
 
 async function fromHtml(html: string): Promise<DocumentText> {
@@ -56,9 +61,10 @@ export async function readDocument(name: string, bytes: Uint8Array): Promise<Doc
   const document = await read(bytes).catch((error: Error) => {
     throw unreadable(name, error.message);
   });
-  if (document.pieces.reduce((length, piece) => length + piece.length, 0) > MOST_CHARACTERS)
+  const pieces = document.pieces.map(cleanText);
+  if (pieces.reduce((length, piece) => length + piece.length, 0) > MOST_CHARACTERS)
     throw unreadable(name, `It holds more than ${MOST_CHARACTERS.toLocaleString("en-US")} characters.`);
-  return document;
+  return { ...document, pieces };
 }
 
 /** Markdown, text, HTML, PDF or DOCX, as text. Throws a `Failure` that names a file which cannot be read. */

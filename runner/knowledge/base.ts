@@ -6,15 +6,16 @@ import { Failure } from "../failure.ts";
 import type { Endpoint } from "../models/endpoint.ts";
 import type { Resources } from "../secrets/resources.ts";
 import type { Call, CallChannel, StepContext } from "../steps/executor.ts";
+import type { SharedEmbeddings } from "../store/embeddings.ts";
 import { memorySqlite, STORE_FOLDER } from "../store/sqlite.ts";
 import { PassageIndex } from "./passage-index.ts";
-import { type Borrowed, borrowIndex } from "./open-indexes.ts";
+import { type Borrowed, borrowIndex, scratchFolder } from "./open-indexes.ts";
 
 export const DEFAULT_TIMEOUT_SECONDS = 300;
-/** Raise it when chunks or terms come out differently, and every document is indexed again. */
-const INDEX_FORMAT = 1;
+/** Raise it when tables, chunks or terms come out differently, and every index is made anew. */
+const INDEX_FORMAT = 2;
 
-/** What the sources hold can be indexed again at any time. What was ingested is nowhere else, so it is kept apart. */
+/** Each has an index of its own: one follows the files, and the other the store. */
 export const SHELVES = ["sources", "ingested"] as const;
 export type Shelf = (typeof SHELVES)[number];
 
@@ -34,17 +35,23 @@ export interface Embedder {
   documentPrefix: string;
 }
 
+function digestOf(...parts: unknown[]): string {
+  return hash("sha256", JSON.stringify(parts)).slice(0, 24);
+}
+
 function embedderOf({ embedding }: KnowledgeSpec, resources: Resources): Embedder | undefined {
   if (!embedding) return undefined;
   const { query_prefix: queryPrefix = "", document_prefix: documentPrefix = "" } = embedding;
   const endpoint = resources.model(embedding.model);
-  const identity = hash("sha256", JSON.stringify([endpoint.baseUrl, endpoint.model, documentPrefix]));
+  const identity = digestOf(endpoint.baseUrl, endpoint.model, documentPrefix);
   return { endpoint, identity, queryPrefix, documentPrefix };
 }
 
 /** A `Knowledge` document as one step uses it. */
 export class Base {
   readonly name: string;
+  /** What the store knows it by. Two files may each have a base of one name. */
+  readonly key: string;
   readonly spec: KnowledgeSpec;
   readonly origin: Origin | undefined;
   readonly chunking: Chunking;
@@ -52,15 +59,18 @@ export class Base {
   readonly recipe: string;
   readonly embedder: Embedder | undefined;
   readonly caller: Caller;
+  /** The journal of a resumed run may say that it was indexed, by a process on another machine. */
+  isIndexedHere = false;
   private readonly settings: CallSettings;
 
   constructor(name: string, caller: Caller, settings: CallSettings = {}) {
     const { spec, origin } = caller.resources.knowledge(name);
     this.name = name;
+    this.key = digestOf(origin?.file, name);
     this.spec = spec;
     this.origin = origin;
     this.chunking = chunkingOf(spec.chunking);
-    this.recipe = [INDEX_FORMAT, this.chunking.size, this.chunking.overlap].join("/");
+    this.recipe = `${this.chunking.size}/${this.chunking.overlap}`;
     this.embedder = embedderOf(spec, caller.resources);
     this.caller = caller;
     this.settings = settings;
@@ -77,24 +87,34 @@ export class Base {
     return { timeoutSeconds: timeout, retry };
   }
 
-  /** Two files may each have a base of one name. What a test case ingests lasts as long as the case. */
+  /** Nothing where the store is one machine's, whose index has every vector already. */
+  sharedEmbeddings({ data }: CallChannel): SharedEmbeddings | undefined {
+    return this.embedder && data?.isShared
+      ? data.embeddings(digestOf(this.key, this.embedder.identity))
+      : undefined;
+  }
+
+  /** What a test case ingests lasts as long as the case. A worker may not write to the project. */
   async open(shelf: Shelf, channel: CallChannel): Promise<PassageIndex> {
     const { resources, isTest } = this.caller;
+    const isWorker = channel.data?.isShared;
     const label = this.name.replaceAll(/[^\w-]/g, "_").slice(0, 40);
-    const file = `knowledge/${label}-${hash("sha256", `${this.origin?.file} ${this.name}`).slice(0, 12)}.${shelf}`;
+    // Its indexes are temporary, so it can afford one for each version of a base that is in service.
+    const variant = isWorker && [this.spec.sources, this.recipe, this.embedder?.identity];
+    const file = `knowledge/${label}-${digestOf(INDEX_FORMAT, this.key, variant, isWorker && resources.projectRoot)}.${shelf}`;
     const borrowed = await channel.shared(file, async (): Promise<Borrowed> => {
       if (isTest && shelf === "ingested") {
         const index = new PassageIndex(memorySqlite(), memorySqlite());
         return { index, close: () => index.close() };
       }
       try {
-        return await borrowIndex(resources.projectRoot, file);
+        return await borrowIndex(isWorker ? scratchFolder() : resources.projectRoot, file);
       } catch (error) {
+        const advice = isWorker
+          ? "A worker needs a temporary folder that it may write to, which TMPDIR names."
+          : "Make it writable or, if it is damaged, delete it.";
         const cause = `The index ${STORE_FOLDER}/${file}.db cannot be opened: ${(error as Error).message}.`;
-        throw new Failure(
-          "resource_unavailable",
-          `${cause} Make it writable or, if it is damaged, move it away.`,
-        );
+        throw new Failure("resource_unavailable", `${cause} ${advice}`);
       }
     });
     return borrowed.index;

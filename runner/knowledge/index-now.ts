@@ -6,6 +6,7 @@ import { addUsage, noUsage } from "../../protocol/run-state.ts";
 import { Shared } from "../engine/shared.ts";
 import { detailOf } from "../failure.ts";
 import type { Host } from "../host.ts";
+import { Runs } from "../runs.ts";
 import { Resources } from "../secrets/resources.ts";
 import type { CallChannel } from "../steps/executor.ts";
 import { Base, type Caller, SHELVES } from "./base.ts";
@@ -44,11 +45,13 @@ export async function indexNow(
     usage: noUsage(),
     mock: false,
   };
+  const runs = await Runs.open(project.root, host);
   const shared = new Shared();
   const channelFor = (signal: AbortSignal): CallChannel => ({
     signal,
     onText: () => undefined,
     callId: () => crypto.randomUUID(),
+    data: runs.store.dataFor(undefined),
     shared: (key, open) => shared.get(key, open),
   });
   const call: Caller["call"] = async (request) => {
@@ -62,10 +65,12 @@ export async function indexNow(
   try {
     const base = new Base(document.name, { resources, call, isTest: false });
     report.mock = base.isMock;
-    const indexes = await Promise.all(
-      SHELVES.map((shelf) => base.open(shelf, channelFor(new AbortController().signal))),
-    );
-    if (options.rebuild) for (const index of indexes) index.expire();
+    const channel = channelFor(new AbortController().signal);
+    const indexes = await Promise.all(SHELVES.map((shelf) => base.open(shelf, channel)));
+    if (options.rebuild) {
+      await base.sharedEmbeddings(channel)?.clear();
+      for (const index of indexes) index.expire();
+    }
     await bringUpToDate(base);
     for (const index of indexes) {
       const { documents, chunks } = index.size;
@@ -77,6 +82,7 @@ export async function indexNow(
     report.error = resources.masker.text(detailOf(error).message);
   } finally {
     await shared.close();
+    await runs.close();
   }
   return report;
 }

@@ -1,4 +1,5 @@
-import { statSync } from "node:fs";
+import { mkdtempSync, rmSync, statSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { connectSqlite, STORE_FOLDER } from "../store/sqlite.ts";
 import { PassageIndex } from "./passage-index.ts";
@@ -19,6 +20,16 @@ interface Kept {
 
 const kept = new Map<string, Kept>();
 
+let scratch: string | undefined;
+
+/** This process's own, and gone with it. */
+export function scratchFolder(): string {
+  if (scratch !== undefined) return scratch;
+  const folder = mkdtempSync(join(tmpdir(), "agentgraph-"));
+  process.once("exit", () => rmSync(folder, { recursive: true, force: true, maxRetries: 2 }));
+  return (scratch = folder);
+}
+
 function inodeOf(path: string): bigint | undefined {
   return statSync(path, { bigint: true, throwIfNoEntry: false })?.ino;
 }
@@ -33,6 +44,8 @@ export async function borrowIndex(root: string, file: string): Promise<Borrowed>
       await connectSqlite(root, `${file}.db`),
       await connectSqlite(root, `${file}.lock`),
     );
+    // Runs that start together would otherwise each hold all the vectors.
+    if (kept.get(path) !== entry) return index.close().then(() => borrowIndex(root, file));
     entry = { index, inode: inodeOf(path), users: 0 };
     kept.set(path, entry);
   }

@@ -3,7 +3,7 @@ const RANK_OFFSET = 60;
 
 export type Hit = { knowledge: string; source: string; place: string; text: string; score: number };
 
-export interface Candidate extends Omit<Hit, "score"> {
+export interface Candidate {
   /** The same for one passage in every ranking. */
   key: string;
   /** How many rankings it could be in, so that a base without a model is at no disadvantage. */
@@ -11,18 +11,16 @@ export interface Candidate extends Omit<Hit, "score"> {
 }
 
 /** One order from several. A passage that is first wherever it could be scores 1. */
-export function fused(rankings: Candidate[][]): Hit[] {
-  const hits = new Map<string, Hit>();
+export function fused<Found extends Candidate>(rankings: Found[][]): { found: Found; score: number }[] {
+  const scored = new Map<string, { found: Found; score: number }>();
   for (const ranking of rankings) {
-    for (const [rank, { key, knowledge, source, place, text, rankings: chances }] of ranking.entries()) {
-      const hit = hits.get(key) ?? { knowledge, source, place, text, score: 0 };
-      hit.score += RANK_OFFSET / (RANK_OFFSET + rank) / chances;
-      hits.set(key, hit);
+    for (const [rank, found] of ranking.entries()) {
+      const entry = scored.get(found.key) ?? { found, score: 0 };
+      entry.score += RANK_OFFSET / (RANK_OFFSET + rank) / found.rankings;
+      scored.set(found.key, entry);
     }
   }
-  return [...hits.values()]
-    .sort((one, other) => other.score - one.score)
-    .map((hit) => ({ ...hit, score: Number(hit.score.toFixed(4)) }));
+  return [...scored.values()].sort((one, other) => other.score - one.score);
 }
 
 /** Numbered, so that a model can cite them. */

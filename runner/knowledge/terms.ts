@@ -1,4 +1,4 @@
-/** SQLite's own tokenizers take a whole sentence of Chinese or Thai for one word, so the index is given terms. */
+import { stemmer } from "stemmer";
 
 /** Korean has spaces, but joins particles to its words. Japanese's long-vowel mark belongs to no script. */
 const SCRIPTS = ["Han", "Hiragana", "Katakana", "Hangul", "Thai", "Lao", "Khmer", "Myanmar"];
@@ -17,6 +17,8 @@ const PLAIN_LETTERS: Record<string, string> = {
   ς: "σ",
 };
 const IDEOGRAPH = /\p{sc=Han}|\p{sc=Hangul}/u;
+/** No English word is longer, and the stemmer's time grows faster than a word's length. */
+const LONGEST_STEMMED = 64;
 
 function folded(text: string): string {
   return text
@@ -29,6 +31,8 @@ function folded(text: string): string {
 
 /** Words, and where a script marks none, each pair of characters. A term holds only letters, marks and digits. */
 export function termsOf(text: string): string[] {
+  // The same terms, several times sooner.
+  if (!/\P{ASCII}/u.test(text)) return text.toLowerCase().match(/[a-z\d]+/g) ?? [];
   const terms: string[] = [];
   for (const [word, unspaced] of folded(text).matchAll(RUNS)) {
     if (unspaced === undefined) {
@@ -44,4 +48,9 @@ export function termsOf(text: string): string[] {
     }
   }
   return terms;
+}
+
+/** By Porter's rules, which leave the words of other scripts as they are. */
+export function stemOf(term: string): string {
+  return term.length > LONGEST_STEMMED ? term : stemmer(term);
 }

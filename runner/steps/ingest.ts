@@ -1,14 +1,12 @@
 import type { IngestStep } from "../../language/steps/ingest.ts";
 import { renderText } from "../../language/templates/render.ts";
-import { Failure } from "../failure.ts";
 import { Base } from "../knowledge/base.ts";
-import { ingestText } from "../knowledge/update.ts";
+import { ingestText } from "../knowledge/ingest.ts";
 import type { Executor } from "./executor.ts";
 
 export const ingest: Executor<IngestStep> = {
   async run({ ingest: settings }, context) {
     const source = renderText(settings.source, context.names).trim();
-    if (!/^.+$/.test(source)) throw new Failure("invalid_input", '"source" must give a name, on one line.');
     const base = new Base(settings.knowledge, context, settings);
     return {
       result: { source, chunks: await ingestText(base, source, renderText(settings.text, context.names)) },

@@ -1,9 +1,11 @@
 import type { Json } from "../../language/json.ts";
 import type { Database, Queries } from "./database.ts";
+import { SharedEmbeddings } from "./embeddings.ts";
+import { IngestedTexts } from "./ingested.ts";
 
 export type DataWork = (queries: Queries) => Promise<Json>;
 
-/** The project's KV values and records, as one run reaches them. */
+/** The project's KV values, records and knowledge, as one run reaches them. */
 export class RunData {
   private readonly database: Database;
   private readonly runId: string | undefined;
@@ -12,6 +14,18 @@ export class RunData {
   constructor(database: Database, runId?: string) {
     this.database = database;
     this.runId = runId;
+  }
+
+  get isShared(): boolean {
+    return this.database.isShared;
+  }
+
+  ingested(base: string): IngestedTexts {
+    return new IngestedTexts(this.database, base);
+  }
+
+  embeddings(space: string): SharedEmbeddings {
+    return new SharedEmbeddings(this.database, space);
   }
 
   read(work: DataWork): Promise<Json> {

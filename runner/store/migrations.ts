@@ -114,6 +114,20 @@ const MIGRATIONS: ((database: Database) => string[])[] = [
     "CREATE INDEX runs_to_continue ON runs (number) WHERE status = 'running' OR (status = 'waiting' AND (has_news = 1 OR owner IS NOT NULL))",
     "CREATE INDEX open_approvals_by_expiry ON approvals (expires_at) WHERE verdict IS NULL",
   ],
+  () => [
+    "CREATE TABLE knowledge_bases (base TEXT PRIMARY KEY, epoch TEXT NOT NULL, revision BIGINT NOT NULL)",
+    `CREATE TABLE ingested (
+      base TEXT NOT NULL,
+      source TEXT NOT NULL,
+      revision BIGINT NOT NULL,
+      size INTEGER NOT NULL,
+      text TEXT NOT NULL,
+      PRIMARY KEY (base, source)
+    )`,
+    "CREATE INDEX ingested_by_revision ON ingested (base, revision)",
+    "CREATE TABLE embeddings (space TEXT NOT NULL, hash TEXT NOT NULL, base64 TEXT NOT NULL, PRIMARY KEY (space, hash))",
+    "CREATE TABLE embedding_turns (space TEXT PRIMARY KEY, owner TEXT NOT NULL, ends_at BIGINT NOT NULL)",
+  ],
 ];
 
 export async function migrate(database: Database): Promise<void> {

@@ -1,28 +1,10 @@
 import assert from "node:assert/strict";
 import { LLMock } from "@copilotkit/aimock";
 import { GoogleGenAI } from "@google/genai";
-import { DOCS, knowledge, library, SEARCH } from "../support/knowledge.ts";
+import { DOCS, embeddingServer, hybrid, knowledge, library, SEARCH, vectorOf } from "../support/knowledge.ts";
 import { document, kept, modelAt, project, workflow } from "../support/project.ts";
 import { startServer } from "../support/servers.ts";
 
-const TOPICS = [/refund|money/, /parcel|post/, /./];
-const vectorOf = (text) => TOPICS.map((topic, at) => (topic.test(text) ? 1 / (1 + at * at) : 0));
-
-/** It knows two pairs of synonyms, and answers out of order. `refuse` may answer in its place. */
-async function embeddingServer(refuse = () => undefined) {
-  const server = await kept(
-    startServer(({ body }, _response, count) => {
-      const { input } = JSON.parse(body);
-      const data = input.map((text, index) => ({ index, embedding: vectorOf(text) })).reverse();
-      return refuse(count) ?? { body: { data, usage: { prompt_tokens: input.length * 10 } } };
-    }),
-  );
-  return { ...server, batches: () => server.requests.splice(0).map(({ body }) => JSON.parse(body).input) };
-}
-
-const hybrid = (server, more = "") =>
-  knowledge(`${DOCS}\nembedding: { model: default }\n${more}`) +
-  modelAt(server, "price: { input: 1000, output: 0 }");
 const many = (count) =>
   Object.fromEntries(Array.from({ length: count }, (_, at) => [`docs/${at}.md`, `text ${at}`]));
 const FILES = {

@@ -198,6 +198,31 @@ describe("Ingest", () => {
     assert.deepEqual(await folder.sources("dates"), []);
   });
 
+  it("outlasts its index, however many texts there are", async () => {
+    const each = `
+      - id: each
+        kind: Map
+        map: { over: input, steps: [{ id: add, kind: Ingest, ingest: { knowledge: kb, source: "{{ index }}", text: "{{ item }}" } }] }`;
+    const folder = library({
+      "docs/a.md": "apple",
+      "main.agent.yaml": workflow(SEARCH) + workflow(each, "", "add"),
+    });
+    const input = Array.from({ length: 520 }, (_, at) => `memo${at}`);
+    await (await folder.runs()).start(await folder.snapshot("add"), { input });
+    for (const _ of [1, 2]) {
+      assert.deepEqual((await folder.sources("memo0 memo519")).sort(), ["0", "519"]);
+      rmSync(join(folder.root, ".agentgraph/knowledge"), { recursive: true });
+    }
+  });
+
+  it("refuses a name or a text that is too long", async () => {
+    const { run } = project(
+      knowledge() + workflow(ADD.replace("memo", '"{{ name }}"').replace("input", "text")),
+    );
+    assert.match((await run({ name: "é".repeat(1001), text: "a" })).error.message, /2,000 bytes/);
+    assert.match((await run({ name: "a", text: "a".repeat(10_000_001) })).error.message, /in parts/);
+  });
+
   it("in a test case is seen by that case alone", async () => {
     const tests = `
       workflow: add

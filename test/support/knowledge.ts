@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
-import { document, project, workflow } from "./project.ts";
+import { document, kept, modelAt, project, workflow } from "./project.ts";
+import { startServer } from "./servers.ts";
 
 export const SEARCH =
   '- { id: find, kind: Search, search: { knowledge: kb, query: "{{ input }}", format: list } }';
@@ -29,3 +30,22 @@ export function library(files, resources = knowledge(), environment = {}) {
     notes: () => folder.events.flatMap(({ note }) => note ?? []).join("\n"),
   };
 }
+
+const TOPICS = [/refund|money/, /parcel|post/, /./];
+export const vectorOf = (text) => TOPICS.map((topic, at) => (topic.test(text) ? 1 / (1 + at * at) : 0));
+
+/** It knows two pairs of synonyms, and answers out of order. `refuse` may answer in its place. */
+export async function embeddingServer(refuse = () => undefined) {
+  const server = await kept(
+    startServer(({ body }, _response, count) => {
+      const { input } = JSON.parse(body);
+      const data = input.map((text, index) => ({ index, embedding: vectorOf(text) })).reverse();
+      return refuse(count) ?? { body: { data, usage: { prompt_tokens: input.length * 10 } } };
+    }),
+  );
+  return { ...server, batches: () => server.requests.splice(0).map(({ body }) => JSON.parse(body).input) };
+}
+
+export const hybrid = (server, more = "") =>
+  knowledge(`${DOCS}\nembedding: { model: default }\n${more}`) +
+  modelAt(server, "price: { input: 1000, output: 0 }");

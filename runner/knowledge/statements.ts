@@ -1,4 +1,15 @@
-import type { DatabaseSync } from "node:sqlite";
+import type { DatabaseSync, StatementSync } from "node:sqlite";
+
+export type Prepare = (sql: string) => StatementSync;
+
+/** Prepares each statement once. */
+export function preparing(database: DatabaseSync): Prepare {
+  const statements = new Map<string, StatementSync>();
+  return (sql) => {
+    if (!statements.has(sql)) statements.set(sql, database.prepare(sql));
+    return statements.get(sql) as StatementSync;
+  };
+}
 
 /** Reads once, and again after any process has written to the database. */
 export function untilWritten<Value>(database: DatabaseSync, read: () => Value): () => Value {

@@ -1,0 +1,41 @@
+import type { IngestedTexts, Position } from "../store/ingested.ts";
+import type { Base } from "./base.ts";
+import { type Chunk, chunksOf } from "./chunks.ts";
+import type { PassageIndex } from "./passage-index.ts";
+import { ROUND_MILLISECONDS } from "./scan.ts";
+
+export function ingestedChunks({ chunking }: Base, text: string): Chunk[] {
+  return chunksOf({ pieces: [text], unit: "line" }, chunking);
+}
+
+/** One page of changes. Other runs may be at the same index, and whichever has a page first writes it. */
+async function takePage(base: Base, index: PassageIndex, texts: IngestedTexts): Promise<boolean> {
+  // In this order, an index can be ahead of its store only if that has lost changes.
+  const from = index.position;
+  const { epoch, revision } = await texts.position();
+  const wanted: Position = { epoch: `${epoch} ${base.recipe}`, revision };
+  if (from.epoch !== wanted.epoch || from.revision > revision) {
+    index.advance(from, { ...wanted, revision: 0 }, [], [...index.versions().keys()]);
+    return false;
+  }
+  if (from.revision === revision) return true;
+  const page = await texts.after(from.revision);
+  const last = page.at(-1);
+  if (last && index.isAt(from)) {
+    const documents = page
+      .filter(({ text }) => text !== "")
+      .map(({ source, text }) => ({ source, version: base.recipe, chunks: ingestedChunks(base, text) }));
+    const removed = page.filter(({ text }) => text === "").map(({ source }) => source);
+    index.advance(from, { ...wanted, revision: last.revision }, documents, removed);
+  }
+  // Reaching `revision` is not enough: a text that was replaced meanwhile has moved past it.
+  const now = index.position;
+  return now.epoch === wanted.epoch && now.revision >= (last?.latest ?? 0);
+}
+
+/** One round of bringing an index level with what the store holds. Says whether it got there. */
+export async function catchUp(base: Base, index: PassageIndex, texts: IngestedTexts): Promise<boolean> {
+  const until = performance.now() + ROUND_MILLISECONDS;
+  while (!(await takePage(base, index, texts))) if (performance.now() > until) return false;
+  return true;
+}
