@@ -6,6 +6,13 @@ const shared = { bundle: true, minify: true, outdir: "dist", logLevel: "warning"
 const node = { ...shared, platform: "node", target: "node22", mainFields: ["module", "main"] };
 const browser = { ...shared, outdir: "dist/webview", format: "iife", target: "chrome138" };
 
+/** Splitting needs ES modules, so this keeps the extension out of the bundle that the editor wakes. */
+const extensionApart = {
+  name: "extension-apart",
+  setup: (build) =>
+    build.onResolve({ filter: /^\.\/extension\.ts$/ }, () => ({ path: "./extension.cjs", external: true })),
+};
+
 /** The graph starts its worker from a blob, so the worker's code goes into the page's as text. */
 async function buildWebviews() {
   const worker = await build({ ...browser, entryPoints: ["webview/graph/layout-worker.ts"], write: false });
@@ -44,10 +51,13 @@ await Promise.all([
   }),
   build({
     ...node,
-    entryPoints: { extension: "client/extension.ts" },
+    entryPoints: ["client/activation.ts", "client/extension.ts"],
     format: "cjs",
     outExtension: { ".js": ".cjs" },
     external: ["vscode"],
+    // The editor gives `vscode` to what is required.
+    supported: { "dynamic-import": false },
+    plugins: [extensionApart],
   }),
   buildWebviews(),
   execa("tsc", ["-p", "library/tsconfig.types.json"], { preferLocal: true }),

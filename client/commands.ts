@@ -48,7 +48,7 @@ interface Parts {
   evaluations: EvaluationView;
 }
 
-export function registerCommands(parts: Parts, begin: () => void): vscode.Disposable {
+export function registerCommands(parts: Parts): vscode.Disposable {
   const { language, secrets, runs, history, control, graph, trace } = parts;
 
   /** A title button passes its editor's URI, which for the graph is not a file's. */
@@ -147,10 +147,9 @@ export function registerCommands(parts: Parts, begin: () => void): vscode.Dispos
 
   return vscode.Disposable.from(
     ...Object.entries(commands).map(([name, command]) =>
-      vscode.commands.registerCommand(`agentGraph.${name}`, (argument: never) => {
-        begin();
-        return command(argument).catch(showFailure);
-      }),
+      vscode.commands.registerCommand(`agentGraph.${name}`, (argument: never) =>
+        command(argument).catch(showFailure),
+      ),
     ),
   );
 }

@@ -1,5 +1,4 @@
 import * as vscode from "vscode";
-import { findInWorkspace, isAgentDocument, mayBeImportable } from "./agent-files.ts";
 import { registerCommands } from "./commands.ts";
 import { registerConnectionLenses } from "./connections/lenses.ts";
 import { Debugging } from "./debug/debugging.ts";
@@ -26,7 +25,7 @@ import { registerTests } from "./testing/test-controller.ts";
 import { publishWorkflowFiles } from "./workflows/editor-buttons.ts";
 import { registerLenses } from "./workflows/lenses.ts";
 
-export async function activate(context: vscode.ExtensionContext): Promise<void> {
+export function start(context: vscode.ExtensionContext): void {
   const { extensionUri, workspaceState: memory } = context;
   const language = new LanguageService(context);
   const secrets = new Secrets(context.secrets, language);
@@ -56,54 +55,33 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     evaluations,
   );
 
-  // The editor can wake an extension for all YAML, but not for YAML of certain kinds.
-  // So no process starts, and nothing shows, until there is an agent file or a command is used.
-  let begun = false;
-  function begin(): void {
-    if (begun) return;
-    begun = true;
-    void vscode.commands.executeCommand("setContext", "agentGraph.active", true);
-    language.start();
-    context.subscriptions.push(
-      registerLenses(language, runs),
-      registerConnectionLenses(language),
-      registerEvaluationLenses(language),
-      publishWorkflowFiles(language, runs),
-      registerTests(language, runner, coverage, debugging),
-      printTraces(runs),
-      continueExpiredRuns(runs, control),
-      announceRuns({ runs, control, trace, playground }),
-      watchProjects(language, (root) => Promise.all([secrets.announce(root), history.restore(root)])),
-    );
-  }
-  const beginIfOurs = (document: vscode.TextDocument): void => {
-    if (!begun && (isAgentDocument(document) || mayBeImportable(document))) begin();
-  };
-
+  void vscode.commands.executeCommand("setContext", "agentGraph.active", true);
+  language.start();
   context.subscriptions.push(
-    registerCommands(
-      {
-        language,
-        secrets,
-        runner,
-        runs,
-        history,
-        control,
-        graph,
-        trace,
-        playground,
-        inlineResults,
-        debugging,
-        starter,
-        evaluations,
-      },
-      begin,
-    ),
-    registerSideView({ language, runs, history }, begin),
-    vscode.workspace.onDidOpenTextDocument(beginIfOurs),
-    vscode.workspace.onDidChangeTextDocument(({ document }) => beginIfOurs(document)),
+    registerLenses(language, runs),
+    registerConnectionLenses(language),
+    registerEvaluationLenses(language),
+    publishWorkflowFiles(language, runs),
+    registerTests(language, runner, coverage, debugging),
+    printTraces(runs),
+    continueExpiredRuns(runs, control),
+    announceRuns({ runs, control, trace, playground }),
+    watchProjects(language, (root) => Promise.all([secrets.announce(root), history.restore(root)])),
+    registerCommands({
+      language,
+      secrets,
+      runner,
+      runs,
+      history,
+      control,
+      graph,
+      trace,
+      playground,
+      inlineResults,
+      debugging,
+      starter,
+      evaluations,
+    }),
+    registerSideView({ language, runs, history }),
   );
-  vscode.workspace.textDocuments.forEach(beginIfOurs);
-  if (!begun && (await findInWorkspace("**/{*.agent.yaml,*.agent.yml,agentgraph.yaml}", 1)).length > 0)
-    begin();
 }

@@ -2,33 +2,21 @@ import * as vscode from "vscode";
 import type { LanguageService } from "../language-service.ts";
 import type { RunnerProcess } from "../runs/runner-process.ts";
 import { DebugAdapter, type DebugJob } from "./adapter.ts";
-
-const DEBUG_TYPE = "agentGraph";
+import { DEBUG_TYPE } from "./launches.ts";
 
 /** Starts debug sessions, each for a job that is given as code. No `launch.json` is needed. */
 export class Debugging implements vscode.Disposable {
   /** By the number that a session's configuration has as `job`. They are kept for Restart. */
   private readonly jobs: DebugJob[] = [];
-  private readonly subscriptions: vscode.Disposable;
+  private readonly factory: vscode.Disposable;
 
   constructor(runner: RunnerProcess, language: LanguageService) {
-    this.subscriptions = vscode.Disposable.from(
-      vscode.debug.registerDebugConfigurationProvider(DEBUG_TYPE, {
-        // F5 and an entry of `launch.json` have no job. They do what the Debug lens does.
-        resolveDebugConfiguration: (_folder, configuration) => {
-          if (configuration.job !== undefined) return configuration;
-          const { workflow: name, input }: Record<string, unknown> = configuration;
-          void vscode.commands.executeCommand("agentGraph.debug", { name, input });
-          return undefined;
-        },
-      }),
-      vscode.debug.registerDebugAdapterDescriptorFactory(DEBUG_TYPE, {
-        createDebugAdapterDescriptor: ({ configuration }) =>
-          new vscode.DebugAdapterInlineImplementation(
-            new DebugAdapter(runner, language, this.jobs[configuration.job as number] as DebugJob),
-          ),
-      }),
-    );
+    this.factory = vscode.debug.registerDebugAdapterDescriptorFactory(DEBUG_TYPE, {
+      createDebugAdapterDescriptor: ({ configuration }) =>
+        new vscode.DebugAdapterInlineImplementation(
+          new DebugAdapter(runner, language, this.jobs[configuration.job as number] as DebugJob),
+        ),
+    });
   }
 
   /** Gives what the job gives, or nothing if the session ends before the job starts. */
@@ -67,6 +55,6 @@ export class Debugging implements vscode.Disposable {
   }
 
   dispose(): void {
-    this.subscriptions.dispose();
+    this.factory.dispose();
   }
 }

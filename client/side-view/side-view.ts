@@ -59,14 +59,17 @@ function runItem(run: StoredRun): vscode.TreeItem {
   };
 }
 
-/** Opening the view counts as asking for the extension, so its first rows call `begin`. */
-export function registerSideView(
-  { language, runs, history }: { language: LanguageService; runs: RunList; history: RunHistory },
-  begin: () => void,
-): vscode.Disposable {
+export function registerSideView({
+  language,
+  runs,
+  history,
+}: {
+  language: LanguageService;
+  runs: RunList;
+  history: RunHistory;
+}): vscode.Disposable {
   const workflows = new ListView<WorkflowRow>("agentGraph.workflows", {
     async rows() {
-      begin();
       return (await language.request(workflowList, {}))
         .map((row) => ({ ...row, isLive: runs.live.some((run) => run.isOf(row.uri, row.name)) }))
         .sort((one, other) => one.name.localeCompare(other.name));
@@ -74,10 +77,7 @@ export function registerSideView(
     itemOf: workflowItem,
   });
   const stored = new ListView<StoredRun>("agentGraph.runs", {
-    rows() {
-      begin();
-      return history.recent();
-    },
+    rows: () => history.recent(),
     itemOf: runItem,
   });
   const poller = setInterval(() => stored.refresh(), POLL_MS);
