@@ -8,41 +8,58 @@ import type { ServedRun } from "../runner/store/served.ts";
 import { finalAgents } from "./final-agents.ts";
 import type { RunRights } from "./permissions.ts";
 
-export const approvalSchema = z.looseObject({
-  id: z.string(),
-  step: z.string(),
-  kind: z.enum(["approval", "tool", "input", "pause", "repeat"]),
-  message: z
-    .string()
-    .optional()
-    .describe("Only for those who may decide or observe, like `form` and `values`."),
-});
+export const approvalSchema = z
+  .looseObject({
+    id: z.string(),
+    step: z.string(),
+    kind: z.enum(["approval", "tool", "input", "pause", "repeat"]).meta({ id: "ApprovalKind" }),
+    message: z
+      .string()
+      .optional()
+      .describe("Only for those who may decide or observe, like the fields below."),
+    form: z.unknown().optional().describe("A JSON Schema for the `values` of a decision."),
+    values: z.unknown().optional().describe("The values as they stand."),
+    expires_at: z.int().optional().describe("It counts as rejected from then on. In epoch milliseconds."),
+    approvers: z.array(z.string()).optional(),
+  })
+  .meta({ id: "Approval" });
 
-export const runStatus = z.enum(["running", "waiting", "completed", "failed", "cancelled"]);
+export const runStatus = z
+  .enum(["running", "waiting", "completed", "failed", "cancelled"])
+  .meta({ id: "RunStatus" });
 
-export const summarySchema = z.object({
-  run_id: z.string(),
-  workflow: z.string(),
-  version: z.int(),
-  user: z.string(),
-  session: z.string(),
-  status: runStatus,
-  started_at: z.string(),
-});
+export const summarySchema = z
+  .object({
+    run_id: z.string(),
+    workflow: z.string(),
+    version: z.int(),
+    user: z.string(),
+    session: z.string(),
+    status: runStatus,
+    started_at: z.string(),
+  })
+  .meta({ id: "RunSummary" });
 
-export const runSchema = summarySchema.extend({
-  output: z.unknown().optional(),
-  error: z
-    .looseObject({ code: z.string(), message: z.string(), step: z.string().optional() })
-    .nullable()
-    .optional(),
-  steps: z.array(z.object({ id: z.string(), status: z.string(), signal: z.string().nullable() })).optional(),
-  approvals: z.array(approvalSchema).optional(),
-  usage: z
-    .object({ input_tokens: z.int(), output_tokens: z.int(), total_tokens: z.int(), cost: z.number() })
-    .optional(),
-  mock: z.boolean().optional().describe("The mock model gave at least one answer."),
-});
+export const runSchema = summarySchema
+  .extend({
+    output: z.unknown().optional(),
+    error: z
+      .looseObject({ code: z.string(), message: z.string(), step: z.string().optional() })
+      .meta({ id: "RunError" })
+      .nullable()
+      .optional(),
+    steps: z
+      .array(
+        z.object({ id: z.string(), status: z.string(), signal: z.string().nullable() }).meta({ id: "Step" }),
+      )
+      .optional(),
+    approvals: z.array(approvalSchema).optional(),
+    usage: z
+      .object({ input_tokens: z.int(), output_tokens: z.int(), total_tokens: z.int(), cost: z.number() })
+      .optional(),
+    mock: z.boolean().optional().describe("The mock model gave at least one answer."),
+  })
+  .meta({ id: "Run" });
 
 export type RunView = z.infer<typeof runSchema>;
 

@@ -17,7 +17,11 @@ const list = route({
   scopes,
   query: z.strictObject({ workflow: z.string().optional(), before: z.coerce.number().int().optional() }),
   answer: z.object({
-    approvals: z.array(approvalSchema.extend({ run_id: z.string(), workflow: z.string(), user: z.string() })),
+    approvals: z.array(
+      approvalSchema
+        .extend({ run_id: z.string(), workflow: z.string(), user: z.string() })
+        .meta({ id: "OpenApproval" }),
+    ),
     next: z.int().nullable(),
   }),
   async handle({ permissions, dispatcher: { runs } }, { query }) {
@@ -45,7 +49,7 @@ const decide = route({
   summary: "Approve or reject, and continue the run. Only the first decision counts.",
   scopes,
   body: z.strictObject({
-    decision: z.enum(["approved", "rejected"]),
+    decision: z.enum(["approved", "rejected"]).meta({ id: "Decision" }),
     comment: z.string().optional().describe("A note for the run, or the answer to an agent's question."),
     values: z
       .record(z.string(), z.unknown())

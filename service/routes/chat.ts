@@ -114,6 +114,7 @@ const completions = route({
   summary:
     "Run the workflow that `model` names, for OpenAI's clients. The run is cancelled if the client leaves.",
   scopes: ["agent:run"],
+  startsRun: true,
   body: z.looseObject({
     model: z.string(),
     messages: z.array(message).min(1),

@@ -36,6 +36,8 @@ export interface Route<Body = unknown, Query = unknown> {
   scopes: readonly Scope[];
   body?: z.ZodType<Body>;
   query?: z.ZodType<Query> & z.ZodObject;
+  /** It takes the headers of every way to start a run. */
+  startsRun?: boolean;
   /** The schema of its JSON answer. */
   answer?: z.ZodType;
   /** The media type of any other answer. */

@@ -33,6 +33,7 @@ const start = route({
   path: "/v1/workflows/:name/runs",
   summary: "Run a workflow. The run goes on if the client leaves.",
   scopes: ["agent:run"],
+  startsRun: true,
   body: z.strictObject({
     input: z.unknown().optional(),
     session: label.optional().describe("Continues a conversation of the caller's."),

@@ -172,15 +172,21 @@ describe("the service's other faces", () => {
   it("answers as its OpenAPI document says", async () => {
     const { get, run } = await serving(ADD);
     const { paths, components } = await get("/openapi.json");
-    const faults = (schema, value) => new Validator(schema, "2020-12").validate(value).errors;
+    const faults = (schema, value) =>
+      new Validator({ ...schema, components }, "2020-12").validate(value).errors;
     assert.deepEqual(faults(components.schemas.Run, await run({ input: { n: 1 } }, TOKEN, "add")), []);
-    assert.deepEqual(faults(components.schemas.Error, await run()), []);
+    assert.deepEqual(faults(components.schemas.ErrorResponse, await run()), []);
     for (const path of ["/v1/runs", "/v1/workflows", "/v1/approvals", "/v1/models"])
       assert.deepEqual(
         faults(paths[path].get.responses[200].content["application/json"].schema, await get(path)),
         [],
       );
-    assert.deepEqual(paths["/add"].get.parameters, [{ name: "n", in: "query", schema: { type: "integer" } }]);
+    const [field, ...headers] = paths["/add"].get.parameters;
+    assert.deepEqual(field, { name: "n", in: "query", required: true, schema: { type: "integer" } });
+    assert.deepEqual(
+      headers.map(({ name }) => name),
+      ["X-Session-Id", "Idempotency-Key"],
+    );
   });
 
   it("counts for Prometheus, and sends spans without the run's text", async () => {
