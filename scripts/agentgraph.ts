@@ -3,7 +3,7 @@ import { globSync, statSync } from "node:fs";
 import { pathToFileURL } from "node:url";
 import { runScript } from "./support/script.ts";
 
-const sources = ["{cli,language,protocol,runner,server}/**", "esbuild.mjs", "package{,-lock}.json"];
+const sources = ["{cli,language,protocol,runner,server,service}/**", "esbuild.mjs", "package{,-lock}.json"];
 const cli = pathToFileURL("dist/cli.js");
 
 const builtAt = statSync(cli, { throwIfNoEntry: false })?.mtimeMs ?? 0;

@@ -3,7 +3,9 @@ import { Argument, program } from "commander";
 import { chooseEditor, chooseEditorToDrive } from "./editor/choose.ts";
 import { findChromium } from "./editor/chromium.ts";
 import { withLiveModel } from "./live/ollama.ts";
+import { installFromPyPi } from "./live/python.ts";
 import { fetchDataServers } from "./support/data-servers.ts";
+import { fetchDeliveryTools } from "./support/delivery-tools.ts";
 import { examples } from "./support/folders.ts";
 import { ScriptError } from "./support/script.ts";
 import { build, packageExtension, runTool } from "./support/tasks.ts";
@@ -18,6 +20,8 @@ interface Stage {
   /** Later stages cannot run without it. */
   essential?: boolean;
 }
+
+const PYTHON_CLIENTS = ["openapi-python-client==0.29.1", "openai==3.77.0", "mypy==2.5.0"];
 
 program
   .name("npm test --")
@@ -46,6 +50,7 @@ const building: Stage = { title: "Build", run: build, essential: true };
 const packaging: Stage = { title: "Package", run: packageExtension, essential: true };
 const editors: Stage = { title: "Editor", run: fetchEditors, essential: true };
 const dataServers: Stage = { title: "Database and storage servers", run: fetchDataServers };
+const deliveryTools: Stage = { title: "Helm, Kubernetes and actionlint", run: fetchDeliveryTools };
 const unit: Stage = { title: "Unit tests", run: runUnitSuite };
 const host: Stage = {
   title: "Tests in the extension host",
@@ -57,11 +62,14 @@ const ui: Stage = {
 };
 const live: Stage = {
   title: "Tests on a real model",
-  run: () => withLiveModel((env) => runSlowSuite("test/live/*.test.ts", grep, env)),
+  async run() {
+    const LIVE_PYTHON = await installFromPyPi("python-clients", PYTHON_CLIENTS);
+    return withLiveModel((env) => runSlowSuite("test/live/*.test.ts", grep, { ...env, LIVE_PYTHON }));
+  },
 };
 
 const plans = {
-  all: [...checks, building, editors, dataServers, unit, packaging, host, ui],
+  all: [...checks, building, editors, dataServers, deliveryTools, unit, packaging, host, ui],
   host: [building, packaging, editors, host],
   ui: [building, packaging, editors, ui],
   live: [building, live],

@@ -1,3 +1,4 @@
+import { chartValuesPage } from "./chart-values.ts";
 import { agentJsonSchema } from "./json-schema.ts";
 import { checksPage, referencePage } from "./reference.ts";
 
@@ -7,5 +8,6 @@ export function generatedFiles(): Record<string, string> {
     "schemas/agent.schema.json": `${JSON.stringify(agentJsonSchema(), null, 2)}\n`,
     "docs/reference.md": referencePage(),
     "docs/checks.md": checksPage(),
+    "docs/chart-values.md": chartValuesPage(),
   };
 }

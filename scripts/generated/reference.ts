@@ -7,7 +7,7 @@ import { choicesOf, formsOf, helpOf, keysOf } from "../../language/schema/walk.t
 import { anyStepSchema } from "../../language/steps/definition.ts";
 import { definitionOf, STEP_KINDS } from "../../language/steps/registry.ts";
 
-const NOTICE = "<!-- Generated from the definitions by `npm run schemas`. -->";
+export const NOTICE = "<!-- Generated from the definitions by `npm run schemas`. -->";
 const TYPE_NAMES: Record<string, string> = {
   string: "text",
   object: "mapping",
@@ -15,7 +15,7 @@ const TYPE_NAMES: Record<string, string> = {
   unknown: "any",
 };
 
-function table(head: string[], rows: string[][]): string {
+export function table(head: string[], rows: string[][]): string {
   const lines = [head, head.map(() => "---"), ...rows];
   return lines
     .map((cells) => `| ${cells.map((cell) => cell.replaceAll("|", "\\|")).join(" | ")} |`)

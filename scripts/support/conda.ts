@@ -57,3 +57,7 @@ export async function installFromCondaForge(wanted: CondaPackage): Promise<strin
   await writeFile(receiptOf(wanted), spec);
   return prefix;
 }
+
+export function programIn(installation: string, name: string): string {
+  return join(installation, process.platform === "win32" ? `Library/bin/${name}.exe` : `bin/${name}`);
+}

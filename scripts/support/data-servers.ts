@@ -1,12 +1,11 @@
 /** Real database and storage servers for the tests, each on loopback and in a folder of its own. */
-import { once } from "node:events";
 import { chown, writeFile } from "node:fs/promises";
-import { type AddressInfo, createServer } from "node:net";
 import { join } from "node:path";
 import { execa } from "execa";
-import { type CondaPackage, installFromCondaForge } from "./conda.ts";
-import { removeFolder, repository, temporaryFolder } from "./folders.ts";
-import { type ServerProcess, startServer } from "./server-process.ts";
+import { type CondaPackage, installFromCondaForge, programIn } from "./conda.ts";
+import { repository } from "./folders.ts";
+import { inFolder, type LocalServer } from "./local-server.ts";
+import { startServer } from "./server-process.ts";
 
 const isRoot = process.getuid?.() === 0;
 /** It does not run as root, and no other user can read root's own downloads. */
@@ -19,41 +18,12 @@ const MYSQL: CondaPackage = { name: "mysql-server", version: "9.6.0" };
 const MINIO: CondaPackage = { name: "minio-server", version: "2025.01.20.14.49.07" };
 const NOBODY = { uid: 65_534, gid: 65_534 };
 
-export interface DataServer {
-  port: number;
-  stop(): Promise<void>;
-}
-
 export async function fetchDataServers(): Promise<void> {
   for (const wanted of [POSTGRESQL, MYSQL, MINIO]) await installFromCondaForge(wanted);
 }
 
-function programIn(installation: string, name: string): string {
-  return join(installation, process.platform === "win32" ? `Library/bin/${name}.exe` : `bin/${name}`);
-}
-
-/** Neither database can choose a port for itself. */
-async function freePort(): Promise<number> {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address() as AddressInfo;
-  await once(server.close(), "close");
-  return port;
-}
-
-async function inFolder(
-  start: (folder: string, port: number) => Promise<ServerProcess>,
-): Promise<DataServer> {
-  const [folder, port] = await Promise.all([temporaryFolder(), freePort()]);
-  const server = await start(folder, port).catch(async (error: unknown) => {
-    await removeFolder(folder);
-    throw error;
-  });
-  return { port, stop: () => server.stop().then(() => removeFolder(folder)) };
-}
-
 /** The user `postgres` needs no password, and any other user does. */
-export function startPostgresql(): Promise<DataServer> {
+export function startPostgresql(): Promise<LocalServer> {
   return inFolder(async (folder, port) => {
     const installation = await installFromCondaForge(POSTGRESQL);
     if (isRoot) await chown(folder, NOBODY.uid, NOBODY.gid);
@@ -88,7 +58,7 @@ export function startPostgresql(): Promise<DataServer> {
 }
 
 /** The user `root` needs no password. */
-export function startMysql(): Promise<DataServer> {
+export function startMysql(): Promise<LocalServer> {
   return inFolder(async (folder, port) => {
     const program = programIn(await installFromCondaForge(MYSQL), "mysqld");
     const common = [
@@ -116,7 +86,7 @@ export function startMysql(): Promise<DataServer> {
   });
 }
 
-export function startS3(accessKey: string, secretKey: string): Promise<DataServer> {
+export function startS3(accessKey: string, secretKey: string): Promise<LocalServer> {
   return inFolder(async (folder, port) => {
     const program = programIn(await installFromCondaForge(MINIO), "minio");
     const env = {
@@ -132,7 +102,7 @@ export function startS3(accessKey: string, secretKey: string): Promise<DataServe
   });
 }
 
-export function startAzurite(account: string, key: string): Promise<DataServer> {
+export function startAzurite(account: string, key: string): Promise<LocalServer> {
   return inFolder((folder, port) => {
     const program = join(repository, "node_modules/azurite/dist/src/blob/main.js");
     const args = [

@@ -1,10 +1,9 @@
 import assert from "node:assert/strict";
-import { existsSync, globSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { checkFile } from "../../language/project/check.ts";
-import { Project } from "../../language/project/project.ts";
+import { PAGES } from "../support/yaml-blocks.ts";
 
-for (const page of ["README.md", ...globSync("docs/*.md")]) {
+for (const page of PAGES) {
   describe(page, () => {
     const text = readFileSync(page, "utf8");
 
@@ -14,17 +13,6 @@ for (const page of ["README.md", ...globSync("docs/*.md")]) {
       );
       assert.deepEqual(
         targets.filter((target) => !existsSync(target)),
-        [],
-      );
-    });
-
-    const documents = Array.from(text.matchAll(/```yaml\n(kind:.*?)```/gs), ([, yaml]) => yaml);
-    if (documents.length === 0) return;
-    it("shows only documents that have no problems", () => {
-      const project = new Project("/docs", {});
-      const files = documents.map((yaml, index) => project.set(`/docs/${index}.agent.yaml`, yaml));
-      assert.deepEqual(
-        files.flatMap((file) => checkFile(file, project)).filter(({ code }) => code !== "unset-variable"),
         [],
       );
     });
