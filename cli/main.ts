@@ -10,7 +10,7 @@ const checkoutNode = fileURLToPath(new URL("../node_modules/node/bin/node", impo
 
 if (major > 22 || (major === 22 && minor >= 16)) {
   module.enableCompileCache();
-  await import("./program.ts");
+  await (await import("./program.ts")).main();
 } else if (existsSync(checkoutNode)) {
   process.exitCode = spawnSync(checkoutNode, process.argv.slice(1), { stdio: "inherit" }).status ?? 1;
 } else {

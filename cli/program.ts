@@ -31,7 +31,7 @@ function action<Parameters extends unknown[]>(
   };
 }
 
-const program = new Command("agentgraph")
+export const program: Command = new Command("agentgraph")
   .description("Check, run and test AI agents that are written as YAML graphs.")
   .version(manifest.version)
   .addHelpText(
@@ -79,7 +79,7 @@ command("run <file>", "run a workflow, or a published version given as NAME@VERS
   .addOption(new Option("--input-json <json>", "the input, as JSON").conflicts("input"))
   .option("--attach <file>", "a file for the run to read; repeat it for more", collected)
   .option("--allow-side-effects", "let steps change outside systems")
-  .option("--until <step>", "run only this step and what leads to it")
+  .option("--until <step>", "run only this step and what leads to it, and give its result")
   .option("--session <id>", "continue a conversation")
   .action(action(async () => (await import("./commands/run.ts")).run));
 
@@ -210,14 +210,16 @@ program
   .option("--clientProcessId <pid>", "exit when this process does")
   .action(action(async () => (await import("./commands/lsp.ts")).lsp));
 
-// A reader such as `head` may leave before the output ends.
-process.stdout.on("error", (error: NodeJS.ErrnoException) => {
-  if (error.code !== "EPIPE") throw error;
-});
+export async function main(): Promise<void> {
+  // A reader such as `head` may leave before the output ends.
+  process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+    if (error.code !== "EPIPE") throw error;
+  });
 
-try {
-  await program.parseAsync();
-} catch (error) {
-  if (!(error instanceof CommanderError)) printRefusal(error as Error);
-  process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? EXIT.success : EXIT.refused;
+  try {
+    await program.parseAsync();
+  } catch (error) {
+    if (!(error instanceof CommanderError)) printRefusal(error as Error);
+    process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? EXIT.success : EXIT.refused;
+  }
 }

@@ -1,4 +1,5 @@
 import { chartValuesPage } from "./chart-values.ts";
+import { commandsPage } from "./commands.ts";
 import { agentJsonSchema } from "./json-schema.ts";
 import { checksPage, referencePage } from "./reference.ts";
 
@@ -8,6 +9,7 @@ export function generatedFiles(): Record<string, string> {
     "schemas/agent.schema.json": `${JSON.stringify(agentJsonSchema(), null, 2)}\n`,
     "docs/reference.md": referencePage(),
     "docs/checks.md": checksPage(),
+    "docs/cli-reference.md": commandsPage(),
     "docs/chart-values.md": chartValuesPage(),
   };
 }
