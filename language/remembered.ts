@@ -1,14 +1,21 @@
-const MOST_ENTRIES = 50_000;
+const MOST_CHARACTERS = 2_000_000;
 
 /** Caches a pure function of a text. The cache starts over when full, so a long-lived process stays small. */
 export function remembered<Result>(compute: (text: string) => Result): (text: string) => Result {
   const results = new Map<string, Result>();
+  let characters = 0;
   return (text) => {
     let result = results.get(text);
     if (result === undefined) {
-      if (results.size >= MOST_ENTRIES) results.clear();
-      result = compute(text);
-      results.set(text, result);
+      if (characters >= MOST_CHARACTERS) {
+        results.clear();
+        characters = 0;
+      }
+      characters += text.length;
+      // To V8 the text may be a slice of a whole file, and would keep that version of it alive.
+      const copy = structuredClone(text);
+      result = compute(copy);
+      results.set(copy, result);
     }
     return result;
   };

@@ -3,7 +3,7 @@ import { nameTypesOf } from "../graph/name-types.ts";
 import { stepsOf } from "../graph/workflow.ts";
 import { isObject, valueAt } from "../json.ts";
 import type { Finding } from "../problems.ts";
-import { calledWorkflow, calleeNamed, hasLinks, linkedTypesOf, reachedFrom } from "../project/calls.ts";
+import { calledWorkflow, calleeNamed, circleOf, hasLinks, linkedTypesOf, reachedFrom } from "../project/calls.ts";
 import type { Document } from "../project/document.ts";
 import type { Project } from "../project/project.ts";
 import { fieldsOf, fieldType } from "../schema/types.ts";
@@ -14,6 +14,7 @@ import { stepPath } from "./routes.ts";
 function checkRecursion(document: Document, project: Project): Finding[] {
   const cycles = new Map<Document, string | undefined>();
   const cycleThrough = (callee: Document): string | undefined => {
+    if (circleOf(callee, project) !== circleOf(document, project)) return undefined;
     const reached = reachedFrom(callee, project);
     const chain: string[] = [];
     for (let at = reached.has(document) ? document : undefined; at; at = reached.get(at))

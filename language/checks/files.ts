@@ -3,7 +3,13 @@ import type { Finding } from "../problems.ts";
 import type { Document } from "../project/document.ts";
 import { normalPath, pathFault } from "../project/files.ts";
 import type { Project } from "../project/project.ts";
-import { didYouMean } from "../suggest.ts";
+import { derived } from "../remembered.ts";
+import { didYouMean, shortlister } from "../suggest.ts";
+
+const indexOf = derived((paths: Set<string>) => ({
+  byName: Map.groupBy(paths, (path) => posix.basename(path)),
+  like: shortlister([...paths]),
+}));
 
 export function checkFiles(document: Document, project: Project): Finding[] {
   const { allPaths } = project;
@@ -14,9 +20,8 @@ export function checkFiles(document: Document, project: Project): Finding[] {
     if (text === "" || !allPaths || allPaths.has(wanted)) return [];
     const complaint = `The project has no file "${text}".`;
     // People often write the path from the workflow's own folder, or just the file's name.
-    const elsewhere = [...allPaths].find(
-      (known) => known.endsWith(`/${posix.basename(wanted)}`) || known === posix.basename(wanted),
-    );
+    const { byName, like } = indexOf(allPaths);
+    const [elsewhere] = byName.get(posix.basename(wanted)) ?? [];
     if (elsewhere)
       return {
         code: "unknown-file",
@@ -30,7 +35,7 @@ export function checkFiles(document: Document, project: Project): Finding[] {
       ...didYouMean(
         complaint,
         wanted,
-        allPaths,
+        like(wanted),
         "Paths start at the project's folder, and ignored folders are not read.",
       ),
     };

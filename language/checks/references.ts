@@ -2,8 +2,9 @@ import { inlineModel, mayHavePrice, type ModelSpec, PROVIDERS } from "../documen
 import type { TestsSpec } from "../documents/tests.ts";
 import { valueAt } from "../json.ts";
 import { type Finding, isError } from "../problems.ts";
-import type { Document, Reference } from "../project/document.ts";
-import type { Project } from "../project/project.ts";
+import type { Document, DocumentFile, Reference } from "../project/document.ts";
+import { namedIn, type Project } from "../project/project.ts";
+import { derived } from "../remembered.ts";
 import { closest, didYouMean, quoteAll } from "../suggest.ts";
 import { notARef, parseRef } from "../versions/reference.ts";
 import { checkConnectionType } from "./connection.ts";
@@ -18,17 +19,15 @@ import { checkFiles } from "./files.ts";
 
 type Fault = Pick<Finding, "code" | "message" | "replacement">;
 
-function hasOwnErrors(document: Document): boolean {
-  return document.yaml.problems.length > 0 || ownFindings(document).some(isError);
-}
+const hasOwnErrors = derived((document: Document) => document.yaml.problems.length > 0 || ownFindings(document).some(isError));
+
+const kindlessIn = derived((file: DocumentFile) => file.documents.filter(({ kind }) => !kind));
 
 /** A document too broken to tell its name may be the one meant, and the mock must not stand in for it. */
 function brokenCandidate({ kind, name }: Reference, from: Document, project: Project): Document | undefined {
   return (
     project.find(kind, "", from.file)[0] ??
-    from.file.documents.find(
-      (other) => !other.kind && (other.name === name || (!other.isReadable && name !== "default")),
-    )
+    kindlessIn(from.file).find((other) => other.name === name || (!other.isReadable && name !== "default"))
   );
 }
 
@@ -60,7 +59,7 @@ function unknownResource(reference: Reference, from: Document, project: Project)
     };
   }
   if (kind === "AgentModel" && name === "default") return undefined;
-  const known = [...project.namesOf(kind), ...(kind === "AgentModel" ? ["default"] : [])];
+  const known = [...project.namesLike(kind, name), ...(kind === "AgentModel" ? ["default"] : [])];
   const advice = `Add a document with "kind: ${kind}" and that name to the project.`;
   return { code: "unknown-resource", ...didYouMean(`No ${kind} is named "${name}".`, name, known, advice) };
 }
@@ -111,7 +110,7 @@ function checkTestedWorkflow(document: Document, project: Project): Finding[] {
 
 function checkUniqueName(document: Document): Finding[] {
   const { kind, name, file } = document;
-  const first = file.documents.find((other) => other.enabled && other.kind === kind && other.name === name);
+  const first = namedIn(file, kind, name).find((other) => other.enabled);
   if (!kind || name === "" || !document.enabled || first === document) return [];
   return [
     {

@@ -131,7 +131,7 @@ function checkTurns({ turns = [], result, signal, error }: Mock, node: Node): Fi
     const path = ["turns", index];
     if (turn.call !== undefined)
       return (turn.signal ?? turn.result) === undefined
-        ? checkToolName(turn.call, [...path, "call"], [node])
+        ? checkToolName(turn.call, [...path, "call"], node)
         : fault(path, "A turn calls a tool or ends the agent, not both.");
     if (turn.args !== undefined) return fault([...path, "args"], '"args" needs a "call".');
     return turn.signal === undefined
@@ -210,12 +210,11 @@ export function checkAgainstWorkflow(
     const fault = checkAssertionRead(read, workflow);
     if (fault) findings.push({ ...fault, path: read.path });
   }
-  const steps = stepsOf(workflow);
   // A subflow's agents have tools of their own.
-  if (!steps.some(({ step }) => step.uses.some(({ role }) => role === "Workflow")))
+  if (!stepsOf(workflow).some(({ step }) => step.uses.some(({ role }) => role === "Workflow")))
     for (const { role, text, path } of uses)
       if (role === "tool-name" && path[path[1] === "cases" ? 3 : 2] === "expected")
-        findings.push(...checkToolName(text, path, steps));
+        findings.push(...checkToolName(text, path, workflow));
   const mocking = [
     ...(spec?.cases ?? []).map(({ mocks }, index) => ({ mocks, at: ["cases", index] })),
     { mocks: spec?.cases_from?.mocks, at: ["cases_from"] },

@@ -1,10 +1,11 @@
 import type { Node } from "../graph/graph.ts";
 import { declaredNames, parametersOf, toolNamesOf } from "../graph/tools.ts";
-import { findOutward, rootOf, withHolders } from "../graph/workflow.ts";
+import { findOutward, rootOf, stepsOf, type Workflow, withHolders } from "../graph/workflow.ts";
 import type { Finding } from "../problems.ts";
+import { derived } from "../remembered.ts";
 import type { ToolUse } from "../steps/definition.ts";
 import { noSuchStep, stepPath } from "./routes.ts";
-import { didYouMean, quoteAll } from "../suggest.ts";
+import { didYouMean, quoteAll, shortlister } from "../suggest.ts";
 import type { Path } from "../yaml/tree.ts";
 
 function checkUse(agent: Node, use: ToolUse, isRepeated: boolean): Finding[] {
@@ -62,9 +63,8 @@ function checkUse(agent: Node, use: ToolUse, isRepeated: boolean): Finding[] {
 
 export function checkTools(node: Node): Finding[] {
   const { tools, routes } = node.step;
-  const findings = tools.flatMap((use, index) =>
-    checkUse(node, use, tools.findIndex(({ ref }) => ref === use.ref) < index),
-  );
+  const firsts = new Map(tools.toReversed().map((use) => [use.ref, use]));
+  const findings = tools.flatMap((use) => checkUse(node, use, firsts.get(use.ref) !== use));
   if (!node.isAside || routes.size === 0) return findings;
   const message =
     node.callers.length > 0
@@ -73,10 +73,15 @@ export function checkTools(node: Node): Finding[] {
   return [...findings, { code: "unreachable-step", path: stepPath(node, "routes"), onKey: true, message }];
 }
 
-/** A rule or a scripted turn that names no tool would silently do nothing. */
-export function checkToolName(name: string, path: Path, agents: Node[]): Finding[] {
-  const { names, isComplete } = toolNamesOf(agents);
-  if (!isComplete || names.includes(name)) return [];
+const toolsOf = derived((owner: Node | Workflow) => {
+  const { names, isComplete } = toolNamesOf("step" in owner ? [owner] : stepsOf(owner));
+  return { names, isComplete, known: new Set(names), like: shortlister(names) };
+});
+
+/** A rule or a scripted turn that names no tool would silently do nothing. `owner` is one agent, or all of a workflow's. */
+export function checkToolName(name: string, path: Path, owner: Node | Workflow): Finding[] {
+  const { names, isComplete, known, like } = toolsOf(owner);
+  if (!isComplete || known.has(name)) return [];
   const advice = names.length > 0 ? `The tools are ${quoteAll(names)}.` : "There are none.";
-  return [{ code: "unknown-tool", path, ...didYouMean(`No tool is named "${name}".`, name, names, advice) }];
+  return [{ code: "unknown-tool", path, ...didYouMean(`No tool is named "${name}".`, name, like(name), advice) }];
 }

@@ -37,7 +37,7 @@ export function checkWorkflow(workflow: Workflow, uses: readonly Use[]): Finding
       : []),
     ...checkStepReferences(workflow, uses),
     ...uses.flatMap(({ role, text, path }) =>
-      role === "tool-name" ? checkToolName(text, path, stepsOf(workflow)) : [],
+      role === "tool-name" ? checkToolName(text, path, workflow) : [],
     ),
     ...checkStepIds(workflow),
     ...listsOf(workflow).flatMap((list) => [...checkRoutes(list), ...checkParallel(list)]),

@@ -30,6 +30,7 @@ export class NameTypes {
   readonly workflow: Workflow;
   private readonly links: Links | undefined;
   private readonly results = new Map<Node, ValueType>();
+  private readonly outputs = new Map<Workflow, ValueType>();
   private readonly arrivals = new Map<Node, ValueType>();
 
   /** Without `links`, nothing is known of what other workflows and tables give. */
@@ -70,7 +71,12 @@ export class NameTypes {
   }
 
   /** Known only where a list of steps can end in just one way. */
-  ofOutput({ plan, sound }: Workflow): ValueType {
+  ofOutput(list: Workflow): ValueType {
+    if (!this.outputs.has(list)) this.outputs.set(list, this.outputType(list));
+    return this.outputs.get(list);
+  }
+
+  private outputType({ plan, sound }: Workflow): ValueType {
     const responses = plan.order.filter(
       ({ step }) => step.typed?.definition.responds && step.value.status !== "failed",
     );

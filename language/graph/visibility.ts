@@ -1,5 +1,6 @@
 import { DataFlow, type Visibility } from "./data-flow.ts";
 import type { Node } from "./graph.ts";
+import { NameSets } from "./name-sets.ts";
 import { listsOf, type Workflow } from "./workflow.ts";
 
 /** Which names a step has, wherever it is: in the flow, inline in another step, or called as a tool. */
@@ -8,8 +9,9 @@ export class Visibilities {
   private readonly asking = new Set<Node>();
 
   constructor(root: Workflow, names: string[]) {
+    const sets = new NameSets(names);
     this.flows = new Map(
-      listsOf(root).map((list) => [list, list.sound ? new DataFlow(list, names) : undefined]),
+      listsOf(root).map((list) => [list, list.sound ? new DataFlow(list, sets) : undefined]),
     );
   }
 

@@ -1,6 +1,8 @@
 /** What follows from workflows calling one another. */
+import { components } from "../graph/components.ts";
 import { NameTypes, nameTypesOf } from "../graph/name-types.ts";
 import { compileWorkflow, type Workflow } from "../graph/workflow.ts";
+import { derived } from "../remembered.ts";
 import type { Document } from "./document.ts";
 import type { Project } from "./project.ts";
 import { tableNamed } from "./tables.ts";
@@ -31,31 +33,49 @@ export function reachedFrom(document: Document, project: Project): Map<Document,
   return reached;
 }
 
+/** What is known of the calls in one revision of a project. */
+const knownIn = derived((_revision: object) => ({
+  circles: new Map<Document, Document[]>(),
+  types: new Map<Document, NameTypes>(),
+}));
+
+/** The workflows that both call this one and are called by it, with itself. All of them get the same list. */
+export function circleOf(document: Document, project: Project): Document[] {
+  const { circles, types } = knownIn(project.revision);
+  if (!circles.has(document)) {
+    const unknownCallees = (caller: Document): Document[] =>
+      calleesOf(caller, project).filter((callee) => !circles.has(callee));
+    // Callees first, so that their types are there for their callers.
+    for (const circle of components([document], unknownCallees).reverse()) {
+      for (const member of circle) circles.set(member, circle);
+      for (const member of circle) if (member.workflow) types.set(member, linkTypes(member, project));
+    }
+  }
+  return circles.get(document) as Document[];
+}
+
 /** Whether some of its types come from other documents. */
 export function hasLinks({ references }: Document): boolean {
   return references.some(({ kind }) => kind === "Workflow" || kind === "ModelDefinition");
 }
 
-/** A workflow's types, with those of its subflows' outputs and its tables' records. */
-export function linkedTypesOf(
-  document: Document,
-  project: Project,
-  known = new Map<Document, NameTypes>(),
-): NameTypes {
+function linkTypes(document: Document, project: Project): NameTypes {
   const workflow = document.workflow as Workflow;
-  const linked = known.get(document);
-  if (linked || !hasLinks(document)) return linked ?? nameTypesOf(workflow);
-  // Stands in while the callees are worked out, in case one leads back here.
-  known.set(document, nameTypesOf(workflow));
-  const types = new NameTypes(workflow, {
+  if (!hasLinks(document)) return nameTypesOf(workflow);
+  return new NameTypes(workflow, {
     table: (model) => tableNamed(model, document, project),
     calleeOutput(name) {
       const callee = calleeNamed(name, document, project);
       const called = calledWorkflow(name, document, project);
-      if (!called || known.size >= 1000) return undefined;
-      return (callee ? linkedTypesOf(callee, project, known) : nameTypesOf(called)).ofOutput(called);
+      if (!called) return undefined;
+      const isLinked = callee && circleOf(callee, project) !== circleOf(document, project);
+      return (isLinked ? linkedTypesOf(callee, project) : nameTypesOf(called)).ofOutput(called);
     },
   });
-  known.set(document, types);
-  return types;
+}
+
+/** A workflow's types, with those of its subflows' outputs and its tables' records. */
+export function linkedTypesOf(document: Document, project: Project): NameTypes {
+  circleOf(document, project);
+  return knownIn(project.revision).types.get(document) as NameTypes;
 }

@@ -201,6 +201,7 @@ export async function scanProject(
   await Promise.all(Array.from({ length: 16 }, read));
   const texts = Array.from(project.files.values(), ({ text }) => text);
   project.published = await Published.load(fs, project.root, texts);
+  project.revision = {};
 }
 
 export async function loadProject(fs: FileSystem, root: string, environment: Environment): Promise<Project> {

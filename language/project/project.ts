@@ -2,12 +2,23 @@ import { join, relative, sep } from "node:path";
 import { PROJECT_FILE, type ProjectSpec } from "../documents/project.ts";
 import type { DocumentKind } from "../documents/registry.ts";
 import { own } from "../json.ts";
+import { derived } from "../remembered.ts";
+import { shortlister } from "../suggest.ts";
 import type { Published } from "../versions/published.ts";
 import type { Document, DocumentFile } from "./document.ts";
 import type { Snapshot } from "./snapshot.ts";
 import { type FileFault, SourceFile } from "./source-file.ts";
 
 export type Environment = Readonly<Record<string, string | undefined>>;
+
+const namesLike = derived((index: Map<string, Document[]>) => shortlister([...index.keys()]));
+
+const byName = derived((file: DocumentFile) => Map.groupBy(file.documents, ({ kind, name }) => `${kind} ${name}`));
+
+/** A file's documents of one kind and name. */
+export function namedIn(file: DocumentFile, kind: DocumentKind | undefined, name: string): Document[] {
+  return byName(file).get(`${kind} ${name}`) ?? [];
+}
 
 /** The YAML files under one root, and the names that they define. */
 export class Project {
@@ -29,6 +40,8 @@ export class Project {
   dotEnvFault: string | undefined;
   /** What the editor's secret storage holds for this project. */
   secretNames = new Set<string>();
+  /** Replaced whenever a document may have changed, so that what is `derived` from it lasts just as long. */
+  revision = {};
   /** What the last scan found. A file outside this list can be checked and run, but defines nothing for others. */
   private listed: Set<string> | undefined;
   private readonly environment: Environment;
@@ -52,6 +65,7 @@ export class Project {
   setListed(paths: string[]): void {
     this.listed = new Set(paths);
     this.indexes.clear();
+    this.revision = {};
   }
 
   isListed(path: string): boolean {
@@ -61,6 +75,7 @@ export class Project {
   delete(path: string): void {
     for (const kind of this.files.get(path)?.mayHold ?? []) this.indexes.delete(kind);
     this.files.delete(path);
+    this.revision = {};
   }
 
   /** With forward slashes on every system, since it is stored and shown. */
@@ -101,9 +116,14 @@ export class Project {
     return [...this.indexOf(kind).keys()].filter((name) => name !== "");
   }
 
+  /** Those among which to look for the one that `name` is a slip for. */
+  namesLike(kind: DocumentKind, name: string): string[] {
+    return namesLike(this.indexOf(kind))(name);
+  }
+
   /** The same file comes first, then the project. A disabled document counts only if no other has its name. */
   find(kind: DocumentKind, name: string, from: DocumentFile): Document[] {
-    const near = from.documents.filter((document) => document.kind === kind && document.name === name);
+    const near = namedIn(from, kind, name);
     const found = near.some(({ enabled }) => enabled) ? near : (this.indexOf(kind).get(name) ?? near);
     const enabled = found.filter((document) => document.enabled);
     return enabled.length > 0 ? enabled : found.slice(0, 1);

@@ -2,6 +2,7 @@
 import type { Node } from "../../language/graph/graph.ts";
 import { nameTypesOf } from "../../language/graph/name-types.ts";
 import { isArgumentAt } from "../../language/graph/tools.ts";
+import { stepsById } from "../../language/graph/workflow.ts";
 import { asList, isObject, valueAt } from "../../language/json.ts";
 import { isReservedName } from "../../language/names.ts";
 import type { Span } from "../../language/problems.ts";
@@ -61,8 +62,10 @@ class Finder {
   private namesStep(role: Role, text: string): boolean {
     if (role === "route-target") return text !== END;
     // A tool may also be a server's, or built in.
-    if (role === "tool-name")
-      return this.workflow?.steps.some(({ id, callers }) => id === text && callers.length > 0) === true;
+    if (role === "tool-name") {
+      const { workflow } = this.workflow ?? {};
+      return Boolean(workflow && stepsById(workflow).get(text)?.callers.length);
+    }
     return role === "step-id" || role === "step-reference" || role === "tool-reference";
   }
 
