@@ -25,6 +25,7 @@ await runScript(async () => {
   );
   for (const name of program.args.length > 0 ? program.args : names) {
     const { benchmark } = (await import(`./${name}.bench.ts`)) as { benchmark: Benchmark };
-    console.log(`\n${tableOf(await benchmark())}`);
+    const result = await benchmark();
+    console.log(`\n${typeof result === "string" ? result : tableOf(result)}`);
   }
 });

@@ -16,10 +16,15 @@ export function uriOf(path: string): string {
   return URI.file(path).toString();
 }
 
-export function rangeOf(file: DocumentFile, { start, end }: Span): Range {
+export function rangeOf(file: Pick<DocumentFile, "positionAt">, { start, end }: Span): Range {
   return { start: file.positionAt(start), end: file.positionAt(end) };
 }
 
-export function locationOf(file: DocumentFile, span: Span): Location {
+/** Equal for two places that start together in one file. */
+export function keyOf({ uri, range: { start } }: Location): string {
+  return `${uri} ${start.line} ${start.character}`;
+}
+
+export function locationOf(file: Pick<DocumentFile, "path" | "positionAt">, span: Span): Location {
   return { uri: uriOf(file.path), range: rangeOf(file, span) };
 }

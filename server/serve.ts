@@ -19,7 +19,7 @@ import { serveCanvas } from "./features/canvas/requests.ts";
 import { complete } from "./features/completion/complete.ts";
 import { documentSymbols, workspaceSymbols } from "./features/document-symbols.ts";
 import { hover } from "./features/hover.ts";
-import { definitions, references, symbolRange } from "./features/navigation.ts";
+import { allReferences, definitions, symbolRange } from "./features/navigation.ts";
 import { caseFileOf, outlineWithFiledCases } from "./features/filed-cases.ts";
 import { graphOf } from "./features/picture.ts";
 import { quickFixes } from "./features/quick-fixes.ts";
@@ -149,11 +149,14 @@ export function serve(connection: Connection): void {
   });
   const workspace = synchronize(connection, () => client);
 
-  async function inFile<Result>(uri: string, work: (opened: Opened) => Result): Promise<Result | null> {
+  async function inFile<Result>(
+    uri: string,
+    work: (opened: Opened) => Result | Promise<Result>,
+  ): Promise<Result | null> {
     await workspace.settled();
     const opened = isFileUri(uri) ? workspace.find(pathOf(uri)) : undefined;
     try {
-      return opened ? work(opened) : null;
+      return opened ? await work(opened) : null;
     } catch (error) {
       throw error instanceof UserError
         ? new ResponseError(LSPErrorCodes.RequestFailed, error.message)
@@ -162,7 +165,7 @@ export function serve(connection: Connection): void {
   }
   function atCursor<Result>(
     { textDocument, position }: TextDocumentPositionParams,
-    work: (opened: Opened, offset: number) => Result,
+    work: (opened: Opened, offset: number) => Result | Promise<Result>,
   ): Promise<Result | null> {
     return inFile(textDocument.uri, (opened) => work(opened, opened.file.lines.offsetAt(position)));
   }
@@ -175,7 +178,7 @@ export function serve(connection: Connection): void {
   connection.onHover((params) => atCursor(params, hover));
   connection.onDefinition((params) => atCursor(params, definitions));
   connection.onReferences((params) =>
-    atCursor(params, (opened, offset) => references(opened, offset, params.context.includeDeclaration)),
+    atCursor(params, (opened, offset) => allReferences(opened, offset, params.context.includeDeclaration)),
   );
   connection.onPrepareRename((params) => atCursor(params, symbolRange));
   connection.onRenameRequest((params) =>

@@ -10,7 +10,7 @@ import { repository } from "../../scripts/support/folders.ts";
 import { type LanguageClient, uriOf } from "../../scripts/support/language-client.ts";
 import { MAIN_FILE } from "./shapes.ts";
 
-export const CLI = join(repository, "dist/cli.js");
+const CLI = join(repository, "dist/cli.js");
 
 /** A project whose main file is open in a server. */
 export class Session {
@@ -37,7 +37,10 @@ export class Session {
 
   /** Asks at the last step's read of the first. */
   atRead<Result>(method: string, params: object = {}): Promise<Result> {
-    return this.client.ask<Result>(method, this.path, { position: this.after("Done: {{ steps.f"), ...params });
+    return this.client.ask<Result>(method, this.path, {
+      position: this.after("Done: {{ steps.f"),
+      ...params,
+    });
   }
 
   async edit(change: canvas.CanvasChange): Promise<string> {
@@ -50,13 +53,22 @@ export class Session {
   }
 }
 
+async function command({ folder }: Session, ...args: string[]): Promise<string> {
+  const { stdout, exitCode } = await execa(process.execPath, [CLI, ...args], { cwd: folder, reject: false });
+  assert.equal(exitCode, 1);
+  return stdout;
+}
+
 const USES_OF_FIRST = /(?<=id: |steps\.|mocks: \{ )first\b/g;
 
-export const EDITOR_FEATURES: Record<string, (session: Session) => Promise<void>> = {
+export const FEATURES: Record<string, (session: Session) => Promise<void>> = {
   async "Edit to diagnostics"(session) {
     const at = session.after("prompt: Begin");
     session.text = session.text.replace("prompt: Begin", "$&s");
-    const { diagnostics } = await session.client.change(session.path, { range: { start: at, end: at }, text: "s" });
+    const { diagnostics } = await session.client.change(session.path, {
+      range: { start: at, end: at },
+      text: "s",
+    });
     assert.equal(diagnostics.length, session.problems, JSON.stringify(diagnostics.slice(0, 3)));
   },
   async "Completion of a name"(session) {
@@ -77,7 +89,9 @@ export const EDITOR_FEATURES: Record<string, (session: Session) => Promise<void>
     assert.deepEqual(found?.range.end, session.after("id: first"));
   },
   async References(session) {
-    const found = await session.atRead<lsp.Location[]>("references", { context: { includeDeclaration: true } });
+    const found = await session.atRead<lsp.Location[]>("references", {
+      context: { includeDeclaration: true },
+    });
     assert.equal(found.length, session.count(USES_OF_FIRST));
   },
   async Rename(session) {
@@ -95,7 +109,9 @@ export const EDITOR_FEATURES: Record<string, (session: Session) => Promise<void>
     assert.equal(flow?.children?.at(-1)?.name, "last");
   },
   async "Workspace symbols"({ client }) {
-    const found = await client.connection.sendRequest<lsp.SymbolInformation[]>("workspace/symbol", { query: "last" });
+    const found = await client.connection.sendRequest<lsp.SymbolInformation[]>("workspace/symbol", {
+      query: "last",
+    });
     assert.ok(found.some(({ name }) => name === "last"));
   },
   async Links(session) {
@@ -115,16 +131,25 @@ export const EDITOR_FEATURES: Record<string, (session: Session) => Promise<void>
     assert.equal(outline?.suites[0]?.cases.length ?? 0, session.count(/expected:/g));
   },
   async "Picture for the canvas"(session) {
-    const { picture, problems } = await session.client.connection.sendRequest(requests.workflowGraph, session.workflow);
+    const { picture, problems } = await session.client.connection.sendRequest(
+      requests.workflowGraph,
+      session.workflow,
+    );
     assert.ok(picture?.nodes.some(({ id }) => id === "last"));
     assert.equal(problems.length, session.problems);
   },
   async Inspector({ client, workflow }) {
-    const inspection = await client.connection.sendRequest(canvas.canvasInspect, { ...workflow, subject: "last" });
+    const inspection = await client.connection.sendRequest(canvas.canvasInspect, {
+      ...workflow,
+      subject: "last",
+    });
     assert.ok(inspection?.names.includes("steps.first"));
   },
   async "Canvas: set a field"(session) {
-    assert.match(await session.edit({ edits: [{ type: "set", step: "last", path: ["title"], value: "End" }] }), /title: End/);
+    assert.match(
+      await session.edit({ edits: [{ type: "set", step: "last", path: ["title"], value: "End" }] }),
+      /title: End/,
+    );
   },
   async "Canvas: add a step"(session) {
     const from = { step: "last", signal: "default" };
@@ -133,17 +158,11 @@ export const EDITOR_FEATURES: Record<string, (session: Session) => Promise<void>
   async "Canvas: delete a step"(session) {
     assert.match(await session.edit({ edits: [{ type: "delete", steps: ["last"] }] }), /"newText":""/);
   },
-};
-
-async function command({ folder }: Session, ...args: string[]): Promise<string> {
-  const { stdout, exitCode } = await execa(process.execPath, [CLI, ...args], { cwd: folder, reject: false });
-  assert.equal(exitCode, 1);
-  return stdout;
-}
-
-export const COMMANDS: typeof EDITOR_FEATURES = {
   async "`agentgraph check`"(session) {
-    assert.equal((JSON.parse(await command(session, "check", "--json")) as unknown[]).length, session.problems);
+    assert.equal(
+      (JSON.parse(await command(session, "check", "--json")) as unknown[]).length,
+      session.problems,
+    );
   },
   async "`agentgraph graph`"(session) {
     assert.match(await command(session, "graph", MAIN_FILE), /last/);

@@ -55,7 +55,8 @@ function filesOf(count: number, file: (n: number) => [string, string]): Record<s
 }
 
 const before = (prefix: string, n: number): string => (n === 0 ? "first" : `${prefix}${n - 1}`);
-const after = (prefix: string, n: number, size: number): string => (n + 1 < size ? `${prefix}${n + 1}` : "last");
+const after = (prefix: string, n: number, size: number): string =>
+  n + 1 < size ? `${prefix}${n + 1}` : "last";
 const ids = (prefix: string, size: number): string => `[${times(size, (n) => prefix + n, ", ")}]`;
 
 function agentWithTools(count: number): string {
@@ -85,7 +86,10 @@ export const SHAPES: Shape[] = [
         template("fork", "x", `default: ${ids("s", size)}`) +
         times(size, (n) => template(`s${n}`, "{{ steps.first }}", "default: all")) +
         step("all", "kind: Join, join: { require: all }") +
-        template("sum", times(size, (n) => `{{ steps.s${n} }}`)),
+        template(
+          "sum",
+          times(size, (n) => `{{ steps.s${n} }}`),
+        ),
     }),
   },
   {
@@ -97,7 +101,8 @@ export const SHAPES: Shape[] = [
           "pick",
           `kind: Router, cases: [${times(size, (n) => `{ when: steps.first == ${n}, then: c${n} }`, ", ")}]`,
           `${times(size, (n) => `c${n}: s${n}, `)}default: last`,
-        ) + times(size, (n) => step(`s${n}`, "kind: Template, template: x, output_key: reply", "default: last")),
+        ) +
+        times(size, (n) => step(`s${n}`, "kind: Template, template: x, output_key: reply", "default: last")),
     }),
   },
   {
@@ -122,7 +127,8 @@ export const SHAPES: Shape[] = [
     content: (size) => ({
       steps: times(
         size,
-        (n) => template(`s${n}`, `{{ steps.${before("s", n)} }}`) + router(`r${n}`, after("s", n, size), `s${n}`),
+        (n) =>
+          template(`s${n}`, `{{ steps.${before("s", n)} }}`) + router(`r${n}`, after("s", n, size), `s${n}`),
       ),
     }),
   },
@@ -153,12 +159,15 @@ export const SHAPES: Shape[] = [
     size: 200,
     content: (size) => ({
       steps:
-agentWithTools(size) +
+        agentWithTools(size) +
         times(
           size,
           (n) =>
             step(`note${n}`, "kind: Note, note: A tool") +
-            step(`t${n}`, `kind: Template, description: Looks up, template: "{{ key${n} }} {{ steps.first }}"`),
+            step(
+              `t${n}`,
+              `kind: Template, description: Looks up, template: "{{ key${n} }} {{ steps.first }}"`,
+            ),
         ),
     }),
   },
@@ -217,7 +226,10 @@ agentWithTools(size) +
     content: (size) => ({
       steps: call("flow0"),
       // The even ones call `hub`, which calls the odd ones.
-      documents: `---\n${workflow("hub", times(size / 2, (n) => call(`flow${n * 2 + 1}`)))}`,
+      documents: `---\n${workflow(
+        "hub",
+        times(size / 2, (n) => call(`flow${n * 2 + 1}`)),
+      )}`,
       files: filesOf(size, (n) => {
         const steps = step("ask", `agent: { model: model${n} }`) + (n % 2 === 0 ? call("hub") : "");
         return [`flows/${n}.agent.yaml`, `${workflow(`flow${n}`, steps)}---\n${model(`model${n}`)}`];
@@ -253,9 +265,14 @@ agentWithTools(size) +
 export function projectOf(shape: Shape, size: number): { files: Record<string, string>; problems: number } {
   const { steps = "", spec = "", documents = "", files, problems = 0 } = shape.content(size);
   const first = "  - { id: first, agent: { prompt: Begin, skills: [skill.md] } }\n";
-  const last = '  - id: last\n    kind: Template\n    template: "Done: {{ steps.first }} {{ steps.frist }}"\n';
+  const last =
+    '  - id: last\n    kind: Template\n    template: "Done: {{ steps.first }} {{ steps.frist }}"\n';
   return {
-    files: { ...files, "skill.md": "Be kind.", [MAIN_FILE]: workflow("flow", first + steps + last) + spec + documents },
+    files: {
+      ...files,
+      "skill.md": "Be kind.",
+      [MAIN_FILE]: workflow("flow", first + steps + last) + spec + documents,
+    },
     problems: problems + 1,
   };
 }

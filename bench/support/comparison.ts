@@ -9,8 +9,8 @@ export interface Comparison {
   goal?: number;
 }
 
-/** What a `*.bench.ts` exports as `benchmark`. It throws if either side gives a wrong result. */
-export type Benchmark = () => Promise<Comparison[]>;
+/** What a `*.bench.ts` exports as `benchmark`. It throws on a wrong result. Without a peer, it gives a table. */
+export type Benchmark = () => Promise<Comparison[] | string>;
 
 export function median(values: number[]): number {
   return values.toSorted((one, other) => one - other)[values.length >> 1] ?? Number.NaN;
@@ -53,6 +53,9 @@ export function tableOf(comparisons: Comparison[]): string {
     `${(peer / ours).toFixed(1)}x`,
     goal === undefined ? "" : `${goal}x${peer / ours < goal ? ", missed" : ""}`,
   ]);
-  const head = ["Work", "Agent Graph", "Peer", "Ratio", "Goal"];
+  return markdownOf(["Work", "Agent Graph", "Peer", "Ratio", "Goal"], rows);
+}
+
+export function markdownOf(head: string[], rows: string[][]): string {
   return [head, head.map(() => "---"), ...rows].map((cells) => `| ${cells.join(" | ")} |`).join("\n");
 }

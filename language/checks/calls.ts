@@ -3,7 +3,14 @@ import { nameTypesOf } from "../graph/name-types.ts";
 import { stepsOf } from "../graph/workflow.ts";
 import { isObject, valueAt } from "../json.ts";
 import type { Finding } from "../problems.ts";
-import { calledWorkflow, calleeNamed, circleOf, hasLinks, linkedTypesOf, reachedFrom } from "../project/calls.ts";
+import {
+  calledWorkflow,
+  calleeNamed,
+  circleOf,
+  hasLinks,
+  linkedTypesOf,
+  reachedFrom,
+} from "../project/calls.ts";
 import type { Document } from "../project/document.ts";
 import type { Project } from "../project/project.ts";
 import { fieldsOf, fieldType } from "../schema/types.ts";

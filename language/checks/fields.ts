@@ -37,7 +37,12 @@ export function checkFields(
       return {
         code: "unknown-field",
         within,
-        ...didYouMean(`"${owner}" has no field "${within.key}".`, String(within.key), like(String(within.key)), advice),
+        ...didYouMean(
+          `"${owner}" has no field "${within.key}".`,
+          String(within.key),
+          like(String(within.key)),
+          advice,
+        ),
       };
     }
     current = field;

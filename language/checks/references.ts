@@ -19,7 +19,9 @@ import { checkFiles } from "./files.ts";
 
 type Fault = Pick<Finding, "code" | "message" | "replacement">;
 
-const hasOwnErrors = derived((document: Document) => document.yaml.problems.length > 0 || ownFindings(document).some(isError));
+const hasOwnErrors = derived(
+  (document: Document) => document.yaml.problems.length > 0 || ownFindings(document).some(isError),
+);
 
 const kindlessIn = derived((file: DocumentFile) => file.documents.filter(({ kind }) => !kind));
 

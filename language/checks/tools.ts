@@ -83,5 +83,7 @@ export function checkToolName(name: string, path: Path, owner: Node | Workflow):
   const { names, isComplete, known, like } = toolsOf(owner);
   if (!isComplete || known.has(name)) return [];
   const advice = names.length > 0 ? `The tools are ${quoteAll(names)}.` : "There are none.";
-  return [{ code: "unknown-tool", path, ...didYouMean(`No tool is named "${name}".`, name, like(name), advice) }];
+  return [
+    { code: "unknown-tool", path, ...didYouMean(`No tool is named "${name}".`, name, like(name), advice) },
+  ];
 }

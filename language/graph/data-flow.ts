@@ -147,13 +147,18 @@ class PlanFlow {
     }
     this.stepsLeftToWeigh -= between.size;
     // What a step brings if the meeting is reached through it, and whether it is sure to be.
-    const gains = new Map<Node, { names: NameSet; isSure: boolean }>([[meeting, { names: NONE, isSure: true }]]);
+    const gains = new Map<Node, { names: NameSet; isSure: boolean }>([
+      [meeting, { names: NONE, isSure: true }],
+    ]);
     const gainOf = (targets: Node[]): { names: NameSet; isSure: boolean } | undefined => {
       const reaching = targets.flatMap((target) => gains.get(target) ?? []);
       if (reaching.length === 0) return undefined;
       const sure = reaching.filter(({ isSure }) => isSure);
       const common = reaching.reduce((names, gain) => intersection(names, gain.names), ALL);
-      return { names: sure.reduce((names, gain) => union(names, gain.names), common), isSure: sure.length > 0 };
+      return {
+        names: sure.reduce((names, gain) => union(names, gain.names), common),
+        isSure: sure.length > 0,
+      };
     };
 
     between.delete(meeting);

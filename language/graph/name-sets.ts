@@ -15,7 +15,8 @@ const LEAF_BITS = 30;
 function combine(one: NameSet, other: NameSet, neutral: NameSet): NameSet {
   if (one === other || other === neutral) return one;
   if (one === neutral) return other;
-  if (typeof one === "number" && typeof other === "number") return neutral === NONE ? one | other : one & other;
+  if (typeof one === "number" && typeof other === "number")
+    return neutral === NONE ? one | other : one & other;
   // Beside a subtree, a number that is not neutral decides the whole.
   if (typeof one === "number") return one;
   if (typeof other === "number") return other;

@@ -13,7 +13,9 @@ export type Environment = Readonly<Record<string, string | undefined>>;
 
 const namesLike = derived((index: Map<string, Document[]>) => shortlister([...index.keys()]));
 
-const byName = derived((file: DocumentFile) => Map.groupBy(file.documents, ({ kind, name }) => `${kind} ${name}`));
+const byName = derived((file: DocumentFile) =>
+  Map.groupBy(file.documents, ({ kind, name }) => `${kind} ${name}`),
+);
 
 /** A file's documents of one kind and name. */
 export function namedIn(file: DocumentFile, kind: DocumentKind | undefined, name: string): Document[] {

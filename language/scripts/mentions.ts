@@ -49,6 +49,34 @@ function mentionsOf(name: string, script: Script): Mention[] {
   return mentionsIn(script.code ?? "", withoutProse(script)).filter((mention) => mention.name.key === name);
 }
 
+/** Where a script may read a name: alone, or as a field of the input. */
+export function readsOfName(name: string, script: Script): Segment[] {
+  const code = withoutProse(script);
+  const declaration =
+    script.language === "python"
+      ? String.raw`^[ \t]*${name} *=(?!=)(?!.*\b${name}\b)|\bfor ${name} in\b`
+      : String.raw`\b(?:const|let|var) +${name}(?![\p{L}\p{N}_$])`;
+  const isOwn = new RegExp(declaration, "mu").test(code);
+  const isKey = ({ start, end }: Segment): boolean =>
+    script.language !== "python" &&
+    code[end] === ":" &&
+    /[{,]\s*$/.test(code.slice(Math.max(0, start - 80), start));
+  return mentionsIn(script.code ?? "", code).flatMap(({ name: word, field }) => {
+    if (word.key === name) return isOwn || isKey(word) ? [] : word;
+    return word.key === "input" && field?.key === name ? field : [];
+  });
+}
+
+/** Where a script may read a step's result. Where it takes `steps` as a whole, any word may be an id. */
+export function readsOfStep(id: string, script: Script): Segment[] {
+  const mentions = mentionsIn(script.code ?? "", withoutProse(script));
+  const takesAll = mentions.some(({ name, field }) => name.key === "steps" && !field);
+  return mentions.flatMap(({ name, field }) => {
+    if (field?.key === id && (takesAll || name.key === "steps")) return field;
+    return takesAll && name.key === id ? name : [];
+  });
+}
+
 export function callsSignal(script: Script): boolean {
   return new RegExp(String.raw`${STANDS_ALONE}signal\s*\(`, "u").test(withoutProse(script));
 }

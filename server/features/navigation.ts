@@ -1,6 +1,7 @@
 import type { Location, Range } from "vscode-languageserver";
-import { locationOf, rangeOf } from "../places.ts";
+import { keyOf, locationOf, rangeOf } from "../places.ts";
 import type { Opened } from "../workspace.ts";
+import { scriptReads } from "./script-reads.ts";
 import { type Occurrence, occurrenceIn, occurrencesOf, spanOf } from "./symbols.ts";
 
 function locations(opened: Opened, offset: number, keep: (occurrence: Occurrence) => boolean): Location[] {
@@ -15,6 +16,19 @@ export function definitions(opened: Opened, offset: number): Location[] {
 
 export function references(opened: Opened, offset: number, includeDeclaration: boolean): Location[] {
   return locations(opened, offset, ({ declares }) => includeDeclaration || !declares);
+}
+
+/** With the places in scripts, some of which are in other files. */
+export async function allReferences(
+  opened: Opened,
+  offset: number,
+  includeDeclaration: boolean,
+): Promise<Location[]> {
+  const symbol = occurrenceIn(opened, offset)?.symbol;
+  const certain = references(opened, offset, includeDeclaration);
+  const likely = symbol ? await scriptReads(symbol, opened.project) : [];
+  const all = [...certain, ...likely.map(({ location }) => location)];
+  return [...new Map(all.map((location) => [keyOf(location), location])).values()];
 }
 
 export function symbolRange(opened: Opened, offset: number): Range | null {

@@ -8,11 +8,13 @@ import type { Project } from "../../language/project/project.ts";
 import { compiledOf } from "../../language/schema/check-uses.ts";
 import { NAME_PATTERN } from "../../language/schema/roles.ts";
 import { END } from "../../language/steps/definition.ts";
+import { quoteAll } from "../../language/suggest.ts";
 import { addEntry, writeScalar } from "../../language/yaml/edits.ts";
 import { locate } from "../../language/yaml/tree.ts";
-import { rangeOf, uriOf } from "../places.ts";
+import { keyOf, pathOf, rangeOf, uriOf } from "../places.ts";
 import type { Opened } from "../workspace.ts";
 import { inputFieldsOf } from "./outline.ts";
+import { type ScriptRead, scriptReads } from "./script-reads.ts";
 import { occurrenceIn, occurrencesOf, type Symbol } from "./symbols.ts";
 import { argumentsAt } from "../../language/graph/tools.ts";
 import { stepsById, stepsOf } from "../../language/graph/workflow.ts";
@@ -82,8 +84,8 @@ function mayHide({ isReadable, file, yaml, uses, steps: nodes }: Document, name:
   );
 }
 
-/** Refuses, rather than do half the job or change what a workflow means. */
-export function rename(opened: Opened, offset: number, newName: string): WorkspaceEdit {
+/** The edits in the YAML files. Refuses, rather than do half the job or change what a workflow means. */
+export function renameInYaml(opened: Opened, offset: number, newName: string): WorkspaceEdit {
   const { project } = opened;
   const symbol = occurrenceIn(opened, offset)?.symbol;
   if (!symbol) throw new UserError("Only a step, a name or a resource can be renamed.");
@@ -109,4 +111,37 @@ export function rename(opened: Opened, offset: number, newName: string): Workspa
     for (const edit of edits.values()) add(document, edit);
   }
   return { changes };
+}
+
+/** Also refuses where a script would go on reading the old name, or could not read the new one. */
+export async function rename(opened: Opened, offset: number, newName: string): Promise<WorkspaceEdit> {
+  const { project } = opened;
+  const edit = renameInYaml(opened, offset, newName);
+  const symbol = occurrenceIn(opened, offset)?.symbol;
+  if (!symbol || !edit.changes) return edit;
+  const edited = new Set(
+    Object.entries(edit.changes).flatMap(([uri, edits]) => edits.map(({ range }) => keyOf({ uri, range }))),
+  );
+  const reads = await scriptReads(symbol, project);
+  const placesOf = (some: ScriptRead[]): string => {
+    const lines = some.map(
+      ({ location: { uri, range } }) => `${project.relative(pathOf(uri))}:${range.start.line + 1}`,
+    );
+    return quoteAll([...new Set(lines)], 5);
+  };
+  const dotted = newName.includes("-") ? reads.filter(({ followsDot }) => followsDot) : [];
+  if (dotted.length > 0) {
+    const advice = `Use "_", or write ["${symbol.name}"] there first.`;
+    throw new UserError(
+      `A script would take the "-" in "${newName}" for a minus, at ${placesOf(dotted)}. ${advice}`,
+    );
+  }
+  const missed = reads.filter(({ location }) => !edited.has(keyOf(location)));
+  if (missed.length > 0) {
+    const advice = "Write the new name there and save, then rename.";
+    throw new UserError(
+      `A script reads "${symbol.name}" at ${placesOf(missed)}, which rename cannot change. ${advice}`,
+    );
+  }
+  return edit;
 }

@@ -6,9 +6,11 @@ import { stepsById } from "../../language/graph/workflow.ts";
 import { asList, isObject, valueAt } from "../../language/json.ts";
 import { isReservedName } from "../../language/names.ts";
 import type { Span } from "../../language/problems.ts";
+import { calleeNamed, calleesOf } from "../../language/project/calls.ts";
 import { type Document, isResourceKind } from "../../language/project/document.ts";
 import { type Place, Placer } from "../../language/project/place.ts";
 import type { Project } from "../../language/project/project.ts";
+import type { SourceFile } from "../../language/project/source-file.ts";
 import { type PlacedRead, readsIn } from "../../language/schema/check-uses.ts";
 import type { Role } from "../../language/schema/roles.ts";
 import type { Use } from "../../language/schema/walk.ts";
@@ -49,14 +51,15 @@ class Finder {
     this.workflow = document.kind === "Tests" ? project.testedBy(document) : document;
   }
 
-  private add(type: "step" | "name", name: string, place: Place, declares = false): void {
-    if (this.workflow?.workflow)
-      this.found.push({
-        symbol: { type, name, owner: this.workflow },
-        document: this.document,
-        place,
-        declares,
-      });
+  private add(
+    type: "step" | "name",
+    name: string,
+    place: Place,
+    declares = false,
+    owner = this.workflow,
+  ): void {
+    if (owner?.workflow)
+      this.found.push({ symbol: { type, name, owner }, document: this.document, place, declares });
   }
 
   private namesStep(role: Role, text: string): boolean {
@@ -119,13 +122,16 @@ class Finder {
   inStep(node: Node): void {
     this.inUses(node.step.uses, node.path);
     for (const read of node.step.reads) this.inRead(read, node.path, node);
+    const called = valueAt(node.step.value, ["subflow", "workflow"]);
+    const callee = typeof called === "string" && calleeNamed(called, this.document, this.project);
+    if (callee) this.inKeys("name", [...node.path, "subflow", "input"], false, callee);
   }
 
-  private inKeys(type: "step" | "name", path: Path, declares = false): void {
+  private inKeys(type: "step" | "name", path: Path, declares = false, owner = this.workflow): void {
     const mapping = valueAt(this.document.value, path);
     for (const key of Object.keys(isObject(mapping) ? mapping : {})) {
       if (type === "step" || !isReservedName(key))
-        this.add(type, key, { path: [...path, key], onKey: true }, declares);
+        this.add(type, key, { path: [...path, key], onKey: true }, declares, owner);
     }
   }
 
@@ -155,6 +161,7 @@ class Finder {
     for (const read of readsIn(uses)) this.inRead(read, [], undefined);
     this.inKeys("name", ["spec", "input", "properties"], true);
     this.inKeys("name", ["spec", "input", "default"]);
+    this.inKeys("name", ["spec", "trigger", "input"]);
     for (const index of asList(valueAt(spec, ["input", "examples"])).keys())
       this.inKeys("name", ["spec", "input", "examples", index]);
     for (const [index, field] of asList(valueAt(spec, ["input", "required"])).entries()) {
@@ -195,20 +202,17 @@ export function occurrenceIn({ file, project }: Opened, offset: number): Occurre
 /** The documents that could mention the symbol. */
 function documentsAround({ type, name, owner }: Symbol, project: Project): Document[] {
   const mention = type === "resource" ? name : owner.name;
-  const files = [...project.files.values()].filter(
-    (file) =>
-      file === owner.file ||
-      (type === "resource"
-        ? file.isCandidate && (name === "default" || file.text.includes(mention))
-        : file.mayHold.has("Tests") && file.text.includes(mention)),
-  );
-  const documents = files.flatMap((file) => file.documents);
-  return type === "resource"
-    ? documents
-    : documents.filter(
-        (document) =>
-          document === owner || (document.kind === "Tests" && project.testedBy(document) === owner),
-      );
+  const mayMention = (file: SourceFile): boolean =>
+    file === owner.file || (file.isCandidate && (mention === "default" || file.text.includes(mention)));
+  return [...project.files.values()]
+    .filter(mayMention)
+    .flatMap((file) => file.documents)
+    .filter((document) => {
+      if (type === "resource" || document === owner) return true;
+      if (document.kind === "Tests") return project.testedBy(document) === owner;
+      // A caller names the fields of the input.
+      return type === "name" && calleesOf(document, project).includes(owner);
+    });
 }
 
 export function occurrencesOf(

@@ -4,7 +4,7 @@ import { checkFile } from "../../language/project/check.ts";
 import { loadProject } from "../../language/project/load.ts";
 import { examples } from "../../scripts/support/folders.ts";
 import { symbolRange } from "../../server/features/navigation.ts";
-import { rename } from "../../server/features/rename.ts";
+import { renameInYaml } from "../../server/features/rename.ts";
 import { uriOf } from "../../server/places.ts";
 import { inEachForm } from "../language/fixture.ts";
 import { textAfter } from "./edits.ts";
@@ -19,7 +19,7 @@ function checkRename(
     const { project } = fixture;
     const problems = () => [...project.files.values()].flatMap((file) => checkFile(file, project));
     assert.deepEqual(problems(), []);
-    const { changes = {} } = rename(fixture, fixture.cursor, newName);
+    const { changes = {} } = renameInYaml(fixture, fixture.cursor, newName);
     const texts = [...project.files.values()].map((file) => [
       file.path,
       textAfter(file, changes[uriOf(file.path)] ?? []),
@@ -31,7 +31,9 @@ function checkRename(
 }
 
 function checkRefusal(source: string, newName: string, reason: RegExp): void {
-  inEachForm(source, (fixture) => assert.throws(() => rename(fixture, fixture.cursor, newName), reason));
+  inEachForm(source, (fixture) =>
+    assert.throws(() => renameInYaml(fixture, fixture.cursor, newName), reason),
+  );
 }
 
 describe("rename", () => {
@@ -154,6 +156,25 @@ describe("rename", () => {
       "subject",
     ));
 
+  it("renames an input field in the trigger, and in the workflows that call this one", () =>
+    checkRename(
+      `
+      kind: Workflow
+      metadata: { name: flow }
+      spec:
+        trigger: { schedule: "0 9 * * *", input: { <topic>: news } }
+        steps:
+          - { id: one, kind: Response, response: "{{ <to$0pic> }}" }
+      #- caller.agent.yaml
+      kind: Workflow
+      metadata: { name: caller }
+      spec:
+        steps:
+          - { id: call, kind: Subflow, subflow: { workflow: flow, input: { <topic>: "{{ topic }}" } } }
+      `,
+      "subject",
+    ));
+
   it("renames a workflow, a model and a connection across files", () => {
     const project = `
       kind: Workflow
@@ -194,7 +215,7 @@ describe("rename", () => {
       for (const { index } of text.matchAll(/(?<=\b(?:id|output_key|name): )\w|(?<=\{\{ )\w/g)) {
         const opened = { project, file: project.files.get(path) };
         if (!symbolRange(opened, index)) continue;
-        const { changes = {} } = rename(opened, index, "renamed");
+        const { changes = {} } = renameInYaml(opened, index, "renamed");
         for (const file of original) project.set(file.path, textAfter(file, changes[uriOf(file.path)] ?? []));
         assert.deepEqual(
           problems().map(({ code }) => code),

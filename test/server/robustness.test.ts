@@ -11,7 +11,7 @@ import { references } from "../../server/features/navigation.ts";
 import { outlineOf } from "../../server/features/outline.ts";
 import { graphOf } from "../../server/features/picture.ts";
 import { quickFixes } from "../../server/features/quick-fixes.ts";
-import { rename } from "../../server/features/rename.ts";
+import { renameInYaml } from "../../server/features/rename.ts";
 import { semanticTokens } from "../../server/features/semantic-tokens.ts";
 import { brokenText, runs } from "../language/broken-text.ts";
 import { spanIn } from "./edits.ts";
@@ -75,7 +75,7 @@ describe("broken text", () => {
               complete(opened, offset, { snippets: true, retriggers: true }),
               hover(opened, offset),
               references(opened, offset, true),
-              unlessRefused(() => rename(opened, offset, "renamed")),
+              unlessRefused(() => renameInYaml(opened, offset, "renamed")),
             ]),
           ]);
         },

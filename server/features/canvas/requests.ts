@@ -14,14 +14,17 @@ import { rename } from "../rename.ts";
 import { inspect } from "./inspect.ts";
 import { palette } from "./palette.ts";
 
-type InFile = <Result>(uri: string, work: (opened: Opened) => Result) => Promise<Result | null>;
+type InFile = <Result>(
+  uri: string,
+  work: (opened: Opened) => Result | Promise<Result>,
+) => Promise<Result | null>;
 
-function edit(
+async function edit(
   opened: Opened,
   document: Document,
   uri: string,
   change: protocol.CanvasChange,
-): protocol.CanvasEditReply {
+): Promise<protocol.CanvasEditReply> {
   const { file } = opened;
   if ("rename" in change) {
     const { start } = locate(document.yaml.root, [
@@ -29,7 +32,7 @@ function edit(
       "id",
     ]);
     // One further, which is inside the id whether or not it is quoted.
-    return { changes: rename(opened, start + 1, change.to).changes ?? {}, added: [change.to] };
+    return { changes: (await rename(opened, start + 1, change.to)).changes ?? {}, added: [change.to] };
   }
   const { edits, added } = editWorkflow(file, document, change.edits);
   return {
@@ -41,7 +44,7 @@ function edit(
 export function serveCanvas(connection: Connection, inFile: InFile): void {
   function inWorkflow<Result>(
     { uri, name, index }: WorkflowRef,
-    work: (document: Document, opened: Opened) => Result,
+    work: (document: Document, opened: Opened) => Result | Promise<Result>,
   ): Promise<Result | null> {
     return inFile(uri, (opened) => {
       const document = workflowNamed(opened.file, name, index);
