@@ -1,3 +1,4 @@
+import { once } from "node:events";
 import { relative, sep } from "node:path";
 import { styleText } from "node:util";
 
@@ -25,6 +26,19 @@ export function print(text: string): void {
 
 export function printJson(value: unknown): void {
   print(JSON.stringify(value, null, 2));
+}
+
+/** The same text for a list that may be longer than any one text can be. It has at least one item. */
+export async function printJsonList(items: unknown[]): Promise<void> {
+  function* pieces(): Generator<string> {
+    for (const [index, item] of items.entries())
+      yield `${index === 0 ? "[" : ","}${JSON.stringify([item], null, 2).slice(1, -2)}`;
+    yield "\n]\n";
+  }
+  for (const piece of pieces()) {
+    if (!process.stdout.writable) return;
+    if (!process.stdout.write(piece)) await once(process.stdout, "drain").catch(() => undefined);
+  }
 }
 
 export function printProgress(text: string): void {

@@ -1,4 +1,5 @@
 import type { ForkOrigin, Json, RunError, RunEvent, Usage } from "./events.ts";
+import { jsonStart } from "./json-start.ts";
 import type { RunState, VisitState } from "./run-state.ts";
 
 const PREVIEW_LENGTH = 300;
@@ -18,7 +19,7 @@ export function formatError(error: RunError): string {
 
 /** As JSON, so that a reply's line breaks and control codes cannot pose as lines of the trace. */
 function preview(value: Json): string {
-  const text = JSON.stringify(value);
+  const text = jsonStart(value, PREVIEW_LENGTH);
   return text.length > PREVIEW_LENGTH ? `${text.slice(0, PREVIEW_LENGTH)}…` : text;
 }
 

@@ -3,12 +3,21 @@ import type { RunSummary } from "../../protocol/results.ts";
 import { RunState } from "../../protocol/run-state.ts";
 import { traceLines } from "../../protocol/trace-text.ts";
 import { openStores, type StoreOptions, withStoreOf } from "../find-store.ts";
-import { EXIT, type ExitCode, type Printing, print, printJson, shownPath, table } from "../output.ts";
+import {
+  EXIT,
+  type ExitCode,
+  type Printing,
+  print,
+  printJson,
+  printJsonList,
+  shownPath,
+  table,
+} from "../output.ts";
 import { painted } from "../progress.ts";
 
 export async function trace(runId: string, options: StoreOptions & Printing): Promise<ExitCode> {
   const events = await withStoreOf(runId, options, undefined, (runs) => runs.trace(runId));
-  if (options.json) printJson(events);
+  if (options.json) await printJsonList(events);
   else {
     const state = new RunState();
     const lines = events.flatMap((event) => {

@@ -48,7 +48,9 @@ export class Approvals {
     return true;
   }
 
-  withdraw(isWithdrawn: (key: string) => boolean): void {
-    for (const [id, { key }] of this.open) if (isWithdrawn(key)) this.open.delete(id);
+  withdraw(keys: string[]): void {
+    if (keys.length === 0) return;
+    const withdrawn = new Set(keys);
+    for (const [id, { key }] of this.open) if (withdrawn.has(key)) this.open.delete(id);
   }
 }

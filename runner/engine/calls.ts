@@ -129,6 +129,8 @@ export class Attempts<Response extends Json, Result> {
     const { request, mock, isLocal } = this.call;
     signal.throwIfAborted();
     run.limits.checkSpending();
+    const { journalError } = run.limits;
+    if (journalError) throw Failure.from(journalError);
     this.caller.admit(request);
     journal.record({
       type: "call.started",

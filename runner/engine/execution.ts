@@ -185,7 +185,7 @@ export class Execution {
   }
 
   private recordEnding({ status, output, error }: Ending): void {
-    cancelVisits(this.context, () => true);
+    cancelVisits(this.context);
     for (const node of stepsOf(this.workflow))
       if (!node.step.typed?.definition.isRemark) this.recordSkip(node);
     this.context.journal.record({

@@ -112,6 +112,7 @@ export class Flow {
       // On resume, the steps of `on_error` may have begun already.
       cancelVisits(
         this.run,
+        this.frame.parent,
         (key) => key.startsWith(prefix) && (ending !== undefined || !key.startsWith(prefix + ERROR_PHASE)),
       );
     }

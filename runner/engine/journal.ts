@@ -2,11 +2,13 @@ import type { JsonObject } from "../../language/json.ts";
 import type { EventBody, EventOf, Remembered, RunEvent } from "../../protocol/events.ts";
 import { RunState } from "../../protocol/run-state.ts";
 import type { Masker } from "../secrets/mask.ts";
+import { Repeats } from "../values/repeats.ts";
+import { LiveVisits } from "./live-visits.ts";
 
 /** Steps without effects are cheap to do again, so their entries wait this long to share one write. */
 const BATCH_MILLISECONDS = 25;
 
-/** Stores one batch. With `durable`, it is on the disk when the promise settles. */
+/** Stores one batch, which `withRepeats` makes whole again. With `durable`, it is on the disk when the promise settles. */
 export type JournalSink = (events: RunEvent[], journal: Journal, durable: boolean) => Promise<void>;
 
 export interface JournalOptions {
@@ -28,8 +30,7 @@ export class Journal {
   readonly state: RunState;
   readonly past: RunEvent[] = [];
   readonly masker: Masker;
-  /** The keys of the visits that have begun and not finished, in the order that they began. */
-  readonly liveKeys = new Set<string>();
+  readonly live = new LiveVisits();
   readonly visitedSteps = new Set<string>();
   readonly remembered: Remembered[] = [];
   private readonly openWrites = new Set<string>();
@@ -39,6 +40,7 @@ export class Journal {
   private readonly pastCalls = new Map<string, PastCall>();
   private readonly decisions = new Map<string, EventOf<"approval.decided">>();
   private readonly edits = new Map<string, JsonObject[]>();
+  private readonly repeats: Repeats;
   private unwritten: RunEvent[] = [];
   private written: Promise<void> = Promise.resolve();
   private timer: NodeJS.Timeout | undefined;
@@ -47,10 +49,17 @@ export class Journal {
     this.options = options;
     this.masker = options.masker;
     this.state = new RunState();
+    this.repeats = new Repeats(options.masker);
     for (const event of options.past) {
+      this.repeats.leftOutOf(event);
       this.apply(event);
       this.recall(event);
     }
+  }
+
+  /** About how long it is as JSON, with a large value counted once. */
+  get characters(): number {
+    return this.repeats.characters;
   }
 
   private recall(event: RunEvent): void {
@@ -97,10 +106,10 @@ export class Journal {
   private apply(event: RunEvent): void {
     this.state.apply(event);
     if (event.type === "step.started") {
-      this.liveKeys.add(event.key);
+      this.live.add(event.key, event.parent);
       this.visitedSteps.add(event.step);
     } else if (event.type === "step.finished") {
-      this.liveKeys.delete(event.key);
+      this.live.delete(event.key, this.state.visits.get(event.key)?.parent);
       if (event.remember) this.remembered.push(event.remember);
     } else if (event.type === "call.started" && event.write) this.openWrites.add(event.key);
     else if (event.type === "call.finished") this.openWrites.delete(event.key);
@@ -113,8 +122,9 @@ export class Journal {
   record<Body extends EventBody>(body: Body): Body & { at: number } {
     const event = Object.assign(body, { at: Date.now() });
     this.apply(event);
+    const stored = this.repeats.leftOutOf(event);
     if (this.options.sink) {
-      this.unwritten.push(event);
+      this.unwritten.push(stored);
       // A failed write is not lost here: it also fails every later flush.
       this.timer ??= setTimeout(() => void this.flush().catch(() => undefined), BATCH_MILLISECONDS);
     }

@@ -1,8 +1,25 @@
 import { DEFAULT_LIMITS, type WorkflowSpec } from "../../language/documents/workflow.ts";
 import type { Workflow } from "../../language/graph/workflow.ts";
+import type { Json } from "../../language/json.ts";
+import { LIMITS } from "../../language/limits.ts";
 import type { RunError, RunEvent } from "../../protocol/events.ts";
 import { Failure } from "../failure.ts";
+import { sizeOf } from "../values/size.ts";
 import type { Journal } from "./journal.ts";
+
+/** A process holds the whole journal of each run that it works on. */
+const MOST_JOURNAL_CHARACTERS = 500_000_000;
+
+/** Values share their parts, so a loop can quickly build one that could never be stored or shown. */
+export function refuseOversized(result: Json | undefined): void {
+  const { characters, depth } = sizeOf(result);
+  if (characters > LIMITS.renderedCharacters + 2) {
+    const message = "The result has more than 100 million characters. Pass on less, or keep it in files.";
+    throw new Failure("node_error", message);
+  }
+  if (depth > LIMITS.nesting)
+    throw new Failure("node_error", `The result nests more than ${LIMITS.nesting} deep. Flatten it.`);
+}
 
 /** The time that earlier processes worked on the run. What lies between them was spent waiting. */
 function millisecondsWorked(past: readonly RunEvent[]): number {
@@ -36,6 +53,14 @@ export class RunLimits {
       code: "timeout",
       message: `The run took more than ${this.limits.timeout_seconds} s. Raise "limits.timeout_seconds".`,
     };
+  }
+
+  /** Set once no further step or call may start. */
+  get journalError(): RunError | undefined {
+    if (this.journal.characters <= MOST_JOURNAL_CHARACTERS) return undefined;
+    const message =
+      "The run's requests and results have more than 500 million characters in all. Divide the work among several runs.";
+    return { code: "budget_exceeded", message };
   }
 
   /** Gives an error if the step may not start. */

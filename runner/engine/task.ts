@@ -1,8 +1,9 @@
 /** One visit, from its first entry in the journal to its last. A step of a flow and a tool call are both this. */
-import { type Json, type JsonObject, own, toText } from "../../language/json.ts";
+import { type Json, type JsonObject, own } from "../../language/json.ts";
 import type { EventOf, RunError } from "../../protocol/events.ts";
 import { detailOf, Failure } from "../failure.ts";
 import type { Branch, StepContext, StepOutput } from "../steps/executor.ts";
+import { refuseOversized } from "./limits.ts";
 import type { Frame, Run } from "./run.ts";
 import type { Node } from "../../language/graph/graph.ts";
 import type { Names } from "../../language/templates/render.ts";
@@ -48,12 +49,12 @@ export function located(error: RunError, { snapshot }: Pick<Frame, "snapshot">, 
   return error.file !== undefined || line === undefined ? error : { ...error, file: snapshot.file, line };
 }
 
-/** Ends the visits that are under way in a part of the run. */
-export function cancelVisits(run: Run, isCancelled: (key: string) => boolean): void {
+/** Ends the visits that are under way inside `parent`, or in the whole run. */
+export function cancelVisits(run: Run, parent?: string, isCancelled?: (key: string) => boolean): void {
   const { journal } = run;
-  run.approvals.withdraw(isCancelled);
-  // The innermost first, as they would have finished.
-  for (const key of [...journal.liveKeys].filter(isCancelled).reverse()) {
+  const keys = journal.live.within(parent, isCancelled);
+  run.approvals.withdraw(keys);
+  for (const key of keys) {
     const { step = "", startedAt = 0 } = journal.state.visits.get(key) ?? {};
     const warning = journal.hasOpenWrite(key) ? " Its change may have been made." : "";
     const error = located(
@@ -96,9 +97,9 @@ function carryOut(
   const { key, id, kind, from } = task;
   const step = frame.qualifier + id;
   if (!journal.state.visits.has(key)) {
-    const refusal = run.limits.countStep(frame.item);
+    const refusal = run.limits.countStep(frame.item) ?? run.limits.journalError;
     if (refusal) return { error: located({ ...refusal, step }, frame, id) };
-    const input = journal.masker.excerpt(toText(task.names.get("previous")), INPUT_EXCERPT);
+    const input = journal.masker.excerpt(task.names.get("previous") ?? "", INPUT_EXCERPT);
     journal.record({
       type: "step.started",
       key,
@@ -133,7 +134,10 @@ function carryOut(
     const error = located({ ...detail, step }, frame, id);
     return { signal: task.failureRouteOf(error), error };
   };
-  const success = (output: StepOutput): Finish => ({ ...output, signal: task.routeOf(output.signal) });
+  const success = (output: StepOutput): Finish => {
+    refuseOversized(output.result);
+    return { ...output, signal: task.routeOf(output.signal) };
+  };
 
   let finish: Finish;
   try {

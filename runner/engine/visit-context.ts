@@ -236,8 +236,7 @@ export class VisitContext implements OwnContext {
   close(): void {
     if (!this.nested) return;
     this.nested.abort.abort();
-    const prefix = `${this.task.key}/`;
-    cancelVisits(this.run, (key) => key.startsWith(prefix));
+    cancelVisits(this.run, this.task.key);
   }
 
   private get nestedSignal(): AbortSignal {

@@ -1,5 +1,9 @@
 import { isObject, type Json } from "../../language/json.ts";
+import { derived } from "../../language/remembered.ts";
 import type { RunEvent } from "../../protocol/events.ts";
+import { jsonStart } from "../../protocol/json-start.ts";
+import { LargeValueMap } from "../values/large-value-map.ts";
+import { isLarge } from "../values/size.ts";
 import {
   isSecretKey,
   MASK,
@@ -31,6 +35,9 @@ const OPEN_FIELDS = [
   "message",
   "comment",
 ];
+
+/** A large value that passes through many steps is masked once for each list of credentials. */
+const maskedUnder = derived((_credentials: SpelledCredential[]) => new LargeValueMap<Json>());
 
 /** `all` adds common token shapes to the credentials in use. A run's own output keeps those: it may be asked for one. */
 export type Reach = "credentials" | "all";
@@ -82,14 +89,21 @@ export class Masker {
   event(event: RunEvent, reach: Reach = "all"): RunEvent {
     const masked: Record<string, unknown> = { ...event };
     for (const field of OPEN_FIELDS)
-      if (masked[field] !== undefined) masked[field] = this.value(masked[field] as Json, reach);
+      if (masked[field] !== undefined) masked[field] = this.field(masked[field] as Json, reach);
     return masked as unknown as RunEvent;
   }
 
-  /** The start of a text, cut only after masking, so that no credential is left half shown. */
-  excerpt(text: string, length: number): string {
-    if (text.length <= length) return text;
+  private field(value: Json, reach: Reach): Json {
+    if (reach !== "all" || !isLarge(value)) return this.value(value, reach);
+    const known = maskedUnder(this.spelled);
+    return known.get(value) ?? known.set(value, this.value(value));
+  }
+
+  /** The start of a value's text, cut only after masking, so that no credential is left half shown. */
+  excerpt(value: NonNullable<Json>, length: number): string {
     const reach = length + Math.max(0, ...this.spelled.map((credential) => credential.reach)) + 200;
+    const text = typeof value === "string" ? value : jsonStart(value, reach);
+    if (text.length <= length) return text;
     return `${this.text(text.slice(0, reach)).slice(0, length).toWellFormed()}…`;
   }
 

@@ -7,6 +7,7 @@ import { isLive, type RunStatus } from "../../protocol/run-state.ts";
 import type { Attachment } from "../attachments/attachment.ts";
 import type { Requests } from "../engine/execution.ts";
 import { hiddenIn } from "../secrets/hidden.ts";
+import { withRepeats } from "../values/repeats.ts";
 import type { Batch } from "./batch.ts";
 import { RunData } from "./data.ts";
 import type { Database, Queries } from "./database.ts";
@@ -265,7 +266,7 @@ export class Store {
       `SELECT ${column} AS batch FROM journal WHERE run_id = ? ORDER BY number`,
       runId,
     );
-    return rows.flatMap(({ batch }) => JSON.parse(batch) as RunEvent[]);
+    return withRepeats(rows.flatMap(({ batch }) => JSON.parse(batch) as RunEvent[]));
   }
 
   /** The credentials that a run's journal holds. They may have been replaced since, or be in use no longer. */
