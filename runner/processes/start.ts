@@ -5,9 +5,9 @@ import { PassThrough, type Readable, type Writable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Failure } from "../failure.ts";
 import { childEnvironment } from "./environment.ts";
+import { LogTail } from "./log-tail.ts";
 import { HAS_PROCESS_GROUPS, type Tree, treeOf } from "./tree.ts";
 
-const KEPT_STDERR_CHARACTERS = 2000;
 const END_OF_INPUT_MILLISECONDS = 500;
 const TERMINATE_MILLISECONDS = 2000;
 
@@ -30,28 +30,27 @@ export class Child {
   readonly stdin: Writable;
   /** Read it to its end: a process waits while its output is unread. */
   readonly stdout: Readable;
+  /** It flows, as text, whether or not anyone listens. */
+  readonly stderr: Readable;
   /** Settles once the process has ended, and with it all that it started. It never rejects. */
   readonly ended: Promise<Exit>;
   private readonly tree: Tree;
   private readonly closeRequest = Promise.withResolvers<void>();
-  private stderr = "";
-  private wasStderrCut = false;
+  private readonly log = new LogTail();
 
   constructor(root: ChildProcess, pid: number, signal: AbortSignal) {
     const output = new PassThrough();
     this.tree = treeOf(root, pid);
     this.stdin = (root.stdin as Writable).on("error", () => undefined);
     this.stdout = (root.stdout as Readable).pipe(output);
-    root.stderr?.setEncoding("utf8").on("data", (text: string) => {
-      this.wasStderrCut ||= this.stderr.length + text.length > KEPT_STDERR_CHARACTERS;
-      this.stderr = (this.stderr + text).slice(-KEPT_STDERR_CHARACTERS);
-    });
+    this.stderr = (root.stderr as Readable)
+      .setEncoding("utf8")
+      .on("data", (text: string) => this.log.add(text));
     this.ended = this.supervise(root, signal).finally(() => output.end());
   }
 
-  /** Cut between words only, so that a credential in it is either whole, and masked, or absent. */
   lastErrorOutput(): string {
-    return (this.wasStderrCut ? this.stderr.replace(/^\S*/, "…") : this.stderr).trim();
+    return this.log.text.trim();
   }
 
   /** Closes the input, which is a server's cue to leave, and ends whatever stays. */

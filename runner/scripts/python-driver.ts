@@ -1,11 +1,18 @@
-/** Reads a `Job` from its input, and writes an `Ending` to its output. All that the script prints goes to stderr. */
+import { MOST_RESULT_CHARACTERS } from "./job.ts";
+
+/** Follows what a script printed. Unicode reserves it for such use, so no text holds it. */
+export const END_OF_LOG = "\uFFFF";
+
+/** Answers each line of its input, a `Job`, with an `Ending`. All that a script prints goes to stderr. */
 export const PYTHON_DRIVER = `
 import ast, builtins, datetime, json, keyword, os, sys, traceback
 
 FILE_NAME = "<script>"
-answer = os.fdopen(os.dup(1), "w")
+jobs, answers, log = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "w"), os.dup(2)
+os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
 os.dup2(2, 1)
-ending = {}
+project = os.getcwd()
+chosen = {}
 
 class Fields(dict):
     def __getattr__(self, name):
@@ -18,7 +25,7 @@ class Fields(dict):
 def signal(name):
     if not isinstance(name, (str, int, float)):
         raise TypeError("signal needs a route's name")
-    ending["signal"] = name if isinstance(name, str) else json.dumps(name)
+    chosen["signal"] = name if isinstance(name, str) else json.dumps(name)
 
 def is_free(name):
     is_taken = keyword.iskeyword(name) or hasattr(builtins, name) or name == "signal"
@@ -46,15 +53,22 @@ def date_as_text(value):
         return value.isoformat()
     raise TypeError(f"it holds a value of type {type(value).__name__}")
 
-try:
-    result = run(json.load(sys.stdin))
-except BaseException as error:
-    ending = {"fault": fault_of(error)}
-else:
+def ending_of(job):
+    chosen.clear()
     try:
-        ending["json"] = json.dumps(result, allow_nan=False, default=date_as_text)
+        os.chdir(project)
+        result = run(job)
+    except BaseException as error:
+        return {"fault": fault_of(error)}
+    try:
+        text = json.dumps(result, allow_nan=False, ensure_ascii=False, separators=(",", ":"), default=date_as_text)
     except (TypeError, ValueError, RecursionError) as error:
-        ending = {"fault": {"message": f"The script's result is not JSON: {error}."}}
-with answer:
-    json.dump(ending, answer)
+        return {"fault": {"message": f"The script's result is not JSON: {error}."}}
+    return {**chosen, "json": text[:${MOST_RESULT_CHARACTERS + 1}]}
+
+for line in jobs:
+    ending = ending_of(json.loads(line))
+    os.write(log, chr(${END_OF_LOG.charCodeAt(0)}).encode())
+    answers.write(json.dumps(ending) + "\\n")
+    answers.flush()
 `;

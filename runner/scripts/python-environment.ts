@@ -2,10 +2,13 @@ import { hash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { mkdir, mkdtemp, rename, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { text } from "node:stream/consumers";
 import { Failure } from "../failure.ts";
+import { describeExit, startProcess } from "../processes/start.ts";
 import type { Resources } from "../secrets/resources.ts";
-import { callPython } from "./python-process.ts";
 
+/** Isolated from the user's own packages and settings, unbuffered, and in UTF-8 on every system. */
+export const PYTHON_FLAGS = ["-I", "-u", "-X", "utf8"];
 const INSTALL_SECONDS = 600;
 const IS_WINDOWS = process.platform === "win32";
 /** pip gets these, and the script does not. */
@@ -43,12 +46,16 @@ export async function pythonWith(
     PIP_VARIABLES.map((name) => [name, resources.get(name)]).filter(([, value]) => value !== undefined),
   ) as Record<string, string>;
   const call = async (python: string, ...args: string[]): Promise<string> => {
-    const { output, log, failure, isLate } = await callPython(
-      { python, args, env, cwd: resources.projectRoot, timeoutSeconds: INSTALL_SECONDS },
-      signal,
-    );
-    if (!failure) return output;
-    const cause = isLate ? `It took more than ${INSTALL_SECONDS} s.` : log || output.trim() || failure;
+    const deadline = AbortSignal.timeout(INSTALL_SECONDS * 1000);
+    const command = { command: python, args: [...PYTHON_FLAGS, ...args], env, cwd: resources.projectRoot };
+    const child = await startProcess(command, AbortSignal.any([signal, deadline]));
+    child.stdin.end();
+    const [output, exit] = await Promise.all([text(child.stdout), child.ended]);
+    signal.throwIfAborted();
+    if (exit.code === 0) return output;
+    const cause = deadline.aborted
+      ? `It took more than ${INSTALL_SECONDS} s.`
+      : child.lastErrorOutput() || output.trim() || describeExit(exit);
     throw new Failure("resource_unavailable", `The script's "requirements" could not be installed. ${cause}`);
   };
 

@@ -9,13 +9,13 @@ import {
   Scope,
 } from "quickjs-emscripten-core";
 import { isObject, toText } from "../../language/json.ts";
+import { LogTail } from "../processes/log-tail.ts";
 import { type Ending, type Fault, type Report, type SandboxJob, timeoutFault } from "./job.ts";
 import { PRELUDE } from "./prelude.ts";
 
 const MEGABYTE = 1024 * 1024;
 const PAGES_PER_MEGABYTE = 16;
 const STARTING_MEGABYTES = 16;
-const KEPT_LOG_CHARACTERS = 2000;
 const FILE_NAME = "script";
 
 interface Engine {
@@ -142,11 +142,7 @@ async function endingOf(job: SandboxJob, print: (line: string) => void): Promise
 }
 
 export async function runInSandbox(job: SandboxJob): Promise<Report> {
-  let log = "";
-  const ending = await endingOf(job, (line) => {
-    log += `${line}\n`;
-    // Cut between words only, so that a credential in it is either whole, and masked, or absent.
-    if (log.length > KEPT_LOG_CHARACTERS) log = log.slice(-KEPT_LOG_CHARACTERS).replace(/^\S*/, "…");
-  });
-  return { ending, log: log.trimEnd() };
+  const log = new LogTail();
+  const ending = await endingOf(job, (line) => log.add(`${line}\n`));
+  return { ending, log: log.text };
 }

@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { availableParallelism } from "node:os";
 import { Worker } from "node:worker_threads";
 import { untilAborted } from "../abort.ts";
+import { Throttle } from "../throttle.ts";
 import { type Report, type SandboxJob, timeoutFault } from "./job.ts";
 
 const MOST_THREADS = Math.min(Math.max(availableParallelism(), 2), 8);
@@ -13,8 +14,7 @@ const IDLE_MILLISECONDS = 30_000;
 const STACK_MEGABYTES = 64;
 
 const idle: { thread: Worker; retirement: NodeJS.Timeout }[] = [];
-const waiting: (() => void)[] = [];
-let busy = 0;
+const throttle = new Throttle(MOST_THREADS);
 
 async function startThread(): Promise<Worker> {
   const { ENTRY, ROLE } = await import("./thread.ts");
@@ -59,19 +59,7 @@ async function runOn(thread: Worker, job: SandboxJob, signal: AbortSignal): Prom
   }
 }
 
-async function runInTurn(job: SandboxJob, signal: AbortSignal): Promise<Report> {
-  if (busy < MOST_THREADS) busy++;
-  else await new Promise<void>((resolve) => waiting.push(resolve));
-  try {
-    signal.throwIfAborted();
-    return await runOn(takeIdle() ?? (await startThread()), job, signal);
-  } finally {
-    const next = waiting.shift();
-    if (next) next();
-    else busy--;
-  }
-}
-
 export function runInThread(job: SandboxJob, signal: AbortSignal): Promise<Report> {
-  return untilAborted(runInTurn(job, signal), signal);
+  const running = throttle.run(async () => runOn(takeIdle() ?? (await startThread()), job, signal), signal);
+  return untilAborted(running, signal);
 }

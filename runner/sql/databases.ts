@@ -1,41 +1,26 @@
+import { ProcessPool } from "../processes/pool.ts";
 import type { DatabaseAddress } from "../secrets/data-connections.ts";
+import { Throttle } from "../throttle.ts";
 import type { SqlResult } from "./rows.ts";
 import { runOnServer } from "./server.ts";
-import { SqliteProcess, sqliteRequest } from "./sqlite.ts";
+import { runOnSqlite } from "./sqlite.ts";
 import type { Statement } from "./statement.ts";
+
+/** Each takes a process, or one of the few connections that a server allows. */
+const MOST_STATEMENTS = 10;
 
 /** Runs one run's statements. */
 export class Databases {
-  private readonly idle: SqliteProcess[] = [];
-  private readonly underWay = new Set<Promise<unknown>>();
+  private readonly sqlite = new ProcessPool(MOST_STATEMENTS);
+  private readonly servers = new Throttle(MOST_STATEMENTS);
 
-  async run(address: DatabaseAddress, statement: Statement, signal: AbortSignal): Promise<SqlResult> {
-    const running =
-      address.dialect === "sqlite"
-        ? this.runOnSqlite(address.root, address.file, statement, signal)
-        : runOnServer(address, statement, signal);
-    this.underWay.add(running);
-    return running.finally(() => this.underWay.delete(running));
+  run(address: DatabaseAddress, statement: Statement, signal: AbortSignal): Promise<SqlResult> {
+    return address.dialect === "sqlite"
+      ? runOnSqlite(address, statement, this.sqlite, signal)
+      : this.servers.run(() => runOnServer(address, statement, signal), signal);
   }
 
-  /** Waits for cancelled statements to be ended, which this process must live to do. */
   async close(): Promise<void> {
-    await Promise.allSettled(this.underWay);
-    await Promise.all(this.idle.splice(0).map((sqlite) => sqlite.close()));
-  }
-
-  private async runOnSqlite(
-    root: string,
-    file: string,
-    statement: Statement,
-    signal: AbortSignal,
-  ): Promise<SqlResult> {
-    const request = await sqliteRequest(root, file, statement);
-    const sqlite = this.idle.pop() ?? (await SqliteProcess.start());
-    try {
-      return await sqlite.run(request, signal);
-    } finally {
-      if (!sqlite.hasEnded) this.idle.push(sqlite);
-    }
+    await Promise.all([this.sqlite.close(), this.servers.settled()]);
   }
 }

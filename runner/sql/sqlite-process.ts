@@ -3,7 +3,7 @@ import { createInterface } from "node:readline";
 import { Worker } from "node:worker_threads";
 import type { CallError } from "../../protocol/events.ts";
 import { detailOf } from "../failure.ts";
-import { jsonLine } from "./json-line.ts";
+import { jsonLine } from "../processes/json-line.ts";
 import type { SqlResult } from "./rows.ts";
 import { runSqliteStatement, type SqliteRequest } from "./sqlite-statement.ts";
 

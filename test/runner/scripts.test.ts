@@ -7,6 +7,7 @@ import { namesFor } from "../../runner/scripts/names.ts";
 import { runInThread } from "../../runner/scripts/threads.ts";
 import { eventually } from "../support/eventually.ts";
 import { document, pathOf, project, workflow } from "../support/project.ts";
+import { stepRunner } from "../support/steps.ts";
 import { assertEnds } from "../support/wrapper.ts";
 
 const indent = (code) => code.replaceAll("\n", "\n      ");
@@ -309,6 +310,35 @@ describe("a Python step", () => {
     child.kill("SIGINT");
     assert.equal((await done).json.status, "cancelled");
     await assertEnds(pid);
+  });
+
+  it("keeps its process for the next item, but not its names, signal, folder or printing", async () => {
+    const code = [
+      "import os, sys",
+      'seen = [os.getpid(), "kept" in globals(), os.path.exists("main.agent.yaml"), sys.stdin.read()]',
+      'globals()["kept"] = True',
+      'os.chdir("..")',
+      'print("item", item)',
+      'if item == 1: signal("first")',
+      "if item == 3: os._exit(1)",
+      "return seen",
+    ].join("\n");
+    const python = (id, text) => ({ id, kind: "Functional", script: { language: "python", code: text } });
+    const steps = [{ ...python("it", code), routes: { first: "END", default: "END" } }];
+    const folder = stepRunner();
+    const result = await folder.run([
+      { kind: "Map", map: { over: [1, 2, 3, 4], concurrency: 1, on_error: "collect", steps } },
+      python("other", "import os\nreturn [os.getpid(), previous]"),
+    ]);
+    const [other, items] = result.output;
+    const [[pid], second, , [next]] = items.map((item) => item.result);
+    assert.deepEqual([second, new Set([pid, next, other]).size], [[pid, false, true, ""], 3]);
+    assert.equal(pathOf(result), "s0 it:first it it! it other");
+    assert.deepEqual(
+      folder.events.flatMap(({ note }) => note ?? []),
+      ["item 1", "item 2", "item 3", "item 4"],
+    );
+    for (const ended of [next, other]) await assertEnds(ended);
   });
 
   it("says when there is no Python", async () => {

@@ -153,6 +153,12 @@ function serverContract({ url, sleep, sleeping, drop }) {
     await eventually(async () => assert.equal((await sleeping()).length, 0));
   });
 
+  it("answers more statements at once than it has connections", async () => {
+    const steps = [{ id: "one", ...sql("SELECT 1 AS n") }];
+    const map = { over: Array.from({ length: 200 }, () => 1), concurrency: 200, steps };
+    assert.equal((await database(serverSpec(url())).output({ kind: "Map", map })).length, 200);
+  });
+
   it("does not repeat a write whose connection was lost", async () => {
     const failing = database(serverSpec(url())).failure(
       sql(sleep, { retry: { backoff: 0 } }, { effect: "write" }),
