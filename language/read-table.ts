@@ -6,6 +6,8 @@ export interface TableOptions {
   delimiter?: Delimiter;
   /** Counts from 1. What is above it is passed over. */
   headerLine?: number;
+  /** Reads no more rows than it takes to tell the columns and the delimiter. */
+  sampleOnly?: boolean;
 }
 
 export interface Table {
@@ -110,7 +112,7 @@ export function readTable(source: string, options: TableOptions = {}): Table {
   const text = above === 0 ? whole : whole.split("\n").fill("", 0, above).join("\n");
   const delimiter = options.delimiter ?? declared ?? delimiterOf(text);
   try {
-    const [header, ...body] = linesOf(text, delimiter);
+    const [header, ...body] = linesOf(text, delimiter, options.sampleOnly ? SAMPLE_ROWS : undefined);
     if (!header && options.headerLine)
       throw new Error(`It has nothing from line ${options.headerLine} on. Check "header_line".`);
     const names = header ? columnsOf(header, body) : [];

@@ -31,7 +31,7 @@ function rowsIn(content: Json): JsonObject[] {
 export function writeTable(content: Json, layout: Layout, before: string): string {
   const rows = rowsIn(content);
   const fields = layout.columns ?? [...new Set(rows.flatMap((row) => Object.keys(row)))];
-  const existing = before.trim() === "" ? undefined : readTable(before);
+  const existing = before.trim() === "" ? undefined : readTable(before, { sampleOnly: true });
   const header = existing?.columns ?? fields.map(cellOf);
   const byHeading = new Map(fields.map((field) => [cellOf(field), field]));
   const foreign = [...byHeading.keys()].filter((heading) => !header.includes(heading));

@@ -5,13 +5,13 @@ import { asNumber, describeValue } from "../../language/templates/operators.ts";
 import { renderValue } from "../../language/templates/render.ts";
 import { callData, refuseLargeValue, whole } from "../data/call.ts";
 import { Failure } from "../failure.ts";
-import { KeyValues } from "../store/key-values.ts";
+import { KeyValues, LONGEST_KEY } from "../store/key-values.ts";
 import type { Executor } from "./executor.ts";
 
 /** An empty one is most likely a value that was missing, and would mix everyone's data. */
 function nameOf(value: Json | undefined, what: string): string {
   const name = toText(value);
-  if (name !== "" && name.length <= 300 && !name.includes("\0") && name.isWellFormed()) return name;
+  if (name !== "" && name.length <= LONGEST_KEY && !name.includes("\0") && name.isWellFormed()) return name;
   throw new Failure("invalid_input", `A ${what} is text of 1 to 300 characters, not ${describeValue(name)}.`);
 }
 

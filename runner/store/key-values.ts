@@ -1,6 +1,9 @@
 import type { Json } from "../../language/json.ts";
 import type { Queries } from "./database.ts";
 
+export const LONGEST_KEY = 300;
+const AFTER_EVERY_KEY = "\u{10ffff}".repeat(LONGEST_KEY);
+
 export type Entry = { key: string; value: Json };
 
 /** One collection of the `KV` step. */
@@ -35,10 +38,9 @@ export class KeyValues {
   }
 
   list(prefix: string, limit: number): Promise<Entry[]> {
-    // Not LIKE, which has wildcards, and in SQLite ignores case.
-    const sql =
-      "SELECT * FROM key_values WHERE collection = ? AND substr(key, 1, length(?)) = ? ORDER BY key LIMIT ?";
-    return this.entries(sql, prefix, prefix, limit);
+    // A range, so that only the keys in it are read.
+    const sql = "SELECT * FROM key_values WHERE collection = ? AND key BETWEEN ? AND ? ORDER BY key LIMIT ?";
+    return this.entries(sql, prefix, prefix + AFTER_EVERY_KEY, limit);
   }
 
   private async entries(sql: string, ...parameters: (string | number)[]): Promise<Entry[]> {

@@ -27,15 +27,28 @@ export class Records {
     order: "oldest" | "newest" = "oldest",
   ): Promise<StoredRecord[]> {
     const wanted = Object.entries(values);
-    const tests = wanted.map(([, value]) =>
-      value === null
-        ? "NOT EXISTS (SELECT 1 FROM record_values WHERE record = number AND field = ?)"
-        : "number IN (SELECT record FROM record_values WHERE digest = ?)",
-    );
+    const digests = wanted.flatMap(([field, value]) => (value === null ? [] : this.digestOf(field, value)));
+    const lacked = wanted.flatMap(([field, value]) => (value === null ? field : []));
+    // The first value's entries are read in order, so a limit ends the search however common the value is.
+    const [source, sorted] =
+      digests.length === 0
+        ? ["records WHERE model = ?", "number"]
+        : [
+            "record_values AS found JOIN records ON number = found.record WHERE found.digest = ?",
+            "found.record",
+          ];
+    const tests = [
+      ...digests
+        .slice(1)
+        .map(() => " AND EXISTS (SELECT 1 FROM record_values WHERE record = number AND digest = ?)"),
+      ...lacked.map(
+        () => " AND NOT EXISTS (SELECT 1 FROM record_values WHERE record = number AND field = ?)",
+      ),
+    ];
     const rows = await this.queries.query<{ number: number; body: string }>(
-      `SELECT number, body FROM records WHERE ${["model = ?", ...tests].join(" AND ")} ORDER BY number ${order === "newest" ? "DESC" : "ASC"} LIMIT ?`,
-      this.model,
-      ...wanted.map(([field, value]) => (value === null ? field : this.digestOf(field, value))),
+      `SELECT number, body FROM ${source}${tests.join("")} ORDER BY ${sorted} ${order === "newest" ? "DESC" : "ASC"} LIMIT ?`,
+      ...(digests.length === 0 ? [this.model] : digests),
+      ...lacked,
       limit,
     );
     return rows.map(({ number, body }) => ({ number, body: JSON.parse(body) as JsonObject }));
