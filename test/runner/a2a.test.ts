@@ -1,9 +1,7 @@
 import assert from "node:assert/strict";
-import { a2aTool } from "../../runner/tools/a2a.ts";
 import { startAgent } from "../support/a2a-server.ts";
 import { document, kept, project, workflow } from "../support/project.ts";
 import { closedAddress, startServer } from "../support/servers.ts";
-import { toolContext } from "../support/tool-context.ts";
 
 const TOKEN = "planted-credential";
 const WRITING = { allowSideEffects: true };
@@ -162,22 +160,4 @@ describe("an A2A step", () => {
       );
     });
   }
-});
-
-describe("an agent's A2A tool", () => {
-  it("is described by the card, and asks the agent", async () => {
-    const context = await toolContext(app((await kept(startAgent(echo))).url));
-    const tool = await a2aTool({ connection: "desk" }, context);
-    assert.match(tool.description, /Travel desk.*Plans trips.*Booking: Books a seat/s);
-    assert.equal(await tool.run({ message: "To Oslo" }, context), "To Oslo");
-    assert.deepEqual(
-      context.calls.map(({ writes = false }) => writes),
-      [false, true],
-    );
-  });
-
-  it("does not connect to be described when the author has described it", async () => {
-    const context = await toolContext(app(await closedAddress()));
-    assert.equal((await a2aTool({ connection: "desk", description: "Mine" }, context)).description, "Mine");
-  });
 });

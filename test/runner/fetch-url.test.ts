@@ -1,16 +1,21 @@
 import assert from "node:assert/strict";
 import { gzipSync } from "node:zlib";
 import { isListedHost, isPublicAddress } from "../../runner/http/addresses.ts";
-import { fetchUrlTool } from "../../runner/tools/fetch-url.ts";
+import { calling } from "../support/calling.ts";
 import { kept } from "../support/project.ts";
 import { startServer } from "../support/servers.ts";
-import { toolContext } from "../support/tool-context.ts";
 
 const OWN = ["127.0.0.1"];
 const HTML = { "content-type": "text/html" };
 
-async function fetched(url, allow) {
-  return fetchUrlTool({ allow }).run({ url }, await toolContext());
+/** What an agent's model is told of the page. It throws if the call failed. */
+async function fetched(url, allow, more = {}) {
+  const folder = await calling(JSON.stringify({ builtin: "fetch_url", allow, ...more }), "fetch_url", {
+    url,
+  });
+  const { output, steps } = await folder.run("");
+  if (steps[1].status === "failed") throw new Error(output);
+  return output;
 }
 
 async function read(answer) {
@@ -20,9 +25,11 @@ async function read(answer) {
 describe("public_only", () => {
   it("keeps a listed host out of reach if it is private", async () => {
     const server = await kept(startServer(() => ({ body: "inside" })));
-    const tool = fetchUrlTool({ allow: [...OWN, "localhost"], publicOnly: true });
     for (const url of [server.url, server.url.replace("127.0.0.1", "localhost")])
-      await assert.rejects(tool.run({ url }, await toolContext()), /not a public address/);
+      await assert.rejects(
+        fetched(url, [...OWN, "localhost"], { public_only: true }),
+        /not a public address/,
+      );
     assert.equal(server.requests.length, 0);
   });
 });
@@ -30,8 +37,7 @@ describe("public_only", () => {
 describe("https_only", () => {
   it("refuses plain HTTP, even to a listed host", async () => {
     const server = await kept(startServer(() => ({ body: "plain" })));
-    const tool = fetchUrlTool({ allow: OWN, httpsOnly: true });
-    await assert.rejects(tool.run({ url: server.url }, await toolContext()), /starts with "https:/);
+    await assert.rejects(fetched(server.url, OWN, { https_only: true }), /starts with "https:/);
     assert.equal(server.requests.length, 0);
   });
 });

@@ -31,7 +31,7 @@ function dying(write, at) {
   };
 }
 Object.assign(store, {
-  create: dying(Reflect.get(store, "create"), 2),
+  create: dying(Reflect.get(store, "create"), 1),
   append: dying(Reflect.get(store, "append"), 1),
 });
 

@@ -1,5 +1,4 @@
 import assert from "node:assert/strict";
-import { mcpTools } from "../../runner/tools/mcp.ts";
 import { eventually } from "../support/eventually.ts";
 import {
   EVERYTHING,
@@ -10,7 +9,6 @@ import {
 } from "../support/mcp-servers.ts";
 import { document, kept, pathOf, project, workflow } from "../support/project.ts";
 import { closedAddress, startServer } from "../support/servers.ts";
-import { toolContext } from "../support/tool-context.ts";
 import { assertEnds, grandchildIn, WRAPPER } from "../support/wrapper.ts";
 
 const TOKEN = "planted-credential";
@@ -298,20 +296,5 @@ describe("an MCP server that a run starts", () => {
       });`,
     );
     assert.equal((await run("")).output, "done");
-  });
-});
-
-describe("an agent's MCP tools", () => {
-  it("are the allowed ones, or all, and call the server", async () => {
-    const context = await toolContext(app(local(EVERYTHING), step("a", "tool: echo")));
-    const [echo, ...others] = await mcpTools({ connection: "box", allow: ["echo"] }, context);
-    assert.deepEqual(
-      [echo.name, echo.isRead, echo.parameters.required, others],
-      ["echo", true, ["message"], []],
-    );
-    assert.equal(await echo.run({ message: "hi" }, context), "Echo: hi");
-    const all = await mcpTools({ connection: "box" }, context);
-    assert.equal(all.find(({ name }) => name === "toggle-simulated-logging").isRead, false);
-    await assert.rejects(mcpTools({ connection: "box", allow: ["ehco"] }, context), /Did you mean "echo"/);
   });
 });

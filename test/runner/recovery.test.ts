@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
-import { document, kept, pathOf, project, workflow } from "../support/project.ts";
+import { document, kept, modelAt, pathOf, project, workflow } from "../support/project.ts";
 import { startServer } from "../support/servers.ts";
 
 const ASK = (id, to) =>
@@ -176,6 +176,28 @@ describe("cancelling", () => {
       assert.deepEqual([code, json.status, server.requests.length], [1, "cancelled", 1]);
     });
   }
+
+  it("reaches a model and a retry inside a Map, and starts nothing more", async () => {
+    const model = await kept(startServer(() => undefined));
+    const busy = await kept(startServer(() => ({ status: 503, body: "" })));
+    const inner = `
+      - { id: think, kind: Agent, agent: { prompt: Hi }, routes: { default: never } }
+      - { id: retry, kind: APICall, http: { url: "${busy.url}", retry: { backoff: 300 } }, routes: { default: never } }
+      - { id: never, kind: Template, template: x }`;
+    const folder = project(
+      workflow("- { id: each, kind: Map, map: { over: [1, 2], concurrency: 1, workflow: inner } }") +
+        workflow(inner, "start: [think, retry]", "inner") +
+        modelAt(model),
+    );
+    const { child, done } = folder.start(RUN);
+    const [asked] = await Promise.all([model.request(), busy.request()]);
+    const [{ run_id }] = (await folder.cli("runs", "--json")).json;
+    await folder.cli("cancel", run_id);
+    await asked.closed;
+    // The process has ended by itself, so it waits for no retry.
+    assert.equal(pathOf((await done).json), "each! inner/think! inner/retry!");
+    assert.deepEqual([child.exitCode, model.requests.length, busy.requests.length], [1, 1, 1]);
+  });
 });
 
 describe("the store", () => {

@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import { startAgent } from "../support/a2a-server.ts";
+import { calling } from "../support/calling.ts";
 import { eventually } from "../support/eventually.ts";
 import { EVERYTHING } from "../support/mcp-servers.ts";
-import { startModelServer } from "../support/model-server.ts";
-import { document, kept, modelAt, project, workflow } from "../support/project.ts";
-import { startServer } from "../support/servers.ts";
+import { document, kept } from "../support/project.ts";
+import { closedAddress } from "../support/servers.ts";
 import { assertEnds, grandchildIn, WRAPPER } from "../support/wrapper.ts";
 
 const BOX = document(
@@ -13,23 +13,13 @@ const BOX = document(
   `type: mcp\ncommand: ${JSON.stringify(process.execPath)}\nargs: ${JSON.stringify(["wrapper.cjs", EVERYTHING])}`,
 );
 
-/** An agent whose model makes one call, and then answers with what it got. */
-async function calling(tool, name, args, connection = BOX) {
-  const model = await kept(
-    startModelServer(({ messages }) =>
-      messages.at(-1).role === "tool" ? messages.at(-1).content : { calls: [{ name, args }] },
-    ),
-  );
-  const main =
-    workflow(`- { id: a, kind: AutonomousAgent, agent: { steering: Help., tools: [${tool}] } }`) +
-    modelAt(model) +
-    connection;
-  return { model, ...project({ "main.agent.yaml": main, "wrapper.cjs": WRAPPER }) };
-}
+const callingBox = (tool, name, args) => calling(tool, name, args, BOX, { "wrapper.cjs": WRAPPER });
+const deskAt = (url) => document("Connection", "desk", `type: a2a\nurl: ${url}`);
+const offeredBy = ({ model }) => model.requests[0].json.tools.map((tool) => tool.function);
 
 describe("an agent's remote tools", () => {
   it("are the allowed ones of an MCP server, which is stopped during an approval and started again after it", async () => {
-    const folder = await calling("{ mcp: box, allow: [get-sum, echo], approval: true }", "get-sum", {
+    const folder = await callingBox("{ mcp: box, allow: [get-sum, echo], approval: true }", "get-sum", {
       a: 2,
       b: 3,
     });
@@ -45,8 +35,21 @@ describe("an agent's remote tools", () => {
     );
   });
 
+  it("need leave for side effects unless the server says that they only read", async () => {
+    const echoing = await callingBox("{ mcp: box }", "echo", { message: "hi" });
+    assert.equal((await echoing.run("")).output, "Echo: hi");
+    assert.deepEqual(offeredBy(echoing).find(({ name }) => name === "echo").parameters.required, ["message"]);
+    const toggling = await callingBox("{ mcp: box }", "toggle-simulated-logging", {});
+    assert.equal((await toggling.run("")).error.code, "side_effects_not_approved");
+  });
+
+  it("suggest the MCP tool that a name under allow is near to", async () => {
+    const folder = await callingBox("{ mcp: box, allow: [ehco] }", "echo", {});
+    assert.match((await folder.run("")).error.message, /Did you mean "echo"/);
+  });
+
   it("leave no process when the run is cancelled in the middle of a call", async () => {
-    const folder = await calling("{ mcp: box }", "trigger-long-running-operation", {
+    const folder = await callingBox("{ mcp: box }", "trigger-long-running-operation", {
       duration: 600,
       steps: 2,
     });
@@ -65,19 +68,20 @@ describe("an agent's remote tools", () => {
     const remote = await kept(
       startAgent((task, message) => task.reply({ text: `Booked: ${message.parts[0].text}` })),
     );
-    const desk = document("Connection", "desk", `type: a2a\nurl: ${remote.url}`);
-    const folder = await calling("{ a2a: desk }", "desk", { message: "a seat" }, desk);
+    const folder = await calling("{ a2a: desk }", "desk", { message: "a seat" }, deskAt(remote.url));
     assert.equal((await folder.run("")).error.code, "side_effects_not_approved");
     assert.equal((await folder.run("", { allowSideEffects: true })).output, "Booked: a seat");
+    assert.match(offeredBy(folder)[0].description, /Travel desk.*Plans trips.*Booking: Books a seat/s);
   });
 
-  it("fetch a private address only where it is allowed by name", async () => {
-    const page = await kept(startServer(() => ({ body: "inside" })));
-    const fetching = async (more) =>
-      (await (await calling(`{ builtin: fetch_url, ${more} }`, "fetch_url", { url: page.url }, "")).run(""))
-        .output;
-    assert.doesNotMatch(await fetching(""), /inside/);
-    assert.equal(page.requests.length, 0);
-    assert.match(await fetching("allow: [127.0.0.1]"), /inside/);
+  it("are described by the author without connecting", async () => {
+    const folder = await calling(
+      "{ a2a: desk, description: Mine }",
+      "desk",
+      {},
+      deskAt(await closedAddress()),
+    );
+    assert.equal((await folder.run("")).status, "completed");
+    assert.equal(offeredBy(folder)[0].description, "Mine");
   });
 });
