@@ -1,0 +1,6 @@
+// Preloaded into the command, which then writes what it used.
+import { writeFileSync } from "node:fs";
+import { isMainThread } from "node:worker_threads";
+
+if (isMainThread)
+  process.on("exit", () => writeFileSync(process.env.USAGE_FILE, JSON.stringify(process.resourceUsage())));
