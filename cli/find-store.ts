@@ -4,7 +4,8 @@ import { resolve } from "node:path";
 import { UserError } from "../language/problems.ts";
 import { folderHolding, loadProject, projectRootOf } from "../language/project/load.ts";
 import { localHost } from "../runner/host.ts";
-import { type RunListener, Runs } from "../runner/runs.ts";
+import type { RunListener } from "../runner/live-runs.ts";
+import { Runs } from "../runner/runs.ts";
 import { STORE_FOLDER, storePath } from "../runner/store/sqlite.ts";
 
 export interface StoreOptions {

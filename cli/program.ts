@@ -7,6 +7,11 @@ function positiveInteger(text: string): number {
   return Number(text);
 }
 
+function positiveNumber(text: string): number {
+  if (!/^\d*\.?\d+$/.test(text) || Number(text) === 0) throw new InvalidArgumentError("It must be a number above 0.");
+  return Number(text);
+}
+
 function percentage(text: string): number {
   const number = /^\d+(?:\.\d+)?%?$/.test(text) ? Number.parseFloat(text) : Number.NaN;
   if (!(number <= 100)) throw new InvalidArgumentError("It must be a percentage, from 0 to 100.");
@@ -201,7 +206,18 @@ program
   .option("--max-user-runs <n>", "the same for one user (default: 20 for a JWT)", positiveInteger)
   .option("--rate-limit <n>", "requests a minute for one user (default: 600 for a JWT)", positiveInteger)
   .option("--grace <seconds>", "how long a shutdown waits for runs at work", wholeNumber, 25)
+  .option("--keep-days <n>", "how long a run is stored after its end (default: 7)", positiveNumber)
   .action(action(async () => (await import("./commands/serve.ts")).serve));
+
+program
+  .command("worker")
+  .description("do the runs of a service that has a PostgreSQL database")
+  .option("--project <dir>", "the project that is served")
+  .option("--max-runs <n>", "runs at work at a time", positiveInteger, 100)
+  .option("--grace <seconds>", "how long a shutdown waits for runs at work", wholeNumber, 25)
+  .option("--port <n>", "answer /healthz and /metrics on this port", wholeNumber)
+  .option("--host <address>", "the address to listen on", "127.0.0.1")
+  .action(action(async () => (await import("./commands/serve.ts")).worker));
 
 program
   .command("lsp")

@@ -20,6 +20,8 @@ export interface Host {
   /** The service's: the `access` that holds for a document now, and the JWT that a run was started with. */
   currentAccess?(subject: Guarded): Access[];
   tokenOf?(runId: string): string | undefined;
+  /** From a service that has workers. It settles when one has taken the stored run as far as it can go. */
+  handOver?(runId: string): Promise<void>;
   /** From a host that keeps the project's .env up to date itself, so that a run need not read it. */
   dotEnv?(): Pick<Project, "dotEnv" | "dotEnvFault">;
 }

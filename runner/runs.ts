@@ -1,43 +1,28 @@
 import { randomBytes } from "node:crypto";
-import * as fs from "node:fs/promises";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { UserError } from "../language/problems.ts";
-import { loadDotEnv } from "../language/project/load.ts";
-import { Project } from "../language/project/project.ts";
 import { type Snapshot, stepsIn, workflowIn } from "../language/project/snapshot.ts";
 import type { ControlAction, Decision, Json, RunEvent, Turn } from "../protocol/events.ts";
 import type { RunResult, RunSummary } from "../protocol/results.ts";
 import { isLive, RunState } from "../protocol/run-state.ts";
-import type { Attachment } from "./attachments/attachment.ts";
 import { type RunOptions, recordStart } from "./engine/begin.ts";
-import { Execution, type Requests } from "./engine/execution.ts";
-import { Journal } from "./engine/journal.ts";
+import type { Journal } from "./engine/journal.ts";
 import { resultOf } from "./engine/result.ts";
 import type { Debugger } from "./engine/run.ts";
 import { type Host, openFile, snapshotOf } from "./host.ts";
-import type { Principal } from "./secrets/access.ts";
 import { Masker } from "./secrets/mask.ts";
-import { Resources } from "./secrets/resources.ts";
-import { batchOf, conversationOf } from "./store/batch.ts";
+import { conversationOf } from "./store/batch.ts";
 import type { Lease } from "./store/lease.ts";
 import { openSqlite } from "./store/sqlite.ts";
 import type { StoredApproval } from "./store/requests.ts";
 import { Store } from "./store/store.ts";
 import { admitted, closedError } from "./decisions.ts";
 import { turnsWanted } from "./engine/memory.ts";
+import { LiveRuns, type RunListener } from "./live-runs.ts";
 
-const KEEP_RUNS = 1000;
-/** How soon a run hears of a cancel or a decision from another process. */
-const POLL_MILLISECONDS = 200;
-
-export type RunListener = (runId: string, event: RunEvent) => void;
-
-interface Live {
-  execution: Execution;
-  journal: Journal;
-  done: Promise<unknown>;
-}
+/** How often it asks whether another process has let go of a run. */
+const POLL_MILLISECONDS = 50;
 
 export interface ForkOptions {
   /** Steps' ids, or visits' keys. */
@@ -58,26 +43,26 @@ export interface StartOptions extends RunOptions {
   history?: Turn[];
   /** From here on, the run outlives this process. */
   onStored?: () => void;
+  /** For a run that is handed over: its caller's JWT, encrypted. */
+  sealedToken?: string;
 }
 
 export function newRunId(): string {
   return randomBytes(6).toString("hex");
 }
 
-/** A project's stored runs, and those of them that this process is working on. */
+/** What can be done with a project's runs. */
 export class Runs {
   readonly root: string;
   readonly store: Store;
   private readonly host: Host;
-  private readonly listener: RunListener | undefined;
-  private readonly live = new Map<string, Live>();
-  private isSuspended = false;
+  private readonly live: LiveRuns;
 
   constructor(root: string, store: Store, host: Host, listener?: RunListener) {
     this.root = root;
     this.store = store;
     this.host = host;
-    this.listener = listener;
+    this.live = new LiveRuns(root, store, host, listener);
   }
 
   static async open(root: string, host: Host, listener?: RunListener): Promise<Runs> {
@@ -98,7 +83,11 @@ export class Runs {
     }
     const begin = (journal: Journal): void =>
       recordStart(journal, snapshot, { ...options, user, session, memory: Object.fromEntries(memory) });
-    return this.execute(runId, snapshot, options.attachments ?? [], undefined, begin, options);
+    const stretch = { ...options, runId, snapshot, begin };
+    if (!this.host.handOver) return this.live.execute(stretch);
+    await this.live.leave(stretch, options.sealedToken);
+    options.onStored?.();
+    return this.advance(runId);
   }
 
   /** Starts a run that has another's input, memory and earlier steps, and the project's current text. */
@@ -107,7 +96,7 @@ export class Runs {
     { from, allowSideEffects, unsaved, past: given }: ForkOptions,
   ): Promise<RunResult> {
     const { store, root, host } = this;
-    await this.flushLive();
+    await this.live.flush();
     const journal = given?.journal ?? (await store.events(pastId, "exact"));
     const [started] = journal;
     if (started?.type !== "run.started") throw this.unknown("run", pastId);
@@ -123,7 +112,7 @@ export class Runs {
       recordStart(own, snapshot, options);
       for (const event of events) own.inherit(event);
     };
-    return this.execute(runId, snapshot, attachments, undefined, begin, { forkOf: pastId });
+    return this.live.execute({ runId, snapshot, attachments, begin, forkOf: pastId });
   }
 
   /** Continues a run that was interrupted, and lets any of its agents that is paused go on. */
@@ -134,18 +123,29 @@ export class Runs {
 
   /** Waits for a process that is working on the run, and then goes on from where that one left it. */
   async advance(runId: string): Promise<RunResult> {
+    if (this.host.handOver) {
+      await this.host.handOver(runId);
+      return this.result(runId);
+    }
     let claim = await this.store.claim(runId);
-    for (; claim === "held" && !this.isSuspended; claim = await this.store.claim(runId))
-      await (this.live.get(runId)?.done ?? sleep(POLL_MILLISECONDS / 4));
+    for (; claim === "held" && !this.live.isSuspended; claim = await this.store.claim(runId))
+      await (this.live.get(runId)?.done ?? sleep(POLL_MILLISECONDS));
     if (claim === "unknown") throw this.unknown("run", runId);
-    if (claim === "finished" || claim === "held") return this.result(runId);
-    return this.execute(
-      runId,
-      await this.store.snapshot(runId),
-      await this.store.attachments(runId),
-      claim,
-      (journal) => journal.record({ type: "run.resumed" }),
-    );
+    return typeof claim === "string" ? this.result(runId) : this.continueUnder(claim);
+  }
+
+  /** Continues a run here, unless it is over or another process has it. */
+  async takeUp(runId: string): Promise<RunResult | undefined> {
+    const claim = await this.store.claim(runId);
+    return typeof claim === "string" ? undefined : this.continueUnder(claim);
+  }
+
+  private async continueUnder(lease: Lease): Promise<RunResult> {
+    const { store } = this;
+    const { runId } = lease;
+    const [snapshot, attachments] = await Promise.all([store.snapshot(runId), store.attachments(runId)]);
+    const begin = (journal: Journal): void => void journal.record({ type: "run.resumed" });
+    return this.live.execute({ runId, snapshot, attachments, lease, begin });
   }
 
   /** As far as it is stored. */
@@ -157,7 +157,8 @@ export class Runs {
   async cancel(runId: string): Promise<RunResult> {
     this.live.get(runId)?.execution.cancel();
     await this.store.requests.cancel(runId);
-    return this.advance(runId);
+    // Ending a run starts no step, so it need not wait for a worker.
+    return (await this.takeUp(runId)) ?? this.advance(runId);
   }
 
   async decide(
@@ -167,7 +168,7 @@ export class Runs {
     values?: Json,
     by = this.host.user,
   ): Promise<RunResult> {
-    await this.flushLive();
+    await this.live.flush();
     const runId = await this.store.runOf(approvalId);
     const find = async (): Promise<StoredApproval | undefined> =>
       (await this.store.requests.approvals(runId ?? "")).find(({ id }) => id === approvalId);
@@ -208,7 +209,7 @@ export class Runs {
   }
 
   private async pauses(runId: string): Promise<StoredApproval[]> {
-    await this.flushLive();
+    await this.live.flush();
     return (await this.store.requests.approvals(runId)).filter(
       ({ question, verdict }) => question.kind === "pause" && !verdict,
     );
@@ -217,11 +218,6 @@ export class Runs {
   private async answerPauses(runId: string, decision: Decision, comment: string, by: string): Promise<void> {
     for (const { id } of await this.pauses(runId))
       await this.store.requests.decide(id, { decision, comment, by });
-  }
-
-  /** A question can be seen a moment before it is stored. */
-  private async flushLive(): Promise<void> {
-    await Promise.allSettled(Array.from(this.live.values(), ({ journal }) => journal.flush()));
   }
 
   async trace(runId: string): Promise<RunEvent[]> {
@@ -242,106 +238,21 @@ export class Runs {
   }
 
   cancelAll(): void {
-    for (const { execution } of this.live.values()) execution.cancel();
+    this.live.cancelAll();
   }
 
   /** Lets go of every run, now and from now on, for a later process to continue. */
   suspend(): void {
-    this.isSuspended = true;
-    for (const { execution } of this.live.values()) execution.suspend();
+    this.live.suspend();
   }
 
   /** A run that has a question open is left for a later process. Any other is cancelled. */
   async close(): Promise<void> {
-    const closing = Array.from(this.live.values(), ({ execution, journal, done }) => {
-      if (journal.state.pendingApprovals.length > 0) execution.suspend();
-      else execution.cancel();
-      return done;
-    });
-    await Promise.all(closing);
+    await this.live.close();
     await this.store.close();
   }
 
   private unknown(what: string, id: string): UserError {
     return new UserError(`No ${what} ${id} is stored in ${this.root}. "agentgraph runs" lists the runs.`);
-  }
-
-  /** A new run has no lease until its first entry is stored. */
-  private async execute(
-    runId: string,
-    snapshot: Snapshot,
-    attachments: Attachment[],
-    claimed: Lease | undefined,
-    begin: (journal: Journal) => void,
-    { debug, caller, onStored, forkOf }: StartOptions & { forkOf?: string } = {},
-  ): Promise<RunResult> {
-    const { store, listener, host, root } = this;
-    let lease = claimed;
-    const { promise: done, resolve: markDone } = Promise.withResolvers<void>();
-    let timer: NodeJS.Timeout | undefined;
-    try {
-      const project = new Project(root, host.environment);
-      if (host.dotEnv) Object.assign(project, host.dotEnv());
-      else await loadDotEnv(fs, project);
-      const past = claimed ? await store.events(runId, "exact") : [];
-      // Whoever continues a run, it works for the user who started it.
-      const { user, teams }: Principal = past[0]?.type === "run.started" ? past[0] : (caller ?? host);
-      const resources = await Resources.of(snapshot, project, {
-        ...host,
-        user,
-        teams,
-        token: host.tokenOf?.(runId),
-        formerCredentials: claimed || forkOf ? await store.credentialsIn(forkOf ?? runId) : [],
-      });
-      const { masker } = resources;
-      const journal = new Journal({
-        masker,
-        past,
-        listener: listener && ((event) => listener(runId, event)),
-        async sink(events, own, durable) {
-          const batch = batchOf(runId, events, own, durable);
-          const keep = snapshot.settings.keep_runs ?? KEEP_RUNS;
-          lease = await (lease
-            ? store.append(lease, batch)
-            : store.create({ id: runId, snapshot, keep, attachments }, batch));
-        },
-      });
-      const readRequests = async (): Promise<Requests> => {
-        await journal.flush();
-        return store.renew(lease as Lease);
-      };
-      begin(journal);
-      const data = store.dataFor(runId);
-      const execution = new Execution({
-        runId,
-        data,
-        snapshot,
-        attachments,
-        resources,
-        journal,
-        readRequests,
-        debug,
-      });
-      this.live.set(runId, { execution, journal, done });
-      await execution.listen();
-      onStored?.();
-      if (this.isSuspended) execution.suspend();
-
-      // A run that cannot be stored, or that another process has taken, must do nothing more.
-      let fault: unknown;
-      const stop = (error: unknown): void => {
-        fault ??= error;
-        execution.suspend();
-      };
-      timer = setInterval(() => void execution.listen().catch(stop), POLL_MILLISECONDS);
-      await execution.run();
-      if (fault && journal.state.status === "running") throw fault;
-      return resultOf(runId, journal.state, masker);
-    } finally {
-      clearInterval(timer);
-      this.live.delete(runId);
-      if (lease) await store.release(lease).finally(markDone);
-      else markDone();
-    }
   }
 }

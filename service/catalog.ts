@@ -5,7 +5,7 @@ import { scanProject } from "../language/project/load.ts";
 import type { Project } from "../language/project/project.ts";
 import type { Snapshot } from "../language/project/snapshot.ts";
 import { formatRef, VERSIONS_FOLDER } from "../language/versions/reference.ts";
-import { type DeployedWorkflow, deployedIn, type Refusal } from "../runner/versions/deployed.ts";
+import { type Admit, type DeployedWorkflow, deployedIn, type Refusal } from "../runner/versions/deployed.ts";
 import type { Log } from "./refusal.ts";
 import { Rules } from "./rules.ts";
 
@@ -38,12 +38,14 @@ export class Catalog {
   rules: Rules;
   private readonly project: Project;
   private readonly log: Log;
+  private readonly admit: Admit;
   /** The file of each workflow's Deployment. */
   private files = new Map<string, string>();
   private stamp = "";
   private logged = new Set<string>();
 
-  constructor(project: Project, log: Log) {
+  constructor(project: Project, log: Log, admit: Admit) {
+    this.admit = admit;
     this.project = project;
     this.log = log;
     this.rules = new Rules(project, []);
@@ -70,7 +72,7 @@ export class Catalog {
   private async load(): Promise<void> {
     const { project, workflows: before } = this;
     await scanProject(fs, project);
-    const { workflows: sound, refusals } = await deployedIn(project);
+    const { workflows: sound, refusals } = await deployedIn(project, this.admit);
     const files = new Map([
       ...this.files,
       ...project

@@ -1,23 +1,18 @@
-import { hash } from "node:crypto";
 import { EventEmitter } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
-import { compileWorkflow } from "../language/graph/workflow.ts";
-import type { Json } from "../language/json.ts";
 import type { Snapshot } from "../language/project/snapshot.ts";
-import type { RunEvent, Turn } from "../protocol/events.ts";
+import type { RunEvent } from "../protocol/events.ts";
 import type { RunResult } from "../protocol/results.ts";
-import { completeInput, inputError } from "../runner/engine/input.ts";
 import type { Host } from "../runner/host.ts";
-import { newRunId, Runs } from "../runner/runs.ts";
+import { Runs, type StartOptions } from "../runner/runs.ts";
 import type { ServedRun } from "../runner/store/served.ts";
-import { openSqlite } from "../runner/store/sqlite.ts";
-import { Store } from "../runner/store/store.ts";
-import { type DeployedWorkflow, versionFor } from "../runner/versions/deployed.ts";
-import type { Caller } from "./authentication.ts";
-import { triggerOf } from "./catalog.ts";
+import type { Store } from "../runner/store/store.ts";
+import type { Cluster } from "./cluster/cluster.ts";
+import { forwardsToken } from "./cluster/fitness.ts";
 import { type Limits, limitFor } from "./limits.ts";
 import { TrafficCounter } from "./operations/traffic-counter.ts";
 import { type Log, Refusal } from "./refusal.ts";
+import { type CallerEvent, callerEvents } from "./views.ts";
 
 const POLL_MILLISECONDS = 100;
 /** How long a run that could not be continued is left alone. */
@@ -28,28 +23,14 @@ export type RunInfo = Omit<ServedRun, "number">;
 /** Follows one stretch of work on a run, from its start or resumption until it ends or waits. */
 export type Observer = (run: RunInfo) => { event(event: RunEvent): void; end(): void };
 
-export interface RunRequest {
-  input?: Json;
-  session?: string;
-  history?: Turn[];
-  /** Chooses between version and canary where there is no session. */
-  affinity?: string;
-  /** One user's requests to one workflow with the same key are one run. */
-  key?: string;
-  scheduledAt?: string;
-}
-
-export interface Started {
-  run: RunInfo;
-  snapshot: Snapshot;
-  /** Starts the work, so that a listener can be added first. It settles when the run has gone as far as it can. */
-  go(onStored?: () => void): Promise<RunResult>;
-}
-
-function forwardsToken(snapshot: Snapshot): boolean {
-  return [snapshot, ...snapshot.callees].some(({ connections }) =>
-    Object.values(connections).some(({ spec }) => spec.forward_token),
-  );
+export interface DispatcherOptions {
+  root: string;
+  store: Store;
+  host: Host;
+  limits: Pick<Limits, "maxRuns" | "maxUserRuns">;
+  log: Log;
+  /** Given to a service whose runs are done by workers. */
+  workers?: Cluster;
 }
 
 /** Does all the service's work on runs, within its limits, and apart from any connection. */
@@ -58,7 +39,8 @@ export class Dispatcher {
   readonly traffic: TrafficCounter;
   readonly observers: Observer[] = [(run) => this.traffic.observe(run)];
   isClosing = false;
-  private readonly limits: Limits;
+  private readonly limits: DispatcherOptions["limits"];
+  private readonly workers: Cluster | undefined;
   private readonly log: Log;
   private readonly listeners = new EventEmitter<Record<string, [RunEvent]>>().setMaxListeners(0);
   private readonly active = new Map<
@@ -67,36 +49,51 @@ export class Dispatcher {
   >();
   private readonly tokens = new Map<string, string>();
   private readonly retryAt = new Map<string, number>();
-  private isSuspended = false;
+  private readonly suspension = new AbortController();
 
-  private constructor(root: string, store: Store, host: Host, limits: Limits, log: Log) {
+  constructor({ root, store, host, limits, log, workers }: DispatcherOptions) {
     this.limits = limits;
     this.log = log;
+    this.workers = workers;
     this.traffic = new TrafficCounter(store.traffic, log);
-    this.runs = new Runs(root, store, { ...host, tokenOf: (id) => this.tokens.get(id) }, (id, event) => {
+    const listener = (id: string, event: RunEvent): void => {
       if (event.type === "run.finished") this.tokens.delete(id);
       for (const watcher of this.active.get(id)?.watching ?? []) watcher.event(event);
       this.listeners.emit(id, event);
-    });
-  }
-
-  static async open(root: string, host: Host, limits: Limits, log: Log): Promise<Dispatcher> {
-    return new Dispatcher(root, await Store.open(await openSqlite(root)), host, limits, log);
+    };
+    const handOver =
+      workers &&
+      (async (id: string): Promise<void> => {
+        // The run is stored, so the workers' sweep makes up for a job that is not.
+        await workers.deliver([id]).catch(() => undefined);
+        await workers.untilStopped(id, this.suspension.signal);
+      });
+    this.runs = new Runs(root, store, { ...host, tokenOf: (id) => this.tokens.get(id), handOver }, listener);
   }
 
   get activeCount(): number {
     return this.active.size;
   }
 
-  get hasRoom(): boolean {
-    return !this.isClosing && this.active.size < this.limits.maxRuns;
+  /** How many more runs it may work on. */
+  get room(): number {
+    return this.isClosing ? 0 : Math.max(0, this.limits.maxRuns - this.active.size);
+  }
+
+  isActive(id: string): boolean {
+    return this.active.has(id);
+  }
+
+  mayTakeUp(id: string): boolean {
+    for (const [other, at] of this.retryAt) if (at <= Date.now()) this.retryAt.delete(other);
+    return !this.isClosing && !this.active.has(id) && !this.retryAt.has(id);
   }
 
   refuseIfBusy({ id, user }: Pick<RunInfo, "id" | "user">): void {
     const retry = { "retry-after": "1" };
     if (this.isClosing) throw new Refusal("unavailable", "The service is shutting down.", retry);
     if (this.active.has(id)) return;
-    if (!this.hasRoom)
+    if (this.room === 0)
       throw new Refusal(
         "too_many_runs",
         `The service is at its limit of ${this.limits.maxRuns} runs at a time.`,
@@ -110,67 +107,34 @@ export class Dispatcher {
       throw new Refusal("too_many_runs", `One user may have ${limit} runs at a time.`, retry);
   }
 
-  /** Refuses what can be refused before there is a run. */
-  async prepare(workflow: DeployedWorkflow, caller: Caller, request: RunRequest): Promise<Started> {
-    const { user, teams, token } = caller;
-    const { key, session, history, scheduledAt } = request;
-    // The store takes each id once, whichever process asks.
-    const id =
-      key === undefined
-        ? newRunId()
-        : hash("sha256", JSON.stringify([user, workflow.name, key])).slice(0, 24);
-    const earlier = key === undefined ? undefined : await this.runs.store.served.find(id);
-    if (earlier) {
-      const go: Started["go"] = (onStored) => {
-        onStored?.();
-        return this.settled(id);
-      };
-      return { run: earlier, snapshot: await this.runs.store.snapshot(id), go };
-    }
+  /** `token` is the caller's JWT. */
+  start(run: RunInfo, snapshot: Snapshot, options: StartOptions, token: string | undefined): Promise<RunResult> {
+    const { id } = run;
+    const forwarded = forwardsToken(snapshot) ? token : undefined;
+    return this.work(run, async () => {
+      const sealedToken = forwarded && (await this.workers?.seal.close(forwarded));
+      return this.withToken(id, forwarded, () => this.runs.start(snapshot, { ...options, runId: id, sealedToken }));
+    });
+  }
 
-    const { snapshot, version } = versionFor(workflow, session ?? request.affinity ?? id);
-    const compiled = compileWorkflow(snapshot.spec);
-    const input = completeInput(compiled, request.input);
-    const unfit = inputError(compiled, input);
-    if (unfit) throw new Refusal("invalid_input", unfit.message.replace(/; on the command line.*/, "."));
-    const run: RunInfo = {
-      id,
-      workflow: workflow.name,
-      version,
-      user,
-      session: session ?? id,
-      status: "running",
-      startedAt: Date.now(),
-    };
-    this.refuseIfBusy(run);
-    const allowSideEffects = triggerOf(snapshot).allow_side_effects;
-    const options = {
-      runId: id,
-      input,
-      session,
-      history,
-      scheduledAt,
-      allowSideEffects,
-      caller: { user, teams },
-    };
-    const go: Started["go"] = async (onStored) => {
-      this.refuseIfBusy(run);
-      const isTwin = this.active.has(id);
-      try {
-        if (!isTwin) {
-          if (token !== undefined && forwardsToken(snapshot)) this.tokens.set(id, token);
-          return await this.work(run, () => this.runs.start(snapshot, { ...options, onStored }));
-        }
-      } catch (error) {
-        this.tokens.delete(id);
-        if (key === undefined || !(await this.runs.store.served.find(id))) throw error;
-      }
-      // Another request with this key came first.
-      while (this.active.has(id) && !(await this.runs.store.served.find(id))) await sleep(POLL_MILLISECONDS);
-      onStored?.();
-      return this.settled(id);
-    };
-    return { run, snapshot, go };
+  /** A run on this machine's own store has its caller's token nowhere else, so it keeps it while it waits. */
+  async withToken<Result extends RunResult | undefined>(id: string, token: string | undefined, task: () => Promise<Result>): Promise<Result> {
+    if (token !== undefined) this.tokens.set(id, token);
+    let result: Result | undefined;
+    try {
+      return (result = await task());
+    } finally {
+      if (result?.status !== "waiting" || this.runs.store.database.isShared) this.tokens.delete(id);
+    }
+  }
+
+  /** For a run that this process has begun to start. False if that fails. */
+  async isStoredSoon(id: string): Promise<boolean> {
+    for (; ; await sleep(POLL_MILLISECONDS)) {
+      const wasActive = this.active.has(id);
+      if (await this.runs.store.served.find(id)) return true;
+      if (!wasActive) return false;
+    }
   }
 
   /** Counts the run as at work for as long as `task` takes. */
@@ -192,8 +156,8 @@ export class Dispatcher {
     }
   }
 
-  /** Gives `listener` the run's events, masked, for as long as `task` takes. */
-  async listening<Result>(
+  /** Gives `listener` the events of this process's work on the run, masked, for as long as `task` takes. */
+  async hearing<Result>(
     id: string,
     listener: (event: RunEvent) => void,
     task: () => Promise<Result>,
@@ -206,16 +170,26 @@ export class Dispatcher {
     }
   }
 
+  /** Gives `listener` what a caller may see of the run, wherever it is worked on, for as long as `task` takes. */
+  listening<Result>(id: string, { spec }: Snapshot, listener: (event: CallerEvent) => void, task: () => Promise<Result>): Promise<Result> {
+    if (!this.workers) return this.hearing(id, callerEvents(spec, listener), task);
+    const stop = this.workers.follow(id, listener);
+    return task().finally(stop);
+  }
+
   /** Waits until the run has ended or waits for a person, whichever process works on it. */
-  async settled(id: string, signal?: AbortSignal): Promise<RunResult> {
-    const isAtWork = async (): Promise<boolean> =>
-      this.active.has(id) || (await this.runs.store.served.find(id))?.status === "running";
-    while (!this.isSuspended && !signal?.aborted && (await isAtWork())) await sleep(POLL_MILLISECONDS);
+  async settled(id: string, given?: AbortSignal): Promise<RunResult> {
+    const signal = given ? AbortSignal.any([given, this.suspension.signal]) : this.suspension.signal;
+    const isAtWork = async (): Promise<boolean> => this.active.has(id) || this.runs.store.served.isAtWork(id);
+    if (this.workers) await this.workers.untilStopped(id, signal);
+    else while (!signal.aborted && (await isAtWork())) await sleep(POLL_MILLISECONDS);
     return this.runs.result(id);
   }
 
-  cancel(run: RunInfo): Promise<RunResult> {
-    return this.work(run, () => this.runs.cancel(run.id));
+  async cancel(run: RunInfo): Promise<RunResult> {
+    const result = await this.work(run, () => this.runs.cancel(run.id));
+    this.workers?.tellStopped(run.id);
+    return result;
   }
 
   /** For work that no request waits for. */
@@ -228,12 +202,11 @@ export class Dispatcher {
 
   /** Continues the runs that no process is working on, and that need no person. */
   async sweep(): Promise<void> {
-    for (const [id, at] of this.retryAt) if (at <= Date.now()) this.retryAt.delete(id);
     for (const run of await this.runs.store.served.stranded()) {
-      if (this.hasRoom && !this.active.has(run.id) && !this.retryAt.has(run.id))
+      if (this.room > 0 && this.mayTakeUp(run.id))
         this.unattended(
           run.id,
-          this.work(run, () => this.runs.advance(run.id)),
+          this.work(run, () => this.runs.takeUp(run.id)),
         );
     }
   }
@@ -243,10 +216,10 @@ export class Dispatcher {
     this.isClosing = true;
     const deadline = performance.now() + seconds * 1000;
     while (this.active.size > 0 && performance.now() < deadline) await sleep(POLL_MILLISECONDS);
-    if (this.active.size > 0)
-      this.log(`Unfinished runs, which go on at the next start: ${this.active.size}.`);
+    const next = this.runs.store.database.isShared ? "on another worker" : "at the next start";
+    if (this.active.size > 0 && !this.workers) this.log(`Unfinished runs, which go on ${next}: ${this.active.size}.`);
     this.runs.suspend();
-    this.isSuspended = true;
+    this.suspension.abort();
     while (this.active.size > 0) await sleep(POLL_MILLISECONDS);
     await this.traffic.flush();
   }

@@ -14,7 +14,7 @@ const MINUTE = 60_000;
 const USER_DEFAULTS = { maxUserRuns: 20, rateLimit: 600 };
 
 /** The static token often stands for a whole application, so only a limit that was asked for holds for it. */
-export function limitFor(user: string, limits: Limits, name: keyof typeof USER_DEFAULTS): number {
+export function limitFor(user: string, limits: Partial<Limits>, name: keyof typeof USER_DEFAULTS): number {
   return limits[name] ?? (user === OPERATOR ? Infinity : USER_DEFAULTS[name]);
 }
 

@@ -1,4 +1,5 @@
 import type { ContentfulStatusCode } from "hono/utils/http-status";
+import { StoreUnavailable } from "../runner/store/database.ts";
 
 const STATUSES = {
   invalid_request: 400,
@@ -38,6 +39,8 @@ export type Log = (line: string) => void;
 /** A fault of the service's own goes to the log, and not to the caller. */
 export function asRefusal(error: unknown, log: Log): Refusal {
   if (error instanceof Refusal) return error;
+  if (error instanceof StoreUnavailable)
+    return new Refusal("unavailable", "The service cannot reach its database.", { "retry-after": "1" });
   log(`A request failed: ${(error as Error).message}`);
   return new Refusal("internal", "The service failed. Its log has the cause.");
 }

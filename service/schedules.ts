@@ -5,6 +5,7 @@ import { type Catalog, mainOf, triggerOf } from "./catalog.ts";
 import type { Dispatcher } from "./dispatcher.ts";
 import { type Log, Refusal } from "./refusal.ts";
 import { guardedWorkflow } from "./rules.ts";
+import { admit, startUnattended } from "./admission.ts";
 
 const SCHEDULER = "agentgraph:schedule";
 /** A slot that could not be started for this long, as on a machine that slept, is passed over. */
@@ -67,8 +68,7 @@ export class Schedules {
     const caller = { user: SCHEDULER, teams: access ? [access.owner] : [], scopes: [] };
     try {
       const request = { input: triggerOf(main).input as Json, key: slot, scheduledAt: slot };
-      const started = await this.dispatcher.prepare(workflow, caller, request);
-      this.dispatcher.unattended(started.run.id, started.go());
+      await startUnattended(this.dispatcher, await admit(this.dispatcher, workflow, caller, request));
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
       if (error.code !== "invalid_input") return false;

@@ -2,23 +2,35 @@ import * as fs from "node:fs/promises";
 import { resolve } from "node:path";
 import { UserError } from "../../language/problems.ts";
 import { projectRootOf } from "../../language/project/load.ts";
-import { type ServiceOptions, startService } from "../../service/service.ts";
+import type { ProcessOptions } from "../../service/foundation.ts";
+import type { ServiceOptions } from "../../service/service.ts";
+import type { Worker, WorkerOptions } from "../../service/worker.ts";
 import { EXIT, type ExitCode, print, printProgress } from "../output.ts";
 
-export async function serve({
-  project = ".",
-  ...options
-}: Omit<ServiceOptions, "root" | "environment" | "log"> & { project?: string }): Promise<ExitCode> {
+type Supplied = Pick<ProcessOptions, "root" | "environment" | "log">;
+type Flags<Options> = Omit<Options, keyof Supplied> & { project?: string };
+
+async function untilAskedToStop(project: string, start: (supplied: Supplied) => Promise<Worker>): Promise<ExitCode> {
   const folder = resolve(project);
   if (!(await fs.stat(folder).catch(() => undefined))?.isDirectory())
     throw new UserError(`${folder} is not a folder.`);
   const root = await projectRootOf(fs, folder, folder);
-  const service = await startService({ ...options, root, environment: process.env, log: printProgress });
+  const started = await start({ root, environment: process.env, log: printProgress });
   const asked = new Promise((stop) => {
     for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, stop);
   });
-  print(`Listening on ${service.url}`);
+  print(started.url ? `Listening on ${started.url}` : "Waiting for runs.");
   await asked;
-  await service.close();
+  await started.close();
   return EXIT.success;
+}
+
+export async function serve({ project = ".", ...flags }: Flags<ServiceOptions>): Promise<ExitCode> {
+  const { startService } = await import("../../service/service.ts");
+  return untilAskedToStop(project, (supplied) => startService({ ...flags, ...supplied }));
+}
+
+export async function worker({ project = ".", ...flags }: Flags<WorkerOptions>): Promise<ExitCode> {
+  const { startWorker } = await import("../../service/worker.ts");
+  return untilAskedToStop(project, (supplied) => startWorker({ ...flags, ...supplied }));
 }

@@ -17,6 +17,7 @@ import type { Run } from "./run.ts";
 import { Shared } from "./shared.ts";
 import { cancelVisits, located } from "./task.ts";
 import { VisitContext } from "./visit-context.ts";
+import { stallError } from "./stalling.ts";
 
 /** What other processes have asked of a run. */
 export interface Requests {
@@ -123,7 +124,7 @@ export class Execution {
   private begin(): void {
     const { workflow, context: run } = this;
     const { input, until } = run.started;
-    const error = inputError(workflow, input);
+    const error = inputError(workflow, input) ?? (run.started.teams && stallError(run.journal.past));
     if (error) this.end({ status: "failed", output: null, error });
     if (this.ending) return;
     const { snapshot, resources } = this.options;

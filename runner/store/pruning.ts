@@ -1,10 +1,10 @@
 import type { Database, Queries } from "./database.ts";
 
 /** So that no other writer waits long. */
-const DROPPED_AT_ONCE = 500;
+const DROPPED_AT_ONCE = 1000;
 
-/** Says how many it dropped. Their snapshots go too, if no other run has them. */
-async function dropRuns(queries: Queries, condition: string, ...values: number[]): Promise<number> {
+/** Their snapshots go too, if no other run has them. */
+async function dropRuns(queries: Queries, condition: string, ...values: number[]): Promise<void> {
   const dropped = await queries.query<{ snapshot: string }>(
     `DELETE FROM runs WHERE ${condition} RETURNING snapshot`,
     ...values,
@@ -16,7 +16,6 @@ async function dropRuns(queries: Queries, condition: string, ...values: number[]
       unused,
     );
   }
-  return dropped.length;
 }
 
 /** The finished runs of the editor and the command line, past the newest `keep`. */
@@ -25,12 +24,12 @@ export async function dropOldLocalRuns(queries: Queries, keep: number): Promise<
   await dropRuns(queries, `caller IS NULL AND ended_at IS NOT NULL AND number <= (${newestOld})`, keep);
 }
 
-/** Some of the service's runs that ended before then. Says whether more may be left. */
-export async function dropOldServedRuns(database: Database, before: number): Promise<boolean> {
+/** The service's runs that ended before then, or the oldest of them if there are many. */
+export async function dropOldServedRuns(database: Database, before: number): Promise<void> {
   const old = "SELECT number FROM runs WHERE caller IS NOT NULL AND ended_at < ? ORDER BY ended_at LIMIT ?";
-  if ((await database.query(old, before, 1)).length === 0) return false;
-  return database.transaction(async (queries) => {
+  if ((await database.query(old, before, 1)).length === 0) return;
+  await database.transaction(async (queries) => {
     await queries.lock("pruning");
-    return (await dropRuns(queries, `number IN (${old})`, before, DROPPED_AT_ONCE)) === DROPPED_AT_ONCE;
+    await dropRuns(queries, `number IN (${old})`, before, DROPPED_AT_ONCE);
   });
 }

@@ -18,6 +18,7 @@ import { RunRequests } from "./requests.ts";
 import { ServedRuns } from "./served.ts";
 import { RolloutTable } from "./rollouts.ts";
 import { TrafficTable } from "./traffic.ts";
+import { UserError } from "../../language/problems.ts";
 
 interface RunRow {
   id: string;
@@ -31,6 +32,7 @@ interface RunRow {
   lease_until: number;
 }
 
+const MOST_CACHED_SNAPSHOTS = 64;
 const RUN_ROW = "number, id, workflow, file, status, started_at, mock, fence, owner, lease_until";
 
 export interface NewRun {
@@ -60,6 +62,7 @@ export class Store {
   readonly traffic: TrafficTable;
   readonly rollouts: RolloutTable;
   private readonly holder: Holder;
+  private readonly snapshots = new Map<string, Snapshot>();
 
   private constructor(database: Database) {
     this.database = database;
@@ -243,12 +246,19 @@ export class Store {
     return row?.id;
   }
 
+  /** Runs of one version get the same object, so what is compiled from it is compiled once. */
   async snapshot(runId: string): Promise<Snapshot> {
-    const [row] = await this.database.query<{ body: string }>(
-      "SELECT body FROM snapshots JOIN runs ON runs.snapshot = hash WHERE runs.id = ?",
-      runId,
-    );
-    return JSON.parse(row?.body ?? "null") as Snapshot;
+    const { database, snapshots } = this;
+    const [run] = await database.query<{ snapshot: string }>("SELECT snapshot FROM runs WHERE id = ?", runId);
+    const digest = run?.snapshot ?? "";
+    const known = snapshots.get(digest);
+    if (known) return known;
+    const [row] = await database.query<{ body: string }>("SELECT body FROM snapshots WHERE hash = ?", digest);
+    if (!row) throw new UserError(`Run ${runId} is no longer stored.`);
+    const snapshot = JSON.parse(row.body) as Snapshot;
+    if (snapshots.size >= MOST_CACHED_SNAPSHOTS) snapshots.clear();
+    snapshots.set(digest, snapshot);
+    return snapshot;
   }
 
   async attachments(runId: string): Promise<Attachment[]> {

@@ -39,13 +39,16 @@ export interface Deployed {
   refusals: Refusal[];
 }
 
+/** Throws a `UserError` for a version that may not be served here. */
+export type Admit = (snapshot: Snapshot) => void;
+
 /** Refuses while the project's settings are broken, since they may be what asks for the gate. */
 export function isGated(spec: DeploymentSpec, project: Project): boolean {
   refuseErrorsIn(project.settingsDocument, project);
   return Boolean(spec.require_evaluation || project.settings.require_evaluation);
 }
 
-async function deployedBy(document: Document, project: Project): Promise<DeployedWorkflow> {
+async function deployedBy(document: Document, project: Project, admit?: Admit): Promise<DeployedWorkflow> {
   refuseErrorsIn(document, project);
   const { name } = document;
   const spec = document.validSpec as DeploymentSpec;
@@ -53,6 +56,7 @@ async function deployedBy(document: Document, project: Project): Promise<Deploye
   const weighed = async (version: number, weight: number): Promise<DeployedVersion> => {
     const found = await readVersion(fs, project.root, { name, version });
     refuseImplicitMock(found.snapshot);
+    admit?.(found.snapshot);
     if (isGated(spec, project) && !(await readCitation(fs, project.root, found))) {
       const ref = formatRef(found);
       throw new UserError(
@@ -79,13 +83,13 @@ export function hiddenDeployments(project: Project): Refusal[] {
 }
 
 /** A Deployment with any fault is refused whole, and stops no other. Load the project again to see changes. */
-export async function deployedIn(project: Project): Promise<Deployed> {
+export async function deployedIn(project: Project, admit?: Admit): Promise<Deployed> {
   const deployed: Deployed = { workflows: [], refusals: hiddenDeployments(project) };
   const enabled = project.documentsOf("Deployment").filter((document) => document.enabled);
   for (const [name, documents] of Map.groupBy(enabled, (document) => document.name)) {
     // Of two with one name, the checker reports the later.
     const document = documents.at(-1) as Document;
-    const outcome = await deployedBy(document, project).catch(refusalOf);
+    const outcome = await deployedBy(document, project, admit).catch(refusalOf);
     if (outcome instanceof UserError)
       deployed.refusals.push({ name, file: project.relative(document.file.path), reason: outcome.message });
     else deployed.workflows.push(outcome);

@@ -8,6 +8,7 @@ import { operationRoutes } from "./operations.ts";
 import { type Route, route } from "./route.ts";
 import { runRoutes } from "./runs.ts";
 import { workflowRoutes } from "./workflows.ts";
+import { metricsRoute } from "./metrics.ts";
 
 /** Every route but `/healthz` and the workflows' own paths. */
 export const ROUTES: Route[] = [
@@ -17,16 +18,7 @@ export const ROUTES: Route[] = [
   ...operationRoutes,
   ...chatRoutes,
   mcpRoute,
-  route({
-    id: "getMetrics",
-    method: "GET",
-    path: "/metrics",
-    summary: "Metrics for Prometheus.",
-    scopes: ["metrics:read"],
-    media: "text/plain",
-    handle: async ({ http, metrics: { registry } }) =>
-      http.body(await registry.metrics(), 200, { "content-type": registry.contentType }),
-  }),
+  metricsRoute,
   route({
     id: "getOpenApi",
     method: "GET",

@@ -6,7 +6,7 @@ import { type Snapshot, stepsIn } from "../../language/project/snapshot.ts";
 import type { Turn } from "../../protocol/events.ts";
 import type { DeployedWorkflow } from "../../runner/versions/deployed.ts";
 import { mainOf } from "../catalog.ts";
-import type { Started } from "../dispatcher.ts";
+import type { Started } from "../admission.ts";
 import { Refusal } from "../refusal.ts";
 import type { RunView } from "../views.ts";
 import { type Exchange, type Route, route } from "./route.ts";

@@ -4,7 +4,6 @@ import { UserError } from "../../language/problems.ts";
 import { isLive } from "../../protocol/run-state.ts";
 import { Refusal } from "../refusal.ts";
 import {
-  callerEvents,
   type RunView,
   runSchema,
   runStatus,
@@ -15,6 +14,8 @@ import {
 import { type Exchange, parameter, type Route, route } from "./route.ts";
 import { label, prepare, runToEnd } from "./starting.ts";
 import { eventStream } from "./streams.ts";
+import { StoreUnavailable } from "../../runner/store/database.ts";
+import { startUnattended } from "../admission.ts";
 
 const EVENTS = "text/event-stream";
 
@@ -24,7 +25,8 @@ function answer({ http }: Exchange, view: RunView): Response {
 
 /** The runner says why a run cannot take a request, in words that suit the caller. */
 export function asConflict(error: unknown): never {
-  throw error instanceof UserError ? new Refusal("conflict", error.message) : error;
+  const isConflict = error instanceof UserError && !(error instanceof StoreUnavailable);
+  throw isConflict ? new Refusal("conflict", error.message) : error;
 }
 
 const start = route({
@@ -56,10 +58,7 @@ const start = route({
       });
     }
     if (wait) return answer(exchange, await runToEnd(exchange, started));
-    const { promise: stored, resolve } = Promise.withResolvers<void>();
-    const going = started.go(resolve);
-    await Promise.race([stored, going]);
-    exchange.dispatcher.unattended(run.id, going);
+    await startUnattended(exchange.dispatcher, started);
     return answer(exchange, summaryOf(run));
   },
 });
@@ -110,11 +109,10 @@ const follow = route({
   async handle(exchange) {
     const { http, permissions, dispatcher } = exchange;
     const { run, rights } = await permissions.run(parameter(exchange, "id"), "read");
-    const { spec } = await dispatcher.runs.store.snapshot(run.id);
+    const snapshot = await dispatcher.runs.store.snapshot(run.id);
     return eventStream(exchange, async (send) => {
       send(summaryOf(run), "run");
-      const listener = callerEvents(spec, (event) => send(event, event.type));
-      const result = await dispatcher.listening(run.id, listener, () =>
+      const result = await dispatcher.listening(run.id, snapshot, (event) => send(event, event.type), () =>
         dispatcher.settled(run.id, http.req.raw.signal),
       );
       send(viewOf(run, result, rights), "result");

@@ -2,8 +2,8 @@
 import * as z from "zod";
 import { toText } from "../../language/json.ts";
 import type { DeployedWorkflow } from "../../runner/versions/deployed.ts";
-import type { RunRequest, Started } from "../dispatcher.ts";
-import { type CallerEvent, callerEvents, type RunView, viewOf } from "../views.ts";
+import { admit, type RunRequest, type Started } from "../admission.ts";
+import { type CallerEvent, type RunView, viewOf } from "../views.ts";
 import { type Exchange, validated } from "./route.ts";
 
 export const label = z
@@ -23,7 +23,7 @@ export async function prepare(
     validated(label.optional(), http.req.header(name), `header ${name}`);
   const session = request.session ?? header("X-Session-Id");
   const history = session === undefined ? request.history : undefined;
-  const started = await dispatcher.prepare(workflow, caller, {
+  const started = await admit(dispatcher, workflow, caller, {
     ...request,
     session,
     history,
@@ -41,7 +41,7 @@ export async function runToEnd(
   const { run, snapshot } = started;
   const go = (): ReturnType<Started["go"]> => started.go(onStored);
   const result = await (onEvent
-    ? dispatcher.listening(run.id, callerEvents(snapshot.spec, onEvent), go)
+    ? dispatcher.listening(run.id, snapshot, onEvent, go)
     : go());
   return viewOf(run, result, await permissions.onRun(run));
 }
@@ -77,6 +77,6 @@ export function textOf(view: RunView): string {
   if (status === "completed" || output !== null) return toText(output as Parameters<typeof toText>[0]);
   if (error) return error.message;
   const question = approvals.find(({ kind }) => kind === "input")?.message;
-  const state = status === "waiting" ? "is waiting for a person" : "goes on when the service has restarted";
+  const state = status === "waiting" ? "is waiting for a person" : "has not finished, and goes on without this connection";
   return `${question ? `${question}\n\n` : ""}Run ${run_id} ${state}. Its result will be at /v1/runs/${run_id}.`;
 }

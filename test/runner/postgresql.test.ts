@@ -2,12 +2,11 @@ import assert from "node:assert/strict";
 import { KeyValues } from "../../runner/store/key-values.ts";
 import { openPostgresql } from "../../runner/store/postgresql.ts";
 import { Store } from "../../runner/store/store.ts";
-import { postgresql } from "../support/postgresql.ts";
+import { newDatabase, query } from "../support/postgresql.ts";
 import { kept } from "../support/project.ts";
 import { storeContract } from "./store-contract.ts";
 
 describe("the store on PostgreSQL", () => {
-  const { newDatabase, query } = postgresql();
   const open = async (url) => kept(Store.open(await openPostgresql(url ?? (await newDatabase()))));
 
   storeContract(open);

@@ -6,7 +6,7 @@ import { eventually } from "../support/eventually.ts";
 import { startScripted, tool } from "../support/mcp-servers.ts";
 import { document, kept, project, workflow } from "../support/project.ts";
 import { startServer } from "../support/servers.ts";
-import { everyScope, jwt, SECRET, serviceOn, serving, TOKEN } from "../support/service.ts";
+import { onEachStore, everyScope, jwt, SECRET, serviceOn, serving, TOKEN } from "../support/service.ts";
 
 const ECHO = `- { id: reply, kind: Response, response: "{{ user.id }}: {{ input }}" }`;
 const REVIEW = (more = "") => `
@@ -136,7 +136,7 @@ describe("the service's authentication", () => {
   });
 });
 
-describe("access in the service", () => {
+onEachStore("access in the service", () => {
   it("keeps a user's runs and memory from others who lack the scope", async () => {
     const { call, run, get } = await serving(
       workflow(`- { id: reply, kind: Response, response: "{{ history | size }}" }`),

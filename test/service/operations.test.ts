@@ -9,7 +9,7 @@ import { figuresOf, latencyMeasure, trafficOf } from "../../service/operations/f
 import { TrafficCounter } from "../../service/operations/traffic-counter.ts";
 import { eventually } from "../support/eventually.ts";
 import { document, workflow } from "../support/project.ts";
-import { everyScope, release, serviceOn, serving, TOKEN } from "../support/service.ts";
+import { onEachStore, everyScope, release, serviceOn, serving, TOKEN } from "../support/service.ts";
 
 const HOUR = 3_600_000;
 const STEPS = `
@@ -26,7 +26,7 @@ const FILES = (more = "") => ({
   "agentgraph.yaml": document("Project", "shop", "keep_runs: 2"),
 });
 
-describe("the service's figures", () => {
+onEachStore("the service's figures", () => {
   it("adds up the runs of several processes, past pruning and a restart", async () => {
     const one = await serving(FILES());
     const other = await serviceOn(one.folder);

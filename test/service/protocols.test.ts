@@ -6,7 +6,7 @@ import { eventually } from "../support/eventually.ts";
 import { startModelServer } from "../support/model-server.ts";
 import { kept, modelAt, workflow } from "../support/project.ts";
 import { startServer } from "../support/servers.ts";
-import { jwt, serving, TOKEN } from "../support/service.ts";
+import { onEachStore, jwt, serving, TOKEN } from "../support/service.ts";
 
 const AGENT =
   "- { id: answer, agent: { prompt: '{{ input }}', memory: { turns: 5 }, retry: { attempts: 2, backoff: 0 } } }";
@@ -26,7 +26,7 @@ async function chatting(answer, steps = AGENT) {
   return { ...service, model, openai, ask };
 }
 
-describe("the service, for OpenAI's client", () => {
+onEachStore("the service, for OpenAI's client", () => {
   it("answers with the conversation that the client keeps, and lists workflows as models", async () => {
     const { ask, model, openai } = await chatting(() => "Hello.");
     const messages = [
@@ -108,7 +108,7 @@ describe("the service, for OpenAI's client", () => {
   });
 });
 
-describe("the service's other faces", () => {
+onEachStore("the service's other faces", () => {
   for (const mode of ["legacy", "auto"]) {
     it(`offers each workflow as a tool to the official MCP client (${mode})`, async () => {
       const echo = `- { id: reply, kind: Response, response: "{{ user.id }}: {{ input }}" }`;

@@ -7,7 +7,7 @@ import { eventually } from "../support/eventually.ts";
 import { startModelServer } from "../support/model-server.ts";
 import { document, kept, modelAt, project, workflow } from "../support/project.ts";
 import { startServer } from "../support/servers.ts";
-import { clientOf, eventsIn, jwt, release, serviceOn, serving, TOKEN } from "../support/service.ts";
+import { onEachStore, clientOf, eventsIn, jwt, release, serviceOn, serving, TOKEN } from "../support/service.ts";
 
 const START = "POST /v1/workflows/main/runs";
 const AGENT = "- { id: answer, agent: { prompt: '{{ input }}' } }";
@@ -26,7 +26,7 @@ const completed = (client, id) =>
     return run;
   });
 
-describe("runs in the service", () => {
+onEachStore("runs in the service", () => {
   it("streams only the final agent's text, and no step's values", async () => {
     const model = await kept(
       startModelServer((_body, _stream, count) => (count === 1 ? "the draft" : ["Good ", "day."])),
@@ -248,7 +248,7 @@ describe("runs in the service", () => {
   }
 });
 
-describe("deployments in a running service", () => {
+onEachStore("deployments in a running service", () => {
   it("picks up a new version, and lets a started run finish on its own", async () => {
     const steps = (text) =>
       `- { id: ask, kind: HumanInTheLoop, human: { message: Go? }, routes: { approved: reply, rejected: END } }\n${says(text)}`;

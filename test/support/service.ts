@@ -6,6 +6,8 @@ import { publish } from "../../runner/versions/publish.ts";
 import { SCOPES } from "../../service/authentication.ts";
 import { startService } from "../../service/service.ts";
 import { kept, project } from "./project.ts";
+import { startWorker } from "../../service/worker.ts";
+import { newDatabase } from "./postgresql.ts";
 
 export const TOKEN = "static-token-of-the-test";
 export const SECRET = "a-secret-of-at-least-thirty-two-bytes";
@@ -62,22 +64,51 @@ export function clientOf(url) {
   };
 }
 
-export async function serviceOn(folder, options = {}) {
+/** Set within the second half of `onEachStore`. */
+let hasWorkers = false;
+
+/** Runs the tests on SQLite, and again on PostgreSQL with a worker beside each service. */
+export function onEachStore(title, tests) {
+  describe(`${title}, on SQLite`, tests);
+  describe(`${title}, on workers`, () => {
+    before(() => (hasWorkers = true));
+    after(() => (hasWorkers = false));
+    tests();
+  });
+}
+
+/** The settings that every process of a test's service has. */
+export async function environmentOf(folder) {
+  if (hasWorkers) folder.database ??= newDatabase();
+  const url = await folder.database;
+  return {
+    AGENTGRAPH_TOKEN: TOKEN,
+    AGENTGRAPH_JWT_SECRET: SECRET,
+    ...(url && { AGENTGRAPH_DATABASE_URL: url, AGENTGRAPH_WORKER_SECRET: `worker ${SECRET}` }),
+    ...folder.host.environment,
+  };
+}
+
+/** `doer` is the client of the process that does the runs. With `workers: 0`, a service on PostgreSQL has none. */
+export async function serviceOn(folder, { workers = 1, ...options } = {}) {
   const lines = [];
-  const service = await kept(
-    startService({
-      root: folder.root,
-      environment: { AGENTGRAPH_TOKEN: TOKEN, AGENTGRAPH_JWT_SECRET: SECRET, ...folder.host.environment },
-      host: "127.0.0.1",
-      port: 0,
-      maxBody: 100_000,
-      maxRuns: 100,
-      grace: 0,
-      log: (line) => lines.push(line),
-      ...options,
-    }),
-  );
-  return { ...clientOf(service.url), close: () => service.close(), lines, folder };
+  const environment = await environmentOf(folder);
+  const settings = {
+    root: folder.root,
+    environment,
+    host: "127.0.0.1",
+    port: 0,
+    maxBody: 100_000,
+    maxRuns: 100,
+    grace: 0,
+    log: (line) => lines.push(line),
+    ...options,
+  };
+  const worker =
+    environment.AGENTGRAPH_DATABASE_URL && workers > 0 ? await kept(startWorker({ ...settings, maxRuns: 100 })) : undefined;
+  const service = await kept(startService(settings));
+  const close = () => Promise.all([service.close(), worker?.close()]);
+  return { ...clientOf(service.url), doer: clientOf((worker ?? service).url), close, lines, folder };
 }
 
 /** A service with every workflow of these files deployed. */

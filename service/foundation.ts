@@ -1,0 +1,127 @@
+/** What `serve` and `worker` have in common. */
+import * as fs from "node:fs/promises";
+import { setTimeout as sleep } from "node:timers/promises";
+import { isWebAddress } from "../language/checks/resources.ts";
+import { OPERATOR } from "../language/documents/access.ts";
+import { UserError } from "../language/problems.ts";
+import { loadDotEnv } from "../language/project/load.ts";
+import { type Environment, Project } from "../language/project/project.ts";
+import type { Host } from "../runner/host.ts";
+import { Masker } from "../runner/secrets/mask.ts";
+import { openSqlite } from "../runner/store/sqlite.ts";
+import { Store } from "../runner/store/store.ts";
+import { Catalog } from "./catalog.ts";
+import type { Cluster } from "./cluster/cluster.ts";
+import { SEAL_VARIABLE } from "./cluster/seal.ts";
+import { Dispatcher } from "./dispatcher.ts";
+import type { Limits } from "./limits.ts";
+import { collectMetrics } from "./metrics.ts";
+import { RecentLog } from "./operations/recent-log.ts";
+import type { Log } from "./refusal.ts";
+import type { Parts } from "./routes/route.ts";
+import type { Telemetry } from "./telemetry.ts";
+
+export const DATABASE_VARIABLE = "AGENTGRAPH_DATABASE_URL";
+const SECRET_VARIABLES = ["AGENTGRAPH_TOKEN", "AGENTGRAPH_JWT_SECRET", SEAL_VARIABLE, DATABASE_VARIABLE];
+/** How soon a deployment, a revoked grant, a slot or a stranded run is noticed. */
+const TICK_MILLISECONDS = 500;
+
+export interface ProcessOptions extends Pick<Limits, "maxRuns"> {
+  root: string;
+  environment: Environment;
+  /** The seconds that `close` gives runs to finish. */
+  grace: number;
+  log: Log;
+  /** What the editor lends to a service that it starts. */
+  lent?: Pick<Host, "readSecrets" | "askEditor">;
+}
+
+export interface Foundation extends Parts {
+  cluster: Cluster | undefined;
+  /** Does a chore again and again until `close`. Each round waits for the one before. */
+  repeat(chore: () => Promise<unknown>, milliseconds?: number): void;
+  close(): Promise<void>;
+}
+
+export async function projectOf({ root, environment }: ProcessOptions): Promise<Project> {
+  const project = new Project(root, environment);
+  await loadDotEnv(fs, project);
+  return project;
+}
+
+async function telemetryOf(project: Project): Promise<Telemetry | undefined> {
+  const base = project.variable("OTEL_EXPORTER_OTLP_ENDPOINT");
+  const url =
+    project.variable("OTEL_EXPORTER_OTLP_TRACES_ENDPOINT") ??
+    (base && `${base.replace(/\/$/, "")}/v1/traces`);
+  if (url === undefined) return undefined;
+  if (!isWebAddress(url))
+    throw new UserError('The OTEL_EXPORTER_OTLP endpoint must start with "https://" or "http://".');
+  return (await import("./telemetry.ts")).startTelemetry(
+    url,
+    project.variable("OTEL_SERVICE_NAME") ?? "agentgraph",
+  );
+}
+
+async function clusterOf(project: Project): Promise<Cluster | undefined> {
+  const url = project.variable(DATABASE_VARIABLE);
+  if (url === undefined) return undefined;
+  return (await import("./cluster/cluster.ts")).Cluster.open(url, project.variable(SEAL_VARIABLE));
+}
+
+/** A fault that lasts is logged once. */
+async function repeated(chore: () => Promise<unknown>, milliseconds: number, signal: AbortSignal, log: Log): Promise<void> {
+  let fault: string | undefined;
+  while (!signal.aborted) {
+    const before = fault;
+    fault = await chore().then(
+      () => undefined,
+      (error: Error) => error.message,
+    );
+    if (fault !== undefined && fault !== before && !signal.aborted) log(fault);
+    await sleep(milliseconds, undefined, { signal }).catch(() => undefined);
+  }
+}
+
+export async function layFoundation(
+  project: Project,
+  options: ProcessOptions,
+  role: "service" | "worker",
+): Promise<Foundation> {
+  const { root, environment } = options;
+  const masker = new Masker(SECRET_VARIABLES.flatMap((name) => project.variable(name) ?? []));
+  const recentLog = new RecentLog();
+  const log: Log = (line) => options.log(recentLog.keep(masker.text(line)));
+  const telemetry = await telemetryOf(project);
+  const cluster = await clusterOf(project);
+  const store = cluster?.store ?? (await Store.open(await openSqlite(root)));
+  const catalog = new Catalog(project, log, (snapshot) => cluster?.admit(snapshot));
+  const host: Host = {
+    ...options.lent,
+    environment,
+    user: OPERATOR,
+    dotEnv: () => ({ dotEnv: project.dotEnv, dotEnvFault: project.dotEnvFault }),
+    currentAccess: (subject) => catalog.rules.for(subject),
+  };
+  const workers = role === "service" ? cluster : undefined;
+  const dispatcher = new Dispatcher({ root, store, host, limits: options, log, workers });
+  if (telemetry) dispatcher.observers.push(telemetry.observer);
+
+  const stopping = new AbortController();
+  const chores: Promise<void>[] = [];
+  const repeat: Foundation["repeat"] = (chore, milliseconds = TICK_MILLISECONDS) =>
+    void chores.push(repeated(chore, milliseconds, stopping.signal, log));
+  const close = async (): Promise<void> => {
+    stopping.abort();
+    await Promise.all(chores);
+    await cluster?.close();
+    await dispatcher.runs.close();
+    await telemetry?.close().catch((error: Error) => log(`The last traces could not be sent: ${error.message}`));
+  };
+  await catalog.refresh().catch(async (error: unknown) => {
+    await close();
+    throw error;
+  });
+  repeat(() => catalog.refresh());
+  return { catalog, dispatcher, metrics: collectMetrics(dispatcher, catalog), log, recentLog, cluster, repeat, close };
+}
