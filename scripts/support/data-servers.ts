@@ -5,7 +5,8 @@ import { execa } from "execa";
 import { type CondaPackage, installFromCondaForge, programIn } from "./conda.ts";
 import { repository } from "./folders.ts";
 import { inFolder, type LocalServer } from "./local-server.ts";
-import { startServer } from "./server-process.ts";
+import { type ServerProcess, startServer } from "./server-process.ts";
+
 
 const isRoot = process.getuid?.() === 0;
 /** It does not run as root, and no other user can read root's own downloads. */
@@ -22,9 +23,16 @@ export async function fetchDataServers(): Promise<void> {
   for (const wanted of [POSTGRESQL, MYSQL, MINIO]) await installFromCondaForge(wanted);
 }
 
+export interface PostgresqlServer extends LocalServer {
+  /** Ends it as a crash would, and starts it again after `whileDown`. */
+  restart(whileDown: () => Promise<void>): Promise<void>;
+}
+
 /** The user `postgres` needs no password, and any other user does. */
-export function startPostgresql(): Promise<LocalServer> {
-  return inFolder(async (folder, port) => {
+export async function startPostgresql(): Promise<PostgresqlServer> {
+  let start: () => Promise<ServerProcess>;
+  let running: ServerProcess;
+  const server = await inFolder(async (folder, port) => {
     const installation = await installFromCondaForge(POSTGRESQL);
     if (isRoot) await chown(folder, NOBODY.uid, NOBODY.gid);
     const options = { cwd: folder, ...(isRoot && NOBODY) };
@@ -48,13 +56,17 @@ export function startPostgresql(): Promise<LocalServer> {
     const args = ["-D", data, ...settings.flatMap((setting) => ["-c", setting])];
     // Unlike SIGKILL, this lets it give back its shared memory.
     const stopSignal = "SIGQUIT";
-    return startServer(
-      programIn(installation, "postgres"),
-      args,
-      {},
-      { ...options, stopSignal, announcement: /ready to accept connections/ },
-    );
+    const announcement = /ready to accept connections/;
+    start = () => startServer(programIn(installation, "postgres"), args, {}, { ...options, stopSignal, announcement });
+    running = await start();
+    return { stop: () => running.stop() };
   });
+  const restart: PostgresqlServer["restart"] = async (whileDown) => {
+    await running.stop();
+    await whileDown();
+    running = await start();
+  };
+  return { ...server, restart };
 }
 
 /** The user `root` needs no password. */

@@ -19,7 +19,7 @@ export async function freePort(): Promise<number> {
 
 /** Gives a server a port, and a folder that is removed when it stops. */
 export async function inFolder(
-  start: (folder: string, port: number) => Promise<ServerProcess>,
+  start: (folder: string, port: number) => Promise<Pick<ServerProcess, "stop">>,
 ): Promise<LocalServer> {
   const [folder, port] = await Promise.all([temporaryFolder(), freePort()]);
   const server = await start(folder, port).catch(async (error: unknown) => {

@@ -219,15 +219,13 @@ onEachStore("access in the service", () => {
           "shop",
           `type: http\nurl: ${shop.url}\naccess: { owner: pay, use: [${revoked === "connection" ? users : "shop"}] }`,
         ) +
-        workflow(ECHO, `access: { owner: pay, use: [${users}] }`, "witness");
-      const { run, get, folder } = await serving(files("shop"));
+        (users ? "" : document("Deployment", "witness", "version: 1"));
+      const { run, doer, folder } = await serving(files("shop"));
       const ann = await jwt("ann", { teams: ["shop"] });
       const running = run({}, ann);
       await shop.request();
       folder.write("main.agent.yaml", files(""));
-      await eventually(async () =>
-        assert.ok(!(await get("/v1/workflows", ann)).workflows.some(({ name }) => name === "witness")),
-      );
+      await eventually(() => assert.match(doer.lines.join(), /Refused witness/));
       letGo({ body: "ok" });
       const { status, error } = await running;
       assert.deepEqual(

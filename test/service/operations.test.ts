@@ -23,7 +23,6 @@ const STEPS = `
 const FILES = (more = "") => ({
   "main.agent.yaml": workflow(STEPS, more),
   "model.agent.yaml": document("AgentModel", "stand-in", "provider: mock"),
-  "agentgraph.yaml": document("Project", "shop", "keep_runs: 2"),
 });
 
 onEachStore("the service's figures", () => {
@@ -36,8 +35,10 @@ onEachStore("the service's figures", () => {
     await one.close();
     await other.close();
 
-    const { get } = await serviceOn(one.folder);
-    assert.ok((await get("/v1/runs")).runs.length < 10);
+    const { get } = await serviceOn(one.folder, { keepDays: 1e-9 });
+    await eventually(async () =>
+      assert.deepEqual((await get("/v1/runs")).runs.map(({ status }) => status), ["waiting", "waiting"]),
+    );
     assert.ok(tokens > 0);
     for (const window of ["1h", "6h", "24h", "7d"]) {
       const { total, points, versions } = await get(`/v1/traffic?window=${window}`);
@@ -153,6 +154,6 @@ onEachStore("the service's figures", () => {
         [1, null],
       ],
     );
-    assert.match((await one.get("/v1/logs")).lines[1].text, /main@2 for 10%/);
+    assert.match((await one.get("/v1/logs")).lines.map(({ text }) => text).join(), /main@2 for 10%/);
   });
 });

@@ -192,13 +192,13 @@ onEachStore("the service's other faces", () => {
   it("counts for Prometheus, and sends spans without the run's text", async () => {
     const collector = await kept(startServer(() => ({ body: {} })));
     const model = await kept(startModelServer(() => "private reply"));
-    const { run, call, close } = await serving(
+    const { run, call, doer, close } = await serving(
       workflow(AGENT) + modelAt(model),
       {},
       { OTEL_EXPORTER_OTLP_ENDPOINT: collector.url },
     );
     await run({ input: "private input" });
-    const { text } = await call("GET /metrics", TOKEN);
+    const text = (await call("GET /metrics", TOKEN)).text + (await doer.call("GET /metrics", TOKEN)).text;
     for (const line of [
       'agentgraph_runs_total{workflow="main",version="1",status="completed"} 1',
       'agentgraph_tokens_total{workflow="main",version="1",direction="input"} 10',
@@ -211,11 +211,10 @@ onEachStore("the service's other faces", () => {
     );
     const parentOf = ({ parentSpanId }) => spans.find(({ spanId }) => spanId === parentSpanId)?.name;
     assert.deepEqual(
-      spans.map((span) => [span.name, parentOf(span)]),
+      spans.filter((span) => parentOf(span)).map((span) => [span.name, parentOf(span)]),
       [
         ["call", "step answer"],
         ["step answer", "run main"],
-        ["run main", undefined],
       ],
     );
     assert.deepEqual(

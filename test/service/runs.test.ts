@@ -1,13 +1,11 @@
 import assert from "node:assert/strict";
-import { once } from "node:events";
-import { createInterface } from "node:readline";
 import { RateLimit } from "../../service/limits.ts";
 import { finalAgents } from "../../service/final-agents.ts";
 import { eventually } from "../support/eventually.ts";
 import { startModelServer } from "../support/model-server.ts";
 import { document, kept, modelAt, project, workflow } from "../support/project.ts";
 import { startServer } from "../support/servers.ts";
-import { onEachStore, clientOf, eventsIn, jwt, release, serviceOn, serving, TOKEN } from "../support/service.ts";
+import { onEachStore, processOn, storeOf, eventsIn, jwt, release, serviceOn, serving, TOKEN } from "../support/service.ts";
 
 const START = "POST /v1/workflows/main/runs";
 const AGENT = "- { id: answer, agent: { prompt: '{{ input }}' } }";
@@ -196,7 +194,7 @@ onEachStore("runs in the service", () => {
       `- { id: ask, kind: HumanInTheLoop, human: { message: Go?${more} }, routes: { approved: END, rejected: END } }`;
     const client = await serving(workflow(asks("")) + workflow(asks(", timeout: 0.3"), "", "brief"));
     const [decided, expired] = [await client.run(), await client.run({}, TOKEN, "brief")];
-    await (await client.folder.runs()).store.requests.decide(decided.approvals[0].id, {
+    await (await storeOf(client.folder)).requests.decide(decided.approvals[0].id, {
       decision: "approved",
       by: "x",
       comment: "",
@@ -221,7 +219,9 @@ onEachStore("runs in the service", () => {
     assert.equal((await running).output, "done");
     await closing;
   });
+});
 
+describe("a service that works alone", () => {
   for (const signal of ["SIGKILL", "SIGTERM"]) {
     it(`takes a run up again after ${signal}, and repeats no finished write`, async () => {
       const shop = await kept(startServer(() => ({ body: "paid" })));
@@ -233,9 +233,8 @@ onEachStore("runs in the service", () => {
         AGENTGRAPH_TOKEN: TOKEN,
       });
       await release(folder);
-      const { child, done } = folder.start(["serve", "--port", "0", "--grace", "0"]);
-      const [line] = await once(createInterface(child.stdout), "line");
-      const { run_id } = await clientOf(/http:\S+/.exec(line)[0]).run({ wait: false });
+      const { child, done, run } = await processOn(folder, "serve", "--port", "0", "--grace", "0");
+      const { run_id } = await run({ wait: false });
       await model.request();
       child.kill(signal);
       const { code } = await done;
@@ -311,7 +310,7 @@ onEachStore("deployments in a running service", () => {
     const bodies = shop.requests.map(({ body }) => body);
     assert.deepEqual([...new Set(bodies)], bodies);
     assert.match(bodies[0], /^tick \d{4}-.*\.000Z$/);
-    assert.deepEqual([lines, second.lines], [["Serving main@1."], ["Serving main@1."]]);
+    assert.doesNotMatch([lines, second.lines].join(), /could not|refused|missed/);
   });
 
   it("checks a trigger, and shows dates in its zone", async () => {

@@ -20,3 +20,7 @@ export async function newDatabase() {
   await query(`${base}/postgres`, `CREATE DATABASE ${name} TEMPLATE template0 LOCALE_PROVIDER icu ICU_LOCALE 'en'`);
   return `${base}/${name}`;
 }
+
+export async function restartPostgresql(whileDown) {
+  await (await starting).restart(whileDown);
+}

@@ -1,3 +1,6 @@
+import assert from "node:assert/strict";
+import { once } from "node:events";
+import { createInterface } from "node:readline";
 import * as fs from "node:fs/promises";
 import { SignJWT } from "jose";
 import { loadProject } from "../../language/project/load.ts";
@@ -8,6 +11,9 @@ import { startService } from "../../service/service.ts";
 import { kept, project } from "./project.ts";
 import { startWorker } from "../../service/worker.ts";
 import { newDatabase } from "./postgresql.ts";
+import { openPostgresql } from "../../runner/store/postgresql.ts";
+import { openSqlite } from "../../runner/store/sqlite.ts";
+import { Store } from "../../runner/store/store.ts";
 
 export const TOKEN = "static-token-of-the-test";
 export const SECRET = "a-secret-of-at-least-thirty-two-bytes";
@@ -89,9 +95,24 @@ export async function environmentOf(folder) {
   };
 }
 
+export async function storeOf(folder) {
+  const url = (await environmentOf(folder)).AGENTGRAPH_DATABASE_URL;
+  return kept(Store.open(await (url ? openPostgresql(url) : openSqlite(folder.root))));
+}
+
+/** A command that goes on running, once it has printed its first line. */
+export async function processOn(folder, ...args) {
+  const started = folder.start(args, await environmentOf(folder));
+  const failed = started.done.then(({ stderr }) => [stderr]);
+  const [line] = await Promise.race([once(createInterface(started.child.stdout), "line"), failed]);
+  assert.match(line, /^(?:Listening on|Waiting for runs)/);
+  return { ...started, ...clientOf(/http:\S+/.exec(line)?.[0]) };
+}
+
 /** `doer` is the client of the process that does the runs. With `workers: 0`, a service on PostgreSQL has none. */
 export async function serviceOn(folder, { workers = 1, ...options } = {}) {
   const lines = [];
+  const workerLines = [];
   const environment = await environmentOf(folder);
   const settings = {
     root: folder.root,
@@ -105,10 +126,10 @@ export async function serviceOn(folder, { workers = 1, ...options } = {}) {
     ...options,
   };
   const worker =
-    environment.AGENTGRAPH_DATABASE_URL && workers > 0 ? await kept(startWorker({ ...settings, maxRuns: 100 })) : undefined;
+    environment.AGENTGRAPH_DATABASE_URL && workers > 0 ? await kept(startWorker({ ...settings, maxRuns: 100, log: (line) => workerLines.push(line) })) : undefined;
   const service = await kept(startService(settings));
   const close = () => Promise.all([service.close(), worker?.close()]);
-  return { ...clientOf(service.url), doer: clientOf((worker ?? service).url), close, lines, folder };
+  return { ...clientOf(service.url), doer: { ...clientOf((worker ?? service).url), lines: worker ? workerLines : lines }, close, lines, folder };
 }
 
 /** A service with every workflow of these files deployed. */
