@@ -31,7 +31,7 @@ export async function startService(options: ServiceOptions): Promise<Service> {
   });
 
   const schedules = new Schedules(catalog, dispatcher, log);
-  const keptFor = (options.keepDays ?? KEEP_DAYS) * DAY_MILLISECONDS;
+  const keptFor = Math.ceil((options.keepDays ?? KEEP_DAYS) * DAY_MILLISECONDS);
   foundation.repeat(() => schedules.tick());
   foundation.repeat(followRollouts(catalog, store.rollouts));
   foundation.repeat(() => dropOldServedRuns(store.database, Date.now() - keptFor));

@@ -18,7 +18,7 @@ const spec = z.strictObject({
     .int()
     .min(1)
     .optional()
-    .describe("How many finished runs the store keeps. The default is 1,000."),
+    .describe("How many runs of the editor and the command line the store keeps. The default is 1,000."),
 });
 
 export type ProjectSpec = z.infer<typeof spec>;

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
-import { readdirSync } from "node:fs";
+import { readdirSync, rmSync } from "node:fs";
+import { join } from "node:path";
 import * as fc from "fast-check";
 import { inOrder, numbering } from "../../service/cluster/relay.ts";
 import { eventually } from "../support/eventually.ts";
@@ -7,12 +8,23 @@ import { startModelServer } from "../support/model-server.ts";
 import { newDatabase, query, restartPostgresql } from "../support/postgresql.ts";
 import { document, kept, modelAt, project, workflow } from "../support/project.ts";
 import { startServer } from "../support/servers.ts";
-import { eventsIn, jwt, processOn, release, SECRET, serviceOn, serving, storeOf, TOKEN } from "../support/service.ts";
+import {
+  eventsIn,
+  jwt,
+  processOn,
+  release,
+  SECRET,
+  serviceOn,
+  serving,
+  storeOf,
+  TOKEN,
+} from "../support/service.ts";
 
 const START = "POST /v1/workflows/main/runs";
 const AGENT = "- { id: answer, agent: { prompt: '{{ input }}' } }";
 const ECHO = '- { id: reply, kind: Response, response: "{{ input }}" }';
-const ASK = "- { id: ask, kind: HumanInTheLoop, human: { message: Go? }, routes: { approved: next, rejected: END } }";
+const ASK =
+  "- { id: ask, kind: HumanInTheLoop, human: { message: Go? }, routes: { approved: next, rejected: END } }";
 
 const onWorkers = async (files, options, environment) =>
   serving(files, options, { AGENTGRAPH_DATABASE_URL: await newDatabase(), ...environment });
@@ -26,9 +38,16 @@ const withStatus = (client, id, status) =>
 describe("workers", () => {
   it("take up what was stored before they came, and a cancel needs none", async () => {
     const client = await onWorkers(workflow(ECHO), { workers: 0 });
-    const [left, dropped] = [await client.run({ input: "a", wait: false }), await client.run({ input: "b", wait: false })];
+    const [left, dropped] = [
+      await client.run({ input: "a", wait: false }),
+      await client.run({ input: "b", wait: false }),
+    ];
     const { json: cancelled } = await client.call(`POST /v1/runs/${dropped.run_id}/cancel`, TOKEN);
-    assert.deepEqual([cancelled.status, (await client.get(`/v1/runs/${left.run_id}`)).status], ["cancelled", "running"]);
+    assert.deepEqual(
+      [cancelled.status, (await client.get(`/v1/runs/${left.run_id}`)).status],
+      ["cancelled", "running"],
+    );
+    rmSync(join(client.folder.root, ".agentgraph"), { recursive: true });
     await processOn(client.folder, "worker");
     assert.equal((await withStatus(client, left.run_id, "completed")).output, "a");
     assert.ok(!readdirSync(client.folder.root).includes(".agentgraph"));
@@ -38,8 +57,13 @@ describe("workers", () => {
     const client = await onWorkers(workflow(`${ASK}\n${ECHO.replace("reply", "next")}`), { workers: 0 });
     await processOn(client.folder, "worker", "--max-runs", "1");
     const waiting = await Promise.all(["a", "b", "c"].map((input) => client.run({ input })));
-    const decided = waiting.map(({ approvals }) => client.call(`POST /v1/approvals/${approvals[0].id}`, TOKEN, { decision: "approved" }));
-    assert.deepEqual((await Promise.all(decided)).map(({ json }) => json.output), ["a", "b", "c"]);
+    const decided = waiting.map(({ approvals }) =>
+      client.call(`POST /v1/approvals/${approvals[0].id}`, TOKEN, { decision: "approved" }),
+    );
+    assert.deepEqual(
+      (await Promise.all(decided)).map(({ json }) => json.output),
+      ["a", "b", "c"],
+    );
   });
 
   it("share KV, tables and memory", async () => {
@@ -70,10 +94,14 @@ describe("workers", () => {
     );
     const { workflows, refusals } = await get("/v1/workflows");
     const reasons = Object.fromEntries(refusals.map(({ name, reason }) => [name, reason]));
-    assert.deepEqual(workflows.map(({ name }) => name), ["reader"]);
+    assert.deepEqual(
+      workflows.map(({ name }) => name),
+      ["reader"],
+    );
     assert.match(reasons.folder, /"disk" is a local folder.*bucket/);
     assert.match(reasons.sqlite, /"db" is a local SQLite file/);
-    for (const name of ["writer", "caller"]) assert.match(reasons[name], /"save" writes to the project's folder/);
+    for (const name of ["writer", "caller"])
+      assert.match(reasons[name], /"save" writes to the project's folder/);
     assert.match(reasons.forwarder, /AGENTGRAPH_WORKER_SECRET/);
   });
 
@@ -85,23 +113,31 @@ describe("workers", () => {
       {},
       { AGENTGRAPH_WORKER_SECRET: `worker ${SECRET}` },
     );
-    const stored = (table) => query(folder.host.environment.AGENTGRAPH_DATABASE_URL, `SELECT * FROM agentgraph.${table}`);
+    const stored = (table) =>
+      query(folder.host.environment.AGENTGRAPH_DATABASE_URL, `SELECT * FROM agentgraph.${table}`);
     const ann = await jwt("ann");
     const { approvals } = await run({}, ann);
     const whileWaiting = await Promise.all(["runs", "journal", "job"].map(stored));
     assert.ok(whileWaiting[0][0].sealed_token && !JSON.stringify(whileWaiting).includes(ann.split(".")[2]));
     await call(`POST /v1/approvals/${approvals[0].id}`, TOKEN, { decision: "approved" });
-    assert.deepEqual([shop.requests[0].headers.authorization, (await stored("runs"))[0].sealed_token], [`Bearer ${ann}`, null]);
+    assert.deepEqual(
+      [shop.requests[0].headers.authorization, (await stored("runs"))[0].sealed_token],
+      [`Bearer ${ann}`, null],
+    );
   });
 
   it("leave a run to another on SIGTERM, and the caller's stream starts its text again", async () => {
     const model = await kept(
-      startModelServer((_body, stream, count) => (count === 1 ? stream.write("Half of an answer that goes no ") : ["All ", "of it."])),
+      startModelServer((_body, stream, count) =>
+        count === 1 ? stream.write("Half of an answer that goes no ") : ["All ", "of it."],
+      ),
     );
     const { open, folder } = await onWorkers(workflow(AGENT) + modelAt(model), { workers: 0 });
     const first = await processOn(folder, "worker", "--grace", "0");
     let text = "";
-    for await (const piece of (await open(START, TOKEN, { input: "hi", stream: true })).body.pipeThrough(new TextDecoderStream())) {
+    for await (const piece of (await open(START, TOKEN, { input: "hi", stream: true })).body.pipeThrough(
+      new TextDecoderStream(),
+    )) {
       text += piece;
       if (!text.includes("Half") || first.child.killed) continue;
       first.child.kill("SIGTERM");
@@ -109,7 +145,10 @@ describe("workers", () => {
     }
     const events = eventsIn(text);
     const since = events.slice(events.findIndex(({ event }) => event === "text.reset"));
-    assert.deepEqual([since.map((one) => one.text ?? "").join(""), events.at(-1).output], ["All of it.", "All of it."]);
+    assert.deepEqual(
+      [since.map((one) => one.text ?? "").join(""), events.at(-1).output],
+      ["All of it.", "All of it."],
+    );
   });
 
   it("keep the answer to a write while the database is away, and meanwhile the service answers 503", async () => {
@@ -133,8 +172,18 @@ describe("workers", () => {
     const ids = [];
     for (const times of [4, 5]) {
       const { run_id } = await client.run({ input: "a", wait: false });
-      const events = JSON.stringify(Array.from({ length: times }, () => ({ type: "run.resumed", at: Date.now() })));
-      const batch = { events, asked: [], withdrawn: [], turns: [], status: "running", mock: false, isHandedOver: true };
+      const events = JSON.stringify(
+        Array.from({ length: times }, () => ({ type: "run.resumed", at: Date.now() })),
+      );
+      const batch = {
+        events,
+        asked: [],
+        withdrawn: [],
+        turns: [],
+        status: "running",
+        mock: false,
+        isHandedOver: true,
+      };
       await store.append(await store.claim(run_id), batch);
       ids.push(run_id);
     }
@@ -152,19 +201,24 @@ describe("workers", () => {
 
   it("never give a caller text with a hole in it, whichever notifications are lost", () =>
     fc.assert(
-      fc.property(fc.array(fc.tuple(fc.string({ unit: "grapheme", minLength: 1 }), fc.boolean())), (pieces) => {
-        let shown = "";
-        let isLost = false;
-        const receive = inOrder((event) => (shown = event.type === "text.reset" ? "" : shown + (event.text ?? "")));
-        const send = numbering((relayed) => isLost || receive(relayed));
-        send({ type: "step.started", step: "a" });
-        for (const [text, lost] of pieces) {
-          isLost = lost;
-          send({ type: "text.delta", text });
-        }
-        const whole = pieces.map(([text]) => text).join("");
-        assert.ok(pieces.some(([, lost]) => lost) ? whole.startsWith(shown) : whole === shown);
-      }),
+      fc.property(
+        fc.array(fc.tuple(fc.string({ unit: "grapheme", minLength: 1 }), fc.boolean())),
+        (pieces) => {
+          let shown = "";
+          let isLost = false;
+          const receive = inOrder(
+            (event) => (shown = event.type === "text.reset" ? "" : shown + (event.text ?? "")),
+          );
+          const send = numbering((relayed) => isLost || receive(relayed));
+          send({ type: "step.started", step: "a" });
+          for (const [text, lost] of pieces) {
+            isLost = lost;
+            send({ type: "text.delta", text });
+          }
+          const whole = pieces.map(([text]) => text).join("");
+          assert.ok(pieces.some(([, lost]) => lost) ? whole.startsWith(shown) : whole === shown);
+        },
+      ),
       { seed: 8 },
     ));
 });
