@@ -1,5 +1,6 @@
 import { Command, CommanderError, InvalidArgumentError, Option } from "commander";
 import manifest from "../package.json" with { type: "json" };
+import { DEFAULT_LIMITS } from "../service/default-limits.ts";
 import { EXIT, type ExitCode, printRefusal } from "./output.ts";
 
 function positiveInteger(text: string): number {
@@ -201,8 +202,8 @@ program
   .option("--project <dir>", "the project to serve")
   .option("--host <address>", "the address to listen on", "127.0.0.1")
   .option("--port <n>", "the port; 0 takes any free one", wholeNumber, 8080)
-  .option("--max-body <bytes>", "the largest request", positiveInteger, 1_048_576)
-  .option("--max-runs <n>", "runs at work at a time", positiveInteger, 100)
+  .option("--max-body <bytes>", "the largest request", positiveInteger, DEFAULT_LIMITS.maxBody)
+  .option("--max-runs <n>", "runs at work at a time", positiveInteger, DEFAULT_LIMITS.maxRuns)
   .option("--max-user-runs <n>", "the same for one user (default: 20 for a JWT)", positiveInteger)
   .option("--rate-limit <n>", "requests a minute for one user (default: 600 for a JWT)", positiveInteger)
   .option("--grace <seconds>", "how long a shutdown waits for runs at work", wholeNumber, 25)

@@ -13,6 +13,7 @@ import type { GraphView } from "./graph/graph-view.ts";
 import { type ImportArgument, importFiles } from "./import/import-files.ts";
 import type { LanguageService } from "./language-service.ts";
 import { showFailure } from "./messages.ts";
+import type { OperationsView } from "./operations/operations-view.ts";
 import type { InlineResults } from "./playground/inline-results.ts";
 import type { PlaygroundView } from "./playground/playground-view.ts";
 import { runToCursor, runWorkflow } from "./playground/run-workflow.ts";
@@ -46,6 +47,7 @@ interface Parts {
   playground: PlaygroundView;
   inlineResults: InlineResults;
   evaluations: EvaluationView;
+  operations: OperationsView;
 }
 
 export function registerCommands(parts: Parts): vscode.Disposable {
@@ -141,6 +143,7 @@ export function registerCommands(parts: Parts): vscode.Disposable {
     saveAsTestCase: () => saveAsTestCase(language, runs.shown),
     evaluate: (ref?: SuiteRef) => evaluate(parts, ref),
     showEvaluations: (ref?: SuiteRef) => showEvaluations(parts, ref),
+    showOperations: () => parts.operations.show(),
     testConnection: (ref: ConnectionRef) => testConnection(parts.runner, ref),
     setSecret: () => setSecret(language, secrets),
   };

@@ -6,6 +6,7 @@ import { registerEvaluationLenses } from "./evaluation/commands.ts";
 import { EvaluationView } from "./evaluation/evaluation-view.ts";
 import { GraphView } from "./graph/graph-view.ts";
 import { LanguageService } from "./language-service.ts";
+import { OperationsView } from "./operations/operations-view.ts";
 import { InlineResults } from "./playground/inline-results.ts";
 import { PlaygroundView } from "./playground/playground-view.ts";
 import { watchProjects } from "./projects.ts";
@@ -41,7 +42,8 @@ export function start(context: vscode.ExtensionContext): void {
   const evaluations = new EvaluationView(extensionUri, runner);
   const playground = new PlaygroundView({ extensionUri, language, runs, history, control, trace, memory });
   const inlineResults = new InlineResults(language, runner, runs);
-  context.subscriptions.push(playground, inlineResults);
+  const operations = new OperationsView({ context, language, secrets, runner, runs, trace });
+  context.subscriptions.push(playground, operations, inlineResults);
   context.subscriptions.push(
     language,
     secrets,
@@ -81,6 +83,7 @@ export function start(context: vscode.ExtensionContext): void {
       debugging,
       starter,
       evaluations,
+      operations,
     }),
     registerSideView({ language, runs, history }),
   );

@@ -26,3 +26,11 @@ export function rolloutText({ name, version, canary }: Rollout): string {
     ? `${name}@${canary.version} gets ${canary.weight}% of sessions, and ${name}@${version} the rest.`
     : `${name}@${version} gets every session.`;
 }
+
+/** A workflow's sound versions, oldest first. */
+export interface PublishedWorkflow {
+  name: string;
+  versions: { version: number; hash: string; evaluated: boolean }[];
+  /** What its Deployment says, if that can be served. */
+  deployed?: Pick<Rollout, "version" | "canary">;
+}

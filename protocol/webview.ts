@@ -3,13 +3,14 @@ import type { FromEvaluationView, ToEvaluationView } from "./evaluation-view.ts"
 import type { FromCanvas, ToCanvas } from "./canvas.ts";
 import type { WorkflowCoverage } from "./coverage.ts";
 import type { ControlAction, Decision, RunEvent } from "./events.ts";
+import type { FromOperationsView, ToOperationsView } from "./operations-view.ts";
 import type { GraphPicture, GraphReply, WorkflowRef } from "./outline.ts";
 import type { ComposerMessage, FromComposer, TurnsMessage } from "./playground.ts";
 import type { ApprovalState } from "./run-state.ts";
 
 export type { WorkflowRef };
 
-export type ViewName = "graph" | "trace" | "playground" | "evaluation";
+export type ViewName = "graph" | "trace" | "playground" | "evaluation" | "operations";
 
 export interface RunMessage {
   type: "run";
@@ -81,6 +82,7 @@ export interface Reply {
 
 export type ToView =
   | ToEvaluationView
+  | ToOperationsView
   | RunMessage
   | GraphMessage
   | CursorMessage
@@ -92,6 +94,7 @@ export type ToView =
 
 export type FromView =
   | FromEvaluationView
+  | FromOperationsView
   | { type: "canvas"; message: FromCanvas }
   /** The page has loaded, or loaded again, and needs everything. */
   | { type: "ready" }

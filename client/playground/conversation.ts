@@ -61,7 +61,7 @@ export class Conversation {
   turns(tracked: TrackedRun[]): ChatTurn[] {
     const { uri, name } = this.workflow;
     const guests: ChatTurn[] = [];
-    for (const run of tracked.filter((candidate) => candidate.isOf(uri, name))) {
+    for (const run of tracked.filter((candidate) => candidate.isOf(uri, name) && !candidate.served)) {
       if (run.state.started?.session === this.session) this.add(run);
       else if (isLive(run.status) || this.summaries.has(run.ref.runId)) guests.push(this.summarize(run));
     }

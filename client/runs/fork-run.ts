@@ -50,6 +50,13 @@ export async function forkRun(
   const workflow = await chooseWorkflow(language, { uri: run.file.toString(), name: run.workflow });
   const allowSideEffects = workflow && (await askSideEffects(workflow));
   if (allowSideEffects === undefined) return undefined;
+  const past = await run.served?.past();
   await trace.reveal({ focus: false });
-  return control.fork({ ...run.ref, from: [from], allowSideEffects, unsaved: sourceOf(run.file).unsaved });
+  return control.fork({
+    ...run.ref,
+    from: [from],
+    past,
+    allowSideEffects,
+    unsaved: sourceOf(run.file).unsaved,
+  });
 }

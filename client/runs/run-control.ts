@@ -51,12 +51,14 @@ export class RunControl {
   }
 
   async stop(run: TrackedRun): Promise<void> {
+    if (run.served) return run.served.stop();
     const { ref, state } = run.fed ? run : await this.history.catchUp(run.ref);
     if (isLive(state.status)) await this.carryOn(ref, this.runner.request(cancelRun, ref));
   }
 
   /** Lets a paused agent go on, or an interrupted run. */
-  async resume({ ref }: TrackedRun): Promise<void> {
+  async resume({ ref, served }: TrackedRun): Promise<void> {
+    if (served) return served.resume();
     const run = await this.history.catchUp(ref);
     if (run.status === "interrupted" || !run.state.isPaused) return this.continueFrom(run, "interrupted");
     await this.carryOn(ref, this.runner.request(resumeRun, ref));
@@ -69,17 +71,19 @@ export class RunControl {
   }
 
   /** False when the agent has yet to hear it. */
-  async tell({ ref }: TrackedRun, action: ControlAction, message: string): Promise<boolean> {
+  async tell({ ref, served }: TrackedRun, action: ControlAction, message: string): Promise<boolean> {
+    if (served) return served.tell(action, message);
     const result = await this.advance(this.runner.request(controlRun, { ...ref, action, message }));
     if (result) await this.history.catchUp(ref);
     return result !== null;
   }
 
-  async decide({ ref }: TrackedRun, reply: Reply): Promise<void> {
+  async decide({ ref, served }: TrackedRun, reply: Reply): Promise<void> {
     const { approvalId } = reply;
     if (this.deciding.has(approvalId)) return;
     this.deciding.add(approvalId);
     try {
+      if (served) return await served.decide(reply);
       const run = await this.history.catchUp(ref);
       const { state } = run;
       const question = state.pendingApprovals.find(({ id }) => id === approvalId);

@@ -28,8 +28,9 @@ export class RunList implements vscode.Disposable {
     return [...this.tracked.values()];
   }
 
+  /** Without a service's, which a command such as Stop must never reach. */
   get live(): TrackedRun[] {
-    return this.all.filter((run) => isLive(run.status));
+    return this.all.filter((run) => isLive(run.status) && !run.served);
   }
 
   /** The run in the trace panel. */
@@ -55,7 +56,7 @@ export class RunList implements vscode.Disposable {
   track(ref: RunRef): TrackedRun {
     const known = this.find(ref.runId);
     if (known) return known;
-    const finished = this.all.filter((run) => !isLive(run.state.status));
+    const finished = this.all.filter((run) => run.served ?? !isLive(run.state.status));
     for (const old of finished.slice(0, -FINISHED_RUNS_KEPT)) this.forget(old);
     const run = new TrackedRun(ref);
     this.show(run);

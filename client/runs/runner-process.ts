@@ -24,8 +24,8 @@ export class RunnerProcess implements vscode.Disposable {
   private readonly notified = new vscode.EventEmitter<{ method: string; params: unknown }>();
   private current: { child: ChildProcess; connection: MessageConnection } | undefined;
 
-  constructor(context: vscode.ExtensionContext, secrets: Secrets) {
-    this.script = context.asAbsolutePath("dist/runner.js");
+  constructor(context: vscode.ExtensionContext, secrets: Secrets, script = "dist/runner.js") {
+    this.script = context.asAbsolutePath(script);
     this.secrets = secrets;
   }
 

@@ -1,9 +1,21 @@
 import { join } from "node:path";
 import * as vscode from "vscode";
-import type { RunEvent } from "../../protocol/events.ts";
+import type { ControlAction, RunEvent } from "../../protocol/events.ts";
 import { isLive, RunState, type RunStatus } from "../../protocol/run-state.ts";
-import type { RunRef } from "../../protocol/runner.ts";
+import type { ForkParams, RunRef } from "../../protocol/runner.ts";
 import { traceLines } from "../../protocol/trace-text.ts";
+import type { Reply } from "../../protocol/webview.ts";
+
+/** Stands in for the runner and the store, for a run of a service. */
+export interface Served {
+  catchUp(): Promise<TrackedRun>;
+  stop(): Promise<void>;
+  resume(): Promise<void>;
+  /** False when the agent has yet to hear it. */
+  tell(action: ControlAction, message: string): Promise<boolean>;
+  decide(reply: Reply): Promise<void>;
+  past(): Promise<ForkParams["past"]>;
+}
 
 /** A run that this window knows, with the events that a view needs to draw it from the start. */
 export class TrackedRun {
@@ -15,6 +27,7 @@ export class TrackedRun {
   /** This window's runner is sending its events. Otherwise only the store knows what becomes of it. */
   fed = false;
   interrupted = false;
+  served: Served | undefined;
   /** Why the last answer to a question was not taken, by the question's id. */
   readonly refusals = new Map<string, string>();
 

@@ -1,10 +1,9 @@
 import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import axe from "axe-core";
 import { eventually } from "../support/eventually.ts";
 import { startModelServer } from "../support/model-server.ts";
-import { button, openWorkbench, runStatus, send } from "./workbench.ts";
+import { button, openWorkbench, runStatus, send, seriousFindings } from "./workbench.ts";
 
 describe("the playground", () => {
   let editor, page, chat, model;
@@ -42,16 +41,6 @@ describe("the playground", () => {
       );
   const hasResult = (content, pattern) =>
     eventually(async () => assert.match(await resultAfter(content), pattern));
-
-  async function seriousFindings(view) {
-    await view.evaluate(axe.source);
-    const { violations } = await view.evaluate(() => axe.run());
-    return violations
-      .filter(({ impact }) => impact === "serious" || impact === "critical")
-      .flatMap(({ id, nodes }) =>
-        nodes.map(({ html, failureSummary }) => `${id}: ${html} ${failureSummary}`),
-      );
-  }
 
   before(async () => {
     model = await startModelServer((_body, stream) => nextCall.resolve(stream));

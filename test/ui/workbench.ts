@@ -1,3 +1,4 @@
+import axe from "axe-core";
 import type { Frame, Locator } from "playwright-core";
 import { type EditorOptions, openEditor } from "../support/editor.ts";
 import { eventually } from "../support/eventually.ts";
@@ -21,7 +22,7 @@ export async function openWorkbench({ file, ...options }: EditorOptions, { fileI
       pageErrors.push(message.text()),
   );
 
-  async function view(name: "graph" | "trace" | "playground" | "evaluation"): Promise<Frame> {
+  async function view(name: "graph" | "trace" | "playground" | "evaluation" | "operations"): Promise<Frame> {
     return eventually(async () => {
       for (const frame of page.frames()) {
         if (await frame.locator(`body[data-view="${name}"] main > *`).count()) return frame;
@@ -123,4 +124,12 @@ export async function send(chat: Frame): Promise<Locator> {
     if (!name) throw new Error("No run has started.");
     return chat.getByRole("article", { name });
   });
+}
+
+export async function seriousFindings(view) {
+  await view.evaluate(axe.source);
+  const { violations } = await view.evaluate(() => axe.run());
+  return violations
+    .filter(({ impact }) => impact === "serious" || impact === "critical")
+    .flatMap(({ id, nodes }) => nodes.map(({ html, failureSummary }) => `${id}: ${html} ${failureSummary}`));
 }

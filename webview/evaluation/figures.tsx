@@ -1,31 +1,8 @@
 import type { ReactNode } from "react";
 import { type Comparison, type Evaluation, formatChanges, formatShare } from "../../protocol/evaluation.ts";
 import { formatCost, formatDuration } from "../../protocol/trace-text.ts";
+import { Figure } from "../figure.tsx";
 import { StatusIcon } from "../icons.tsx";
-
-interface FigureProps {
-  title: string;
-  detail?: string;
-  change?: string;
-  /** Positive where the change is for the better. */
-  gain?: number;
-  children: ReactNode;
-}
-
-function Figure({ title, detail, change, gain = 0, children }: FigureProps): ReactNode {
-  return (
-    <div>
-      <dt>{title}</dt>
-      <dd className="amount">{children}</dd>
-      {detail && <dd className="muted">{detail}</dd>}
-      {change && (
-        <dd className="change" data-gain={Math.sign(gain)}>
-          {change}
-        </dd>
-      )}
-    </div>
-  );
-}
 
 export function Figures({ shown, comparison }: { shown: Evaluation; comparison?: Comparison }): ReactNode {
   const { gate, gate_passed, passed, failed, pass_rate, p95_ms, cost, tokens, tool_accuracy } = shown;

@@ -33,7 +33,10 @@ function Heading({ run }: { run: ShownRun }): ReactNode {
   const time = isLive(status) || !started ? [] : [formatDuration(run.updatedAt - started.at)];
   return (
     <header className="bar">
-      <h1>{started?.workflow}</h1>
+      <h1>
+        {started?.workflow}
+        {started?.version && `@${started.version}`}
+      </h1>
       <RunBadge run={run} />
       <span className="bar-detail">
         {[...time, ...formatUsage(usage, false), `run ${run.id}`].join(" · ")}

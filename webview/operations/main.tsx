@@ -1,0 +1,4 @@
+import { mount } from "../mount.tsx";
+import { OperationsView } from "./operations-view.tsx";
+
+mount(<OperationsView />);

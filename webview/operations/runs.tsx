@@ -1,0 +1,77 @@
+import type { ReactNode } from "react";
+import type { RunGlance } from "../../protocol/operations.ts";
+import type { Operation } from "../../protocol/operations-view.ts";
+import { CONTROLS, STATUSES } from "../../protocol/statuses.ts";
+import { IconButton, StatusIcon } from "../icons.tsx";
+import { formatMoment } from "./format.ts";
+import { operate } from "./parts.tsx";
+
+type Control = Extract<Operation, { action: "controlRun" }>["control"];
+
+const BUTTONS: Record<Control, { icon: string; label: string }> = {
+  ...CONTROLS,
+  resume: { icon: "debug-continue", label: "Resume" },
+  stop: { icon: "debug-stop", label: "Stop" },
+};
+
+export function RunLink({ runId }: { runId: string }): ReactNode {
+  return (
+    <button
+      type="button"
+      className="link"
+      title="Open the trace"
+      onClick={() => operate({ action: "openRun", runId })}
+    >
+      {runId}
+    </button>
+  );
+}
+
+function Controls({ run: { run_id: runId, agent } }: { run: RunGlance }): ReactNode {
+  const controls: Control[] = agent
+    ? [agent === "paused" ? "resume" : "pause", "steer", "abort", "stop"]
+    : ["stop"];
+  return controls.map((control) => (
+    <IconButton
+      key={control}
+      {...BUTTONS[control]}
+      onClick={() => operate({ action: "controlRun", runId, control })}
+    />
+  ));
+}
+
+export function RunTable({ runs, isLive }: { runs: RunGlance[]; isLive: boolean }): ReactNode {
+  return (
+    <table className="run-table">
+      <thead>
+        <tr>
+          {["Status", "Run", "Workflow", "Started", "User", "Input", isLive ? "Control" : "Outcome"].map(
+            (title) => (
+              <th key={title}>{title}</th>
+            ),
+          )}
+        </tr>
+      </thead>
+      <tbody>
+        {runs.map((run) => (
+          <tr key={run.run_id}>
+            <td>
+              <StatusIcon status={run.status} />{" "}
+              {run.agent === "paused" ? "Paused" : STATUSES[run.status].label}
+            </td>
+            <td>
+              <RunLink runId={run.run_id} />
+            </td>
+            <td title={run.workflow}>
+              {run.workflow} <span className="muted">v{run.version}</span>
+            </td>
+            <td>{formatMoment(run.started_at)}</td>
+            <td title={run.user}>{run.user}</td>
+            <td title={run.input}>{run.input}</td>
+            <td title={run.outcome}>{isLive ? <Controls run={run} /> : run.outcome}</td>
+          </tr>
+        ))}
+      </tbody>
+    </table>
+  );
+}
