@@ -16,11 +16,16 @@ export interface Outgoing {
   keepsToUrl?: boolean;
 }
 
+/** As much of a `Response` as is needed to follow it or to read it. */
+export interface Incoming extends Pick<Response, "ok" | "status" | "headers"> {
+  body: (AsyncIterable<Uint8Array> & { cancel(): Promise<void> | void }) | null;
+}
+
 /** One request, with no redirect followed. */
-export type Hop = (
+export type Hop<Answer = Response> = (
   url: URL,
   init: RequestInit & { headers: Headers; signal: AbortSignal },
-) => Promise<Response>;
+) => Promise<Answer>;
 
 const fetchHop: Hop = async (url, init) => {
   const { dispatcherFor } = await import("./dispatcher.ts");
@@ -68,11 +73,14 @@ function redirected(request: Outgoing, status: number, location: string): Outgoi
 }
 
 /** Follows redirects itself: fetch would carry a credential such as `X-Api-Key` on to another origin. */
-export async function send(first: Outgoing, hop: Hop = fetchHop): Promise<Response> {
+export async function send<Answer extends Incoming = Response>(
+  first: Outgoing,
+  hop = fetchHop as unknown as Hop<Answer>,
+): Promise<Answer> {
   let request = first;
   for (let hops = 0; hops <= MOST_REDIRECTS; hops++) {
     const { url, method, body, signal } = request;
-    let response: Response;
+    let response: Answer;
     try {
       response = await hop(url, { method, body, signal, headers: headersOf(request), redirect: "manual" });
     } catch (error) {
@@ -110,7 +118,7 @@ function charsetOf(type: string, bytes: Buffer): string | undefined {
   return /<(?:meta[^>]+charset|\?xml[^>]+encoding)=["']?(?!utf-16)([\w-]+)/i.exec(start)?.[1];
 }
 
-export async function readText(response: Response): Promise<string> {
+export async function readText(response: Incoming): Promise<string> {
   const pieces: Uint8Array[] = [];
   let size = 0;
   for await (const piece of response.body ?? []) {

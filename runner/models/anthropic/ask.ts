@@ -84,7 +84,7 @@ export const ask: Ask = (endpoint, request, channel) => {
   } as const;
   return exchange(endpoint, request, channel, {
     headers: { "anthropic-version": apiVersionFor(request.sampling) },
-    receive: (fetch, answer) => receive(new Anthropic({ ...options, fetch }), body, answer),
+    receive: ({ fetch }, answer) => receive(new Anthropic({ ...options, fetch }), body, answer),
     concessions: concessionsFor(body, request.sampling),
   });
 };

@@ -66,7 +66,7 @@ async function receive(client: GoogleGenAI, body: Body, answer: Answer): Promise
 export const ask: Ask = (endpoint, request, channel) => {
   const body = bodyOf(endpoint, request);
   return exchange(endpoint, request, channel, {
-    receive(fetch, answer) {
+    receive({ fetch }, answer) {
       const httpOptions = { baseUrl: endpoint.baseUrl, apiVersion: "v1beta", fetch };
       return receive(new GoogleGenAI({ apiKey: SDK_OPTIONS.apiKey, httpOptions }), body, answer);
     },

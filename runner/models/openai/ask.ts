@@ -1,15 +1,16 @@
 /** Every server that speaks OpenAI's chat completions: OpenAI, Azure, Ollama, LiteLLM and the rest. */
+import { json } from "node:stream/consumers";
 import OpenAI from "openai";
 import { type Json, type JsonObject, toText, valueAt } from "../../../language/json.ts";
 import type { Answer, Ending } from "../answer.ts";
 import type { Ask, Tokens } from "../chat.ts";
 import { type Concession, IN_WORDS_ONLY, leavingOut } from "../wire/concessions.ts";
 import { exchange } from "../wire/exchange.ts";
-import { SDK_OPTIONS, type Transport } from "../wire/transport.ts";
+import { type Reply, SDK_OPTIONS, type Transport } from "../wire/transport.ts";
 import { type Body, bodyOf } from "./request.ts";
 import { StreamedMessage } from "./streamed-message.ts";
 
-type Outgoing = RequestInit & { post: Transport["fetch"] };
+type Outgoing = RequestInit & { transport: Transport };
 
 const UNKNOWN = "(?:unsupported|not supported|unrecognized|unknown|not permitted|not allowed|extra)";
 
@@ -34,7 +35,7 @@ function textIn(content: Json | undefined): string {
 
 /** A gateway may answer 200 before it has heard from the model, and then send the model's error. */
 async function wholeReply(response: Response): Promise<OpenAI.ChatCompletion> {
-  const body = (await response.json()) as OpenAI.ChatCompletion & { error?: object };
+  const body = (await json(response.body as Reply["body"])) as OpenAI.ChatCompletion & { error?: object };
   if (body.error) throw new OpenAI.APIError(undefined, body.error, undefined, undefined);
   return body;
 }
@@ -65,7 +66,7 @@ function tokensOf(usage: Partial<OpenAI.CompletionUsage>): Tokens {
 /** Making a client costs as much as a request to a local model, so there is one, and each request brings its own way out. */
 const client = new OpenAI({
   ...SDK_OPTIONS,
-  fetch: (address, init) => (init as Outgoing).post(address, init),
+  fetch: (address, init) => (init as Outgoing).transport.post(address, init) as Promise<Response>,
 });
 
 async function receive(outgoing: Outgoing, baseUrl: string, body: Body, answer: Answer): Promise<Ending> {
@@ -98,7 +99,7 @@ async function receive(outgoing: Outgoing, baseUrl: string, body: Body, answer: 
 export const ask: Ask = (endpoint, request, channel) => {
   const body = bodyOf(endpoint, request);
   return exchange(endpoint, request, channel, {
-    receive: (post, answer) => receive({ post }, endpoint.baseUrl, body, answer),
+    receive: (transport, answer) => receive({ transport }, endpoint.baseUrl, body, answer),
     concessions: [
       renamingLimit(body),
       leavingOut(body, "stream_options", /stream_options/),

@@ -9,7 +9,7 @@ import { Transport } from "./transport.ts";
 /** What differs between providers. */
 export interface Exchange {
   headers?: Record<string, string>;
-  receive(fetch: Transport["fetch"], answer: Answer): Promise<Ending>;
+  receive(transport: Transport, answer: Answer): Promise<Ending>;
   concessions: Concession[];
 }
 
@@ -41,7 +41,7 @@ export async function exchange(
     const transport = new Transport(endpoint, provider.headers ?? {}, channel.signal);
     const answer = new Answer(endpoint, request, channel);
     try {
-      const reply = answer.end(await provider.receive(transport.fetch, answer));
+      const reply = answer.end(await provider.receive(transport, answer));
       return { ...reply, notes: [...notes, ...reply.notes] };
     } catch (thrown) {
       channel.signal.throwIfAborted();

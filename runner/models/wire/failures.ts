@@ -35,7 +35,7 @@ export class Refused extends Error {
     this.headers = headers;
   }
 
-  static inResponse({ status, headers }: Response, body: string): Refused {
+  static inResponse({ status, headers }: Pick<Response, "status" | "headers">, body: string): Refused {
     // Google says in the body how long to wait.
     const delay = /"retryDelay":\s*"([\d.]+)s"/.exec(body)?.[1];
     return new Refused(
