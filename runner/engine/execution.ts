@@ -11,6 +11,7 @@ import { type ControlRequest, Controls } from "./controls.ts";
 import { inputError } from "./input.ts";
 import type { Journal } from "./journal.ts";
 import { RunLimits } from "./limits.ts";
+import { OVER } from "./over.ts";
 import { startingNames } from "./names.ts";
 import type { Ending } from "./phases.ts";
 import type { Run } from "./run.ts";
@@ -88,7 +89,7 @@ export class Execution {
       await this.untilStopped();
     } finally {
       clock.stop();
-      this.abort.abort();
+      this.abort.abort(OVER);
       await shared.close();
     }
     if (this.ending && this.ending !== "suspended") this.recordEnding(this.ending);
@@ -175,7 +176,7 @@ export class Execution {
 
   private end(ending: Ending | "suspended"): void {
     this.ending ??= ending;
-    this.abort.abort();
+    this.abort.abort(OVER);
     this.wake?.();
   }
 

@@ -1,7 +1,9 @@
 import assert from "node:assert/strict";
+import { gzipSync } from "node:zlib";
 import { answered, chatWith, events, failureOf, refusal, user, WEATHER } from "../support/chat.ts";
 import { startModelServer } from "../support/model-server.ts";
 import { kept } from "../support/project.ts";
+import { startServer } from "../support/servers.ts";
 
 async function modelThat(answer, more = {}) {
   const server = await kept(startModelServer(answer));
@@ -57,6 +59,21 @@ describe("a server that is only like OpenAI's", () => {
   it("may end with no text, which the trace notes", async () => {
     const { text, notes } = await (await streaming([])).ask();
     assert.deepEqual([text, notes], ["", ["The model ended its turn with no text."]]);
+  });
+
+  it("may compress its answer, after an early hint", async () => {
+    const body = gzipSync(JSON.stringify({ choices: [{ message: { content: "Sunny" } }] }));
+    let sent = body;
+    const server = await kept(
+      startServer((_request, response) => {
+        response.writeEarlyHints({ link: "</a>; rel=preload" });
+        response.writeHead(200, { "content-type": "application/json", "content-encoding": "gzip" }).end(sent);
+      }),
+    );
+    const ask = () => chatWith({ provider: "openai", api_base: server.url }, {});
+    assert.equal((await ask()).text, "Sunny");
+    sent = body.subarray(0, 20);
+    assert.equal((await failureOf(ask())).cause, "server_error");
   });
 
   it("may want the user and password of its address", async () => {
