@@ -100,7 +100,7 @@ export async function loadFile(
 
 export async function loadDotEnv(fs: FileSystem, project: Project): Promise<void> {
   const read = await readText(fs, join(project.root, ".env"));
-  project.dotEnv = parseEnv(read?.text ?? "");
+  project.dotEnv = parseEnv(read?.text.replaceAll(/\r\n?/g, "\n") ?? "");
   project.dotEnvFault = read?.fault?.message;
 }
 
