@@ -56,6 +56,7 @@ export const CHECKS = {
   "unset-variable": ["warning", "A `${NAME}` has no value here and no fallback."],
   "unexpanded-variable": ["warning", "A `${NAME}` stands in a workflow, where it stays as it is."],
   "missing-price": ["error", "`max_cost` is set, but a model has no `price` or list price."],
+  "invalid-case-file": ["error", "The file under `cases_from` cannot be read, or one of its cases is wrong."],
   "empty-expectation": ["error", "A test case expects nothing, so it could never fail."],
 } as const satisfies Record<string, readonly [Severity, string]>;
 

@@ -2,7 +2,9 @@ import { setImmediate as yieldToRequests } from "node:timers/promises";
 import type { Diagnostic } from "vscode-languageserver";
 import { type Problem, severityOf } from "../language/problems.ts";
 import { checkOrHint } from "../language/import/hint.ts";
+import { caseFileProblems, testsWithCaseFiles } from "../language/project/check-case-files.ts";
 import type { SourceFile } from "../language/project/source-file.ts";
+import { filedOf } from "./features/filed-cases.ts";
 import { rangeOf } from "./places.ts";
 import type { Opened, Workspace } from "./workspace.ts";
 
@@ -37,6 +39,8 @@ export class Diagnostics {
   private readonly published = new Map<string, { file: SourceFile; text: string }>();
   private readonly edited = new Set<string>();
   private readonly stale = new Set<string>();
+  /** The latest reading of each file's `cases_from`. An earlier one that ends later is not shown. */
+  private readonly reading = new Map<string, unknown>();
   private timer: NodeJS.Timeout | undefined;
 
   constructor(workspace: Workspace, listener: DiagnosticsListener) {
@@ -90,19 +94,36 @@ export class Diagnostics {
   private check(path: string, evenIfSame: boolean): void {
     this.stale.delete(path);
     const opened = this.workspace.find(path);
-    const last = this.published.get(path);
+    this.reading.delete(path);
     if (!opened?.file.isCandidate) {
       if (this.published.delete(path) || evenIfSame) this.listener.publish(path, []);
       return;
     }
     const { file, project } = opened;
-    let diagnostics: Diagnostic[] = [];
+    let problems: Problem[] = [];
     try {
-      diagnostics = checkOrHint(file, project).map((problem) => diagnosticOf(file, problem));
+      problems = checkOrHint(file, project);
     } catch (error) {
       // This runs outside any request, where a fault of ours would end the server.
       this.listener.failed(error as Error);
     }
+    const filed = testsWithCaseFiles(file, project, problems).map(async (tests) =>
+      caseFileProblems(tests, project, (await filedOf(tests, project)).error),
+    );
+    if (filed.length === 0) return this.publish(file, problems, evenIfSame);
+    this.reading.set(path, filed);
+    Promise.all(filed)
+      .then(
+        (more) =>
+          this.reading.get(path) === filed && this.publish(file, [...problems, ...more.flat()], evenIfSame),
+      )
+      .catch((error: Error) => this.listener.failed(error));
+  }
+
+  private publish(file: SourceFile, problems: Problem[], evenIfSame: boolean): void {
+    const { path } = file;
+    const last = this.published.get(path);
+    const diagnostics = problems.map((problem) => diagnosticOf(file, problem));
     const text = JSON.stringify(diagnostics);
     this.published.set(path, { file, text });
     if (evenIfSame || last?.file !== file || last.text !== text) this.listener.publish(path, diagnostics);

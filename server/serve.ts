@@ -14,13 +14,14 @@ import { TextDocument } from "vscode-languageserver-textdocument";
 import { UserError } from "../language/problems.ts";
 import * as protocol from "../protocol/language-server.ts";
 import { Diagnostics } from "./diagnostics.ts";
+import { caseFileOf } from "../language/project/check-case-files.ts";
 import { caseInsertion } from "./features/add-case.ts";
 import { serveCanvas } from "./features/canvas/requests.ts";
 import { complete } from "./features/completion/complete.ts";
 import { documentSymbols, workspaceSymbols } from "./features/document-symbols.ts";
 import { hover } from "./features/hover.ts";
 import { allReferences, definitions, symbolRange } from "./features/navigation.ts";
-import { caseFileOf, outlineWithFiledCases } from "./features/filed-cases.ts";
+import { outlineWithFiledCases } from "./features/filed-cases.ts";
 import { graphOf } from "./features/picture.ts";
 import { quickFixes } from "./features/quick-fixes.ts";
 import { rename } from "./features/rename.ts";
@@ -129,12 +130,13 @@ function synchronize(connection: Connection, client: () => InitializeParams): Wo
     for (const { uri, type } of changes) workspace.changedOnDisk(pathOf(uri), CHANGES[type]);
     // Tests change with the file that they take their cases from.
     const paths = new Set(changes.map(({ uri }) => pathOf(uri)));
-    const uris = [...workspace.files()]
+    const affected = [...workspace.files()]
       .filter(({ file }) => file.text.includes("cases_from"))
       .filter(({ file, project }) =>
         file.documents.some((tests) => paths.has(caseFileOf(tests, project) ?? "")),
-      )
-      .map(({ file }) => uriOf(file.path));
+      );
+    for (const opened of affected) diagnostics.fileChanged(opened, opened.file);
+    const uris = affected.map(({ file }) => uriOf(file.path));
     if (uris.length > 0) void connection.sendNotification(protocol.filesChanged, { uris });
   });
   connection.onNotification(protocol.secretNames, ({ root, names }) => workspace.setSecretNames(root, names));

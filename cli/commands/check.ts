@@ -1,16 +1,33 @@
+import * as fs from "node:fs/promises";
 import { checkOrHint } from "../../language/import/hint.ts";
-import { formatReport, reportOf } from "../../language/project/check.ts";
+import type { Problem } from "../../language/problems.ts";
+import { formatReport, type Report, reportOf } from "../../language/project/check.ts";
+import { caseFileProblems, testsWithCaseFiles } from "../../language/project/check-case-files.ts";
 import { EXIT, type ExitCode, type Printing, paint, plural, print, printJson, shownPath } from "../output.ts";
-import { targetsOf } from "../targets.ts";
+import { type Target, targetsOf } from "../targets.ts";
 
 const STYLES = { error: "red", warning: "yellow", info: "blue" } as const;
 
+async function problemsIn({ file, project }: Target): Promise<Problem[]> {
+  const problems = checkOrHint(file, project);
+  const filed = testsWithCaseFiles(file, project, problems).map(async (tests) => {
+    const { readCaseFile } = await import("../../language/project/case-file.ts");
+    return readCaseFile(tests, project, fs).then(
+      () => [],
+      (error: Error) => caseFileProblems(tests, project, error.message),
+    );
+  });
+  return [...problems, ...(await Promise.all(filed)).flat()];
+}
+
 export async function check(paths: string[], { json }: Printing): Promise<ExitCode> {
   const targets = await targetsOf(paths);
-  const reports = targets.flatMap(({ file, project }) => {
-    const shown = shownPath(file.path);
-    return checkOrHint(file, project).map((problem) => ({ ...reportOf(file, problem), file: shown }));
-  });
+  const reports: Report[] = [];
+  for (const target of targets) {
+    const shown = shownPath(target.file.path);
+    for (const problem of await problemsIn(target))
+      reports.push({ ...reportOf(target.file, problem), file: shown });
+  }
   const errors = reports.filter(({ severity }) => severity === "error").length;
   if (json) printJson(reports);
   else {

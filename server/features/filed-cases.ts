@@ -1,8 +1,6 @@
 import * as fs from "node:fs/promises";
-import { join } from "node:path";
-import { valueAt } from "../../language/json.ts";
+import { caseFileOf } from "../../language/project/check-case-files.ts";
 import type { Document } from "../../language/project/document.ts";
-import { normalPath } from "../../language/project/files.ts";
 import type { Project } from "../../language/project/project.ts";
 import { derived } from "../../language/remembered.ts";
 import type { FileOutline, SuiteOutline } from "../../protocol/outline.ts";
@@ -10,11 +8,6 @@ import type { Opened } from "../workspace.ts";
 import { outlineOf } from "./outline.ts";
 
 type Filed = Pick<SuiteOutline, "cases" | "error">;
-
-export function caseFileOf({ kind, spec }: Document, { root }: Project): string | undefined {
-  const written = kind === "Tests" ? valueAt(spec, ["cases_from", "file"]) : undefined;
-  return typeof written === "string" ? join(root, normalPath(written)) : undefined;
-}
 
 async function readFiled(document: Document, project: Project): Promise<Filed> {
   const { readCaseFile } = await import("../../language/project/case-file.ts");
@@ -29,6 +22,15 @@ const lastRead = derived(
   (_document: Document): { stamp?: string; tested?: Document; filed?: Promise<Filed> } => ({}),
 );
 
+export async function filedOf(document: Document, project: Project): Promise<Filed> {
+  const path = caseFileOf(document, project) ?? "";
+  const stamp = await fs.stat(path).then(({ mtimeMs, size }) => `${mtimeMs} ${size}`, String);
+  const [last, tested] = [lastRead(document), project.testedBy(document)];
+  if (last.stamp !== stamp || last.tested !== tested)
+    Object.assign(last, { stamp, tested, filed: readFiled(document, project) });
+  return last.filed as Promise<Filed>;
+}
+
 /** The outline, with the cases that its tests take from other files. */
 export async function outlineWithFiledCases(opened: Opened): Promise<FileOutline | null> {
   const { file, project } = opened;
@@ -37,13 +39,8 @@ export async function outlineWithFiledCases(opened: Opened): Promise<FileOutline
     const document = file.documents.find(
       ({ kind, name, enabled }) => kind === "Tests" && enabled && name === suite.name,
     );
-    const path = document && caseFileOf(document, project);
-    if (!document || path === undefined) continue;
-    const stamp = await fs.stat(path).then(({ mtimeMs, size }) => `${mtimeMs} ${size}`, String);
-    const [last, tested] = [lastRead(document), project.testedBy(document)];
-    if (last.stamp !== stamp || last.tested !== tested)
-      Object.assign(last, { stamp, tested, filed: readFiled(document, project) });
-    const { cases, error } = (await last.filed) as Filed;
+    if (!document || caseFileOf(document, project) === undefined) continue;
+    const { cases, error } = await filedOf(document, project);
     Object.assign(suite, { cases: [...suite.cases, ...cases], error });
   }
   return outline;

@@ -60,6 +60,31 @@ describe("the language server", () => {
     await removeFolder(root);
   });
 
+  it("shows the faults of a file of cases, as the command line does, until the file is mended", async () => {
+    const tests =
+      "kind: Tests\nmetadata: { name: t }\nspec: { workflow: flow, cases_from: { file: cases.csv } }\n";
+    await start({
+      "a.agent.yaml": flow("default"),
+      "t.agent.yaml": tests,
+      "cases.csv": "input,must_call\na,ask\nb,aks\n",
+    });
+    await shows("t.agent.yaml invalid-case-file");
+    const [{ message, range }] = shown();
+    assert.match(message, /^cases\.csv:3: .*"aks"/);
+    const { stdout, exitCode } = await execa(process.execPath, [...CLI, "check", "--json"], {
+      cwd: root,
+      reject: false,
+    });
+    const [printed] = JSON.parse(stdout);
+    assert.deepEqual(
+      [exitCode, printed.message, printed.line, printed.column],
+      [1, message, 3, range.start.character + 1],
+    );
+    await write({ "cases.csv": "input,must_call\na,ask\n" });
+    await report("cases.csv", "changed");
+    await shows();
+  });
+
   it("shows what the command line prints, and skips the folders that it skips", async () => {
     await start({
       "agentgraph.yaml": "kind: Project\nspec: { ignore: [drafts/] }\n",
@@ -113,7 +138,7 @@ describe("the language server", () => {
     await report("models", "deleted");
     await report("moved", "created");
     await shows("moved/fast.yaml unset-variable");
-    await write({ ".env": "FROM_FILE=1" });
+    await write({ ".env": "# Saved with lone CRs\rOTHER=2\rFROM_FILE=1\r" });
     await report(".env", "created");
     await shows();
     await write({ "moved/agentgraph.yaml": "kind: Project\n" });
