@@ -18,8 +18,8 @@ function rate({ pass_rate, passed, failed }: Figures): string {
   return `${formatShare(pass_rate)} (${passed} of ${passed + failed})`;
 }
 
-function modelOf({ model, mock }: EvaluationSummary): string {
-  return [model, mock && "mock model"].filter(Boolean).join(" · ");
+function modelOf({ model, mock, replayed }: EvaluationSummary): string {
+  return [model, mock && "mock model", replayed && "replayed"].filter(Boolean).join(" · ");
 }
 
 function shortened(lines: string[]): string[] {

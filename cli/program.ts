@@ -151,6 +151,12 @@ command("evaluate [paths...]", "run test cases, and store the outcome to compare
   .option("--repeat <n>", "run each case this many times; all must pass", positiveInteger)
   .option("--concurrency <n>", "cases at a time", positiveInteger, 4)
   .option("--allow-side-effects", "let steps that are not mocked change outside systems")
+  .addOption(
+    new Option("--replay", "answer calls from the recordings, without keys or network").conflicts([
+      "model",
+      "repeat",
+    ]),
+  )
   .action(action(async () => (await import("./commands/evaluate.ts")).evaluate));
 storeCommand("evaluations [id] [case]", "list evaluations, or show one, or one case's trace").action(
   action(async () => (await import("./commands/evaluations.ts")).evaluations),

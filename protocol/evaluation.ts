@@ -39,6 +39,8 @@ export interface EvaluationSummary extends Figures {
   /** The model that was put in place of the workflow's own. */
   model?: string;
   mock: boolean;
+  /** Its answers came from recordings, so it opens no gate of a version. */
+  replayed?: boolean;
   repeat: number;
   gate: number;
   gate_passed: boolean;

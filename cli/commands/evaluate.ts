@@ -29,6 +29,7 @@ interface Options extends Printing {
   concurrency: number;
   repeat?: number;
   model?: string[];
+  replay?: boolean;
   allowSideEffects?: boolean;
 }
 

@@ -10,17 +10,20 @@ export interface EvaluateOptions
   extends Pick<SuiteOptions, "allowSideEffects" | "concurrency" | "repeat" | "signal" | "onFinish"> {
   /** The model that the suite was given in place of its own. */
   model?: string;
+  /** Answers every call from the recordings. */
+  replay?: boolean;
 }
 
 /** Runs every case and stores the outcome. A cancelled run gives nothing, since a part would pass for the whole. */
 export async function evaluate(
   suite: Suite,
   project: Project,
-  { model, ...options }: EvaluateOptions,
+  { model, replay, ...options }: EvaluateOptions,
 ): Promise<Evaluation | undefined> {
   const traces = new Map<string, string>();
   const report = await runSuites([suite], {
     ...options,
+    recordings: replay ? "replay" : undefined,
     traced: true,
     onFinish(result, trace) {
       traces.set(result.id, trace.join("\n"));
@@ -47,6 +50,7 @@ export async function evaluate(
     hash: behaviourHash(snapshot),
     model,
     mock: cases.some(({ mock }) => mock),
+    replayed: replay,
     repeat: options.repeat ?? 1,
     gate: suite.spec.gate ?? 1,
     gate_passed: report.gate_passed,

@@ -17,9 +17,11 @@ type Verdict =
   | { status: "passed"; evaluations: Citation["evaluations"] }
   | { status: "failed" | "missing"; reason: string };
 
-/** Of each of the workflow's `Tests` documents, only the latest evaluation of this hash counts. */
+/** Of each of the workflow's `Tests` documents, only the latest evaluation of this hash counts. A replay is no evidence. */
 async function verdictOn({ name, hash }: Version, project: Project): Promise<Verdict> {
-  const stored = (await evaluationsIn(project.root)).filter((evaluation) => evaluation.hash === hash);
+  const stored = (await evaluationsIn(project.root)).filter(
+    (evaluation) => evaluation.hash === hash && !evaluation.replayed,
+  );
   const latest = testsOf(name, project).map((tests) => ({
     tests,
     evaluation: stored.find(

@@ -6,6 +6,7 @@ import { pathToFileURL } from "node:url";
 import * as fc from "fast-check";
 import { localHost } from "../../runner/host.ts";
 import { parseReadableJson, readableJson, recordingPath } from "../../runner/recording/file.ts";
+import { startAgent } from "../support/a2a-server.ts";
 import { EVERYTHING } from "../support/mcp-servers.ts";
 import { startModelServer } from "../support/model-server.ts";
 import { document, kept, project, workflow } from "../support/project.ts";
@@ -238,6 +239,39 @@ describe("recording and replaying", () => {
     for (const gone of ["server.mjs", ".agentgraph"]) rmSync(join(made.root, gone), { recursive: true });
     made.write("notes/tea.md", "Changed.");
     assert.deepEqual(messagesOf(await made.replay("--json")), []);
+  });
+
+  it("replays a remote agent and a Python step", async () => {
+    const agent = await startAgent((task) => task.reply({ text: "Take the train." }));
+    const made = project({
+      "main.agent.yaml":
+        workflow(`
+          - { id: ask, kind: A2A, a2a: { connection: desk, message: "{{ input }}" } }
+          - { id: read, kind: Functional, script: { language: python, code: "return previous + open('tail.txt').read()" } }`) +
+        document("Connection", "desk", "type: a2a\nurl: ${DESK}") +
+        tests("- { id: one, input: Oslo, expected: { equals: Take the train. Early. } }"),
+      "tail.txt": " Early.",
+    });
+    const recording = made.start(["test", "--record", "--json", "--allow-side-effects"], {
+      DESK: agent.url,
+    }).done;
+    assert.deepEqual(messagesOf(await recording.finally(() => agent.close())), []);
+    rmSync(join(made.root, "tail.txt"));
+    const replayed = await made.cli("test", "--replay", "--json");
+    assert.deepEqual([replayed.json.passed, messagesOf(replayed)], [1, []]);
+  });
+
+  it("evaluates from recordings, which opens no gate", async () => {
+    const made = await recordable(asking("Ask {{ input }}"));
+    await made.record();
+    const { code, stdout } = await made.cli("evaluate", "--replay");
+    const [{ replayed, tokens }] = (await made.cli("evaluations", "--json")).json;
+    assert.deepEqual([code, replayed, tokens], [0, true, 15]);
+    assert.match(stdout, /replayed/);
+    assert.match(
+      (await made.cli("publish", "main.agent.yaml", "--require-evaluation")).stderr,
+      /has not been evaluated/,
+    );
   });
 
   it("fails on a missing, stale or damaged recording, whatever routes there are, and survives a failed recording", async () => {

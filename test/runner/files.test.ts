@@ -1,12 +1,12 @@
 import assert from "node:assert/strict";
 import { chmodSync, readdirSync, readFileSync, statSync, symlinkSync, truncateSync } from "node:fs";
 import { join } from "node:path";
-import { CreateBucketCommand, PutObjectCommand, S3Client } from "@aws-sdk/client-s3";
+import { CreateBucketCommand, GetObjectCommand, PutObjectCommand, S3Client } from "@aws-sdk/client-s3";
 import { ContainerClient } from "@azure/storage-blob";
 import { openStorage } from "../../runner/storage/open.ts";
 import { startAzurite, startS3 } from "../../scripts/support/data-servers.ts";
 import { eventually } from "../support/eventually.ts";
-import { document, kept, project } from "../support/project.ts";
+import { document, kept, project, workflow } from "../support/project.ts";
 import { closedAddress } from "../support/servers.ts";
 import { stepRunner } from "../support/steps.ts";
 
@@ -262,6 +262,25 @@ describe("files on S3", () => {
       endpoint: endpoint(),
       credentials,
     }),
+  });
+
+  it("replays a write and a read, without the key and without making them", async () => {
+    const { start, cli } = project(
+      workflow(`
+        - { id: save, kind: FileWrite, file: { connection: files, path: kept.txt, content: first } }
+        - { id: load, kind: FileRead, file: { connection: files, path: kept.txt } }`) +
+        document(
+          "Connection",
+          "files",
+          `type: storage\nbucket: files\nendpoint: ${endpoint()}\naccess_key_id: tester\nsecret_access_key: \${KEY}`,
+        ) +
+        document("Tests", "main", "workflow: main\ncases: [{ id: one, expected: { equals: first } }]"),
+    );
+    assert.equal((await start(["test", "--record", "--allow-side-effects"], { KEY }).done).code, 0);
+    await put("kept.txt", "second");
+    assert.equal((await cli("test", "--replay")).code, 0);
+    const { Body } = await client.send(new GetObjectCommand({ Bucket: "files", Key: "kept.txt" }));
+    assert.equal(await Body.transformToString(), "second");
   });
 });
 

@@ -20,16 +20,18 @@ interface Shown {
   baseline?: Evaluation;
 }
 
-function optionFor({ id, created_at, pass_rate, model }: EvaluationSummary): ReactNode {
+function optionFor({ id, created_at, pass_rate, model, replayed }: EvaluationSummary): ReactNode {
   return (
     <option key={id} value={id}>
-      {[formatTime(created_at), formatShare(pass_rate), model, id].filter(Boolean).join(" · ")}
+      {[formatTime(created_at), formatShare(pass_rate), model, replayed && "replayed", id]
+        .filter(Boolean)
+        .join(" · ")}
     </option>
   );
 }
 
 function Heading({ all, shown, baseline }: Shown): ReactNode {
-  const { id, suite, file, hash, mock, repeat } = shown;
+  const { id, suite, file, hash, mock, repeat, replayed } = shown;
   const against = !baseline
     ? ""
     : baseline.hash === hash
@@ -38,6 +40,7 @@ function Heading({ all, shown, baseline }: Shown): ReactNode {
   const facts = [
     file,
     `behaviour ${shortHash(hash)}${against}`,
+    ...(replayed ? ["replayed from recordings"] : []),
     ...(repeat > 1 ? [`each case ${repeat} times`] : []),
   ];
   return (
