@@ -43,6 +43,18 @@ describe("the connection beneath a request", () => {
     assert.equal(await reading, "late");
   });
 
+  it("carries a model's request through the proxy too", async () => {
+    const proxy = await kept(
+      startServer(({ url }) => ({ body: { choices: [{ message: { content: url } }] } })),
+    );
+    const folder = project(
+      workflow("- { id: ask, kind: Agent, agent: { prompt: Hi } }") +
+        document("AgentModel", "default", "provider: openai\nmodel: m\napi_base: http://model.invalid/v1"),
+    );
+    const { json } = await folder.start(["run", "main.agent.yaml", "--json"], { HTTP_PROXY: proxy.url }).done;
+    assert.equal(json.output, "http://model.invalid/v1/chat/completions");
+  });
+
   it("goes through the proxy in HTTP_PROXY, unless it is for this machine", async () => {
     const proxy = await kept(startServer(({ url }) => ({ body: `proxied ${url}` })));
     const local = await kept(startServer(() => ({ body: "direct" })));
