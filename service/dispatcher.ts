@@ -108,17 +108,28 @@ export class Dispatcher {
   }
 
   /** `token` is the caller's JWT. */
-  start(run: RunInfo, snapshot: Snapshot, options: StartOptions, token: string | undefined): Promise<RunResult> {
+  start(
+    run: RunInfo,
+    snapshot: Snapshot,
+    options: StartOptions,
+    token: string | undefined,
+  ): Promise<RunResult> {
     const { id } = run;
     const forwarded = forwardsToken(snapshot) ? token : undefined;
     return this.work(run, async () => {
-      const sealedToken = forwarded && (await this.workers?.seal.close(forwarded));
-      return this.withToken(id, forwarded, () => this.runs.start(snapshot, { ...options, runId: id, sealedToken }));
+      const sealedToken = forwarded && (await this.workers?.seal().close(forwarded));
+      return this.withToken(id, forwarded, () =>
+        this.runs.start(snapshot, { ...options, runId: id, sealedToken }),
+      );
     });
   }
 
   /** A run on this machine's own store has its caller's token nowhere else, so it keeps it while it waits. */
-  async withToken<Result extends RunResult | undefined>(id: string, token: string | undefined, task: () => Promise<Result>): Promise<Result> {
+  async withToken<Result extends RunResult | undefined>(
+    id: string,
+    token: string | undefined,
+    task: () => Promise<Result>,
+  ): Promise<Result> {
     if (token !== undefined) this.tokens.set(id, token);
     let result: Result | undefined;
     try {
@@ -171,7 +182,12 @@ export class Dispatcher {
   }
 
   /** Gives `listener` what a caller may see of the run, wherever it is worked on, for as long as `task` takes. */
-  listening<Result>(id: string, { spec }: Snapshot, listener: (event: CallerEvent) => void, task: () => Promise<Result>): Promise<Result> {
+  listening<Result>(
+    id: string,
+    { spec }: Snapshot,
+    listener: (event: CallerEvent) => void,
+    task: () => Promise<Result>,
+  ): Promise<Result> {
     if (!this.workers) return this.hearing(id, callerEvents(spec, listener), task);
     const stop = this.workers.follow(id, listener);
     return task().finally(stop);
@@ -217,7 +233,8 @@ export class Dispatcher {
     const deadline = performance.now() + seconds * 1000;
     while (this.active.size > 0 && performance.now() < deadline) await sleep(POLL_MILLISECONDS);
     const next = this.runs.store.database.isShared ? "on another worker" : "at the next start";
-    if (this.active.size > 0 && !this.workers) this.log(`Unfinished runs, which go on ${next}: ${this.active.size}.`);
+    if (this.active.size > 0 && !this.workers)
+      this.log(`Unfinished runs, which go on ${next}: ${this.active.size}.`);
     this.runs.suspend();
     this.suspension.abort();
     while (this.active.size > 0) await sleep(POLL_MILLISECONDS);

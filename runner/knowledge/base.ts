@@ -9,7 +9,8 @@ import type { Call, CallChannel, StepContext } from "../steps/executor.ts";
 import type { SharedEmbeddings } from "../store/embeddings.ts";
 import { memorySqlite, STORE_FOLDER } from "../store/sqlite.ts";
 import { PassageIndex } from "./passage-index.ts";
-import { type Borrowed, borrowIndex, scratchFolder } from "./open-indexes.ts";
+import { type Borrowed, borrowIndex } from "./open-indexes.ts";
+import { cacheRoot } from "../cache-root.ts";
 
 export const DEFAULT_TIMEOUT_SECONDS = 300;
 /** Raise it when tables, chunks or terms come out differently, and every index is made anew. */
@@ -108,7 +109,7 @@ export class Base {
         return { index, close: () => index.close() };
       }
       try {
-        return await borrowIndex(isWorker ? scratchFolder() : resources.projectRoot, file);
+        return await borrowIndex(cacheRoot(resources.projectRoot, channel), file);
       } catch (error) {
         const advice = isWorker
           ? "A worker needs a temporary folder that it may write to, which TMPDIR names."

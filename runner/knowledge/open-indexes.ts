@@ -1,5 +1,4 @@
-import { mkdtempSync, rmSync, statSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { statSync } from "node:fs";
 import { join } from "node:path";
 import { connectSqlite, STORE_FOLDER } from "../store/sqlite.ts";
 import { PassageIndex } from "./passage-index.ts";
@@ -19,16 +18,6 @@ interface Kept {
 }
 
 const kept = new Map<string, Kept>();
-
-let scratch: string | undefined;
-
-/** This process's own, and gone with it. */
-export function scratchFolder(): string {
-  if (scratch !== undefined) return scratch;
-  const folder = mkdtempSync(join(tmpdir(), "agentgraph-"));
-  process.once("exit", () => rmSync(folder, { recursive: true, force: true, maxRetries: 2 }));
-  return (scratch = folder);
-}
 
 function inodeOf(path: string): bigint | undefined {
   return statSync(path, { bigint: true, throwIfNoEntry: false })?.ino;

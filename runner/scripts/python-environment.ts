@@ -40,6 +40,7 @@ function pythonIn(environment: string): string {
 export async function pythonWith(
   requirements: string[],
   resources: Surroundings,
+  cacheRoot: string,
   signal: AbortSignal,
 ): Promise<string> {
   const env = Object.fromEntries(
@@ -61,7 +62,7 @@ export async function pythonWith(
 
   const base = basePython(resources);
   const identity = await call(base, "-c", "import sys; print(sys.executable, sys.version)");
-  const cache = join(resources.projectRoot, ".agentgraph", "python");
+  const cache = join(cacheRoot, ".agentgraph", "python");
   const environment = join(
     cache,
     hash("sha256", JSON.stringify([identity, requirements.toSorted()])).slice(0, 16),

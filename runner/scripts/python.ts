@@ -8,6 +8,7 @@ import type { CallChannel } from "../steps/executor.ts";
 import { type Ending, type Job, type Report, timeoutFault } from "./job.ts";
 import { END_OF_LOG, PYTHON_DRIVER } from "./python-driver.ts";
 import { basePython, PYTHON_FLAGS, pythonWith } from "./python-environment.ts";
+import { cacheRoot } from "../cache-root.ts";
 
 /** Scripts mostly wait for something, so this is far above the number of processors. */
 const MOST_SCRIPTS = 32;
@@ -19,7 +20,7 @@ async function sharedPython(
   channel: CallChannel,
 ): Promise<string> {
   const opening = channel.shared(`python ${JSON.stringify(requirements)}`, async (signal) => ({
-    python: await pythonWith(requirements, resources, signal),
+    python: await pythonWith(requirements, resources, cacheRoot(resources.projectRoot, channel), signal),
     close: () => Promise.resolve(),
   }));
   return (await untilAborted(opening, channel.signal)).python;

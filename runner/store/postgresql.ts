@@ -55,7 +55,9 @@ function connectionOf(client: pg.PoolClient): Transaction {
       .rows as Row[];
   return {
     query,
-    lock: async (name) => void (await query("SELECT pg_advisory_xact_lock(hashtextextended(?, 0))", name)),
+    async lock(name) {
+      await query("SELECT pg_advisory_xact_lock(hashtextextended(?, 0))", name);
+    },
   };
 }
 

@@ -48,7 +48,7 @@ export class Cluster {
     return cluster;
   }
 
-  get seal(): Seal {
+  seal(): Seal {
     if (this.givenSeal) return this.givenSeal;
     throw new UserError(
       `A Connection has "forward_token". To get callers' tokens to the workers, give every process the same ${SEAL_VARIABLE}.`,
@@ -58,7 +58,7 @@ export class Cluster {
   /** Throws if the version cannot run on workers. */
   admit(snapshot: Snapshot): void {
     refuseLocalData(snapshot);
-    if (forwardsToken(snapshot)) void this.seal;
+    if (forwardsToken(snapshot)) this.seal();
   }
 
   async deliver(runIds: string[]): Promise<void> {

@@ -60,14 +60,17 @@ export class Intake {
     const { cluster, dispatcher } = this;
     const { store } = cluster;
     const run = await store.served.find(id);
-    if (!run || !isLive(run.status) || (run.status === "waiting" && !(await store.served.isAtWork(id)))) return;
+    if (!run || !isLive(run.status) || (run.status === "waiting" && !(await store.served.isAtWork(id))))
+      return;
     const snapshot = await store.snapshot(id);
     if (!dispatcher.mayTakeUp(id)) return;
     const work = dispatcher.work(run, async () => {
       const sealed = forwardsToken(snapshot) ? await store.served.sealedToken(id) : undefined;
-      const token = sealed && (await cluster.seal.open(sealed));
+      const token = sealed && (await cluster.seal().open(sealed));
       const relay = callerEvents(snapshot.spec, cluster.relay(id));
-      return dispatcher.hearing(id, relay, () => dispatcher.withToken(id, token, () => dispatcher.runs.takeUp(id)));
+      return dispatcher.hearing(id, relay, () =>
+        dispatcher.withToken(id, token, () => dispatcher.runs.takeUp(id)),
+      );
     });
     const after = async (): Promise<void> => {
       const result = await work.finally(() => this.mayHaveWork && this.wake());
