@@ -159,8 +159,9 @@ async function withManyCases(project: Project, count: number): Promise<void> {
   assert.match(await project.print(["review", id, "--verdict", "approved"], "`review`"), /approved/i);
 }
 
+/** A graph to import has at most 100 nodes. */
 async function withLargeSources(project: Project, count: number): Promise<void> {
-  const ids = ["input", ...times(count, (index) => `p${index}`), "output"];
+  const ids = ["input", ...times(count / 10 - 2, (index) => `p${index}`), "output"];
   const nodes = ids.map((id) => ({
     id,
     name: id,
@@ -218,5 +219,5 @@ export const COMMANDS: Work[] = [
   { name: "# keys and records", size: 50_000, run: withMuchData },
   { name: "# versions", size: 2000, run: withManyVersions },
   { name: "# test cases", size: 2000, run: withManyCases },
-  { name: "# nodes, tools or files", size: 1000, run: withLargeSources },
+  { name: "# tools or files, and a tenth as many nodes", size: 1000, run: withLargeSources },
 ];

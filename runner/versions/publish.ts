@@ -24,6 +24,8 @@ export interface PublishOptions {
 /** An altered file is passed over, but keeps its number. */
 async function withHash(hash: string, refs: VersionRef[], root: string): Promise<Version | undefined> {
   for (const ref of refs.toReversed()) {
+    // Verifying a version costs far more than reading it.
+    if (!(await fs.readFile(join(root, versionPath(ref)), "utf8").catch(() => "")).includes(hash)) continue;
     const version = await readVersion(fs, root, ref).catch(refusalOf);
     if (!(version instanceof UserError) && version.hash === hash) return version;
   }

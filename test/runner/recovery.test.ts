@@ -189,7 +189,7 @@ describe("cancelling", () => {
         workflow(inner, "start: [think, retry]", "inner") +
         modelAt(model),
     );
-    const { child, done } = folder.start(RUN);
+    const { child, done } = folder.start([...RUN, "--workflow", "main"]);
     const [asked] = await Promise.all([model.request(), busy.request()]);
     const [{ run_id }] = (await folder.cli("runs", "--json")).json;
     await folder.cli("cancel", run_id);
