@@ -1,6 +1,9 @@
+import * as fs from "node:fs/promises";
 import type { Json } from "../../language/json.ts";
 import { behaviourHash } from "../../language/project/behaviour.ts";
 import type { Project } from "../../language/project/project.ts";
+import { UserError } from "../../language/problems.ts";
+import { listVersions, readCitation, readVersion, refusalOf } from "../../language/versions/read.ts";
 import { type Evaluation, figuresOf } from "../../protocol/evaluation.ts";
 import { withEvaluations } from "../store/evaluations.ts";
 import { runSuites, type SuiteOptions } from "../testing/run-suites.ts";
@@ -12,6 +15,18 @@ export interface EvaluateOptions
   model?: string;
   /** Answers every call from the recordings. */
   replay?: boolean;
+}
+
+/** The evaluations that the workflow's versions cite. A file that was altered cites nothing. */
+async function citedFor(workflow: string, root: string): Promise<string[]> {
+  const ids: string[] = [];
+  for (const ref of (await listVersions(fs, root)).filter(({ name }) => name === workflow)) {
+    const citation = await readVersion(fs, root, ref)
+      .then((version) => readCitation(fs, root, version))
+      .catch(refusalOf);
+    if (citation && !(citation instanceof UserError)) ids.push(...citation.evaluations.map(({ id }) => id));
+  }
+  return ids;
 }
 
 /** Runs every case and stores the outcome. A cancelled run gives nothing, since a part would pass for the whole. */
@@ -57,6 +72,7 @@ export async function evaluate(
     ...figuresOf(cases),
     cases,
   };
-  await withEvaluations(project.root, (evaluations) => evaluations.save(evaluation, traces));
+  const cited = await citedFor(snapshot.name, project.root);
+  await withEvaluations(project.root, (evaluations) => evaluations.save(evaluation, traces, cited));
   return evaluation;
 }

@@ -34,8 +34,8 @@ export class Evaluations {
     this.database = database;
   }
 
-  /** `traces` are by the id of their case. */
-  save({ cases, ...summary }: Evaluation, traces: Map<string, string>): Promise<void> {
+  /** `traces` are by the id of their case. Those with an id in `cited` are kept, however old. */
+  save({ cases, ...summary }: Evaluation, traces: Map<string, string>, cited: string[]): Promise<void> {
     const { id } = summary;
     const suite = JSON.stringify([summary.file, summary.suite]);
     return this.database.transaction(async (queries) => {
@@ -50,10 +50,12 @@ export class Evaluations {
         await queries.query(sql, id, one.id, place, JSON.stringify(one), traces.get(one.id) ?? "");
       }
       await queries.query(
-        "DELETE FROM evaluations WHERE suite = ? AND number NOT IN (SELECT number FROM evaluations WHERE suite = ? ORDER BY number DESC LIMIT ?)",
+        `DELETE FROM evaluations WHERE suite = ? AND number NOT IN (SELECT number FROM evaluations WHERE suite = ? ORDER BY number DESC LIMIT ?) AND id NOT IN (?${", ?".repeat(cited.length)})`,
         suite,
         suite,
         KEPT,
+        id,
+        ...cited,
       );
     });
   }

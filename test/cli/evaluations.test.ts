@@ -79,10 +79,12 @@ describe("evaluations on the command line", () => {
     });
   });
 
-  it("keeps the newest 20, and none that was cancelled", async () => {
-    const folder = project(ASK + tests({ cases }));
+  it("keeps the newest 20 and one that a version cites, and none that was cancelled", async () => {
+    const folder = project(ASK + document("AgentModel", "default", "provider: mock") + tests({ cases }));
     const suite = await suiteIn(folder);
     const opened = await openFile(suite.document.file.path, folder.root, folder.host);
+    const cited = await evaluate(suite, opened.project, {});
+    await folder.cli("publish", "main.agent.yaml");
     const ids = [];
     for (let count = 0; count < 21; count++) ids.unshift((await evaluate(suite, opened.project, {})).id);
     const stop = new AbortController();
@@ -93,7 +95,7 @@ describe("evaluations on the command line", () => {
     });
     assert.deepEqual(
       (await evaluationsIn(folder.root)).map(({ id }) => id),
-      ids.slice(0, 20),
+      [...ids.slice(0, 20), cited.id],
     );
   });
 });
