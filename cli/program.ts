@@ -9,7 +9,8 @@ function positiveInteger(text: string): number {
 }
 
 function positiveNumber(text: string): number {
-  if (!/^\d*\.?\d+$/.test(text) || Number(text) === 0) throw new InvalidArgumentError("It must be a number above 0.");
+  if (!/^\d*\.?\d+$/.test(text) || Number(text) === 0)
+    throw new InvalidArgumentError("It must be a number above 0.");
   return Number(text);
 }
 

@@ -132,7 +132,16 @@ export class LiveRuns {
       };
       stretch.begin(journal);
       const data = store.dataFor(runId);
-      const execution = new Execution({ runId, data, snapshot, attachments, resources, journal, readRequests, debug });
+      const execution = new Execution({
+        runId,
+        data,
+        snapshot,
+        attachments,
+        resources,
+        journal,
+        readRequests,
+        debug,
+      });
       this.all.set(runId, { execution, journal, done });
       await execution.listen();
       stretch.onStored?.();
@@ -160,12 +169,18 @@ export class LiveRuns {
       });
       isListening = false;
     };
-    const timer = setInterval(() => void listen(), POLL_MILLISECONDS[this.store.database.isShared ? "shared" : "local"]);
+    const timer = setInterval(
+      () => void listen(),
+      POLL_MILLISECONDS[this.store.database.isShared ? "shared" : "local"],
+    );
     await execution.run().finally(() => clearInterval(timer));
     return fault;
   }
 
-  private async resourcesOf({ runId, snapshot, caller, lease, forkOf }: Stretch, past: RunEvent[]): Promise<Resources> {
+  private async resourcesOf(
+    { runId, snapshot, caller, lease, forkOf }: Stretch,
+    past: RunEvent[],
+  ): Promise<Resources> {
     const { root, host, store } = this;
     const project = new Project(root, host.environment);
     if (host.dotEnv) Object.assign(project, host.dotEnv());

@@ -41,7 +41,8 @@ export async function admit(
   const { store } = dispatcher.runs;
   const { key, session, history, scheduledAt } = request;
   // The store takes each id once, whichever process asks.
-  const id = key === undefined ? newRunId() : hash("sha256", JSON.stringify([user, workflow.name, key])).slice(0, 24);
+  const id =
+    key === undefined ? newRunId() : hash("sha256", JSON.stringify([user, workflow.name, key])).slice(0, 24);
   const join: Started["go"] = (onStored) => {
     onStored?.();
     return dispatcher.settled(id);

@@ -11,7 +11,12 @@ interface Environment {
   Variables: { caller: Caller; route?: string };
 }
 
-function exchangeOf(parts: Parts, http: Context<Environment>, route: string, scopes: readonly Scope[]): Exchange {
+function exchangeOf(
+  parts: Parts,
+  http: Context<Environment>,
+  route: string,
+  scopes: readonly Scope[],
+): Exchange {
   const { catalog, dispatcher, metrics, log, recentLog } = parts;
   http.set("route", route);
   const caller = http.get("caller");

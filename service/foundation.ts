@@ -70,7 +70,12 @@ async function clusterOf(project: Project): Promise<Cluster | undefined> {
 }
 
 /** A fault that lasts is logged once. */
-async function repeated(chore: () => Promise<unknown>, milliseconds: number, signal: AbortSignal, log: Log): Promise<void> {
+async function repeated(
+  chore: () => Promise<unknown>,
+  milliseconds: number,
+  signal: AbortSignal,
+  log: Log,
+): Promise<void> {
   let fault: string | undefined;
   while (!signal.aborted) {
     const before = fault;
@@ -116,12 +121,23 @@ export async function layFoundation(
     await Promise.all(chores);
     await cluster?.close();
     await dispatcher.runs.close();
-    await telemetry?.close().catch((error: Error) => log(`The last traces could not be sent: ${error.message}`));
+    await telemetry
+      ?.close()
+      .catch((error: Error) => log(`The last traces could not be sent: ${error.message}`));
   };
   await catalog.refresh().catch(async (error: unknown) => {
     await close();
     throw error;
   });
   repeat(() => catalog.refresh());
-  return { catalog, dispatcher, metrics: collectMetrics(dispatcher, catalog), log, recentLog, cluster, repeat, close };
+  return {
+    catalog,
+    dispatcher,
+    metrics: collectMetrics(dispatcher, catalog),
+    log,
+    recentLog,
+    cluster,
+    repeat,
+    close,
+  };
 }

@@ -10,7 +10,10 @@ import { EXIT, type ExitCode, print, printProgress } from "../output.ts";
 type Supplied = Pick<ProcessOptions, "root" | "environment" | "log">;
 type Flags<Options> = Omit<Options, keyof Supplied> & { project?: string };
 
-async function untilAskedToStop(project: string, start: (supplied: Supplied) => Promise<Worker>): Promise<ExitCode> {
+async function untilAskedToStop(
+  project: string,
+  start: (supplied: Supplied) => Promise<Worker>,
+): Promise<ExitCode> {
   const folder = resolve(project);
   if (!(await fs.stat(folder).catch(() => undefined))?.isDirectory())
     throw new UserError(`${folder} is not a folder.`);

@@ -100,6 +100,27 @@ function merged(first: Json | undefined, second: Json, depth: number): Json {
   return { ...first, ...(Object.fromEntries(both) as JsonObject) };
 }
 
+/** What a spreadsheet's row may hold that would pass for something else. */
+function doubtIn(
+  cells: Record<string, string>,
+  columns: (Column & { heading: string })[],
+  delimiter: string,
+): string | undefined {
+  const [first, ...others] = columns.filter(({ heading }) => cells[heading]);
+  const isTotal = /^(?:(?:grand )?totals?|sum|average):?$/i.test(cells[first?.heading ?? ""] ?? "");
+  if (isTotal && others.length > 0 && others.every(({ path }) => path.at(-1) === "max_latency_ms"))
+    return "looks like a row of totals. Remove it.";
+  // Spreadsheets that separate by semicolons put points between thousands, and no one times a run in microseconds.
+  const grouped = columns
+    .filter(({ read, path }) => read === typed && (delimiter === ";" || path[0] !== "input"))
+    .map(({ heading }) => cells[heading] ?? "")
+    .find((cell) => /^-?[1-9]\d{0,2}\.\d{3}$/.test(cell));
+  return (
+    grouped &&
+    `has ${grouped}, whose point may mark thousands or decimals. Write ${grouped.replace(".", "")} or ${grouped}0.`
+  );
+}
+
 function tableRows(text: string, source: CaseFile, inputSchema: Json | undefined): Row[] {
   const table = readTable(text, { delimiter: source.delimiter, headerLine: source.header_line });
   const columns = table.columns.flatMap((heading) => {
@@ -113,6 +134,10 @@ function tableRows(text: string, source: CaseFile, inputSchema: Json | undefined
     if (clash)
       throw new Error(`The columns "${clash.heading}" and "${heading}" give the same thing. Keep one.`);
   }
+  for (const [index, cells] of table.rows.entries()) {
+    const doubt = doubtIn(cells, columns, table.delimiter);
+    if (doubt) throw new Error(`Line ${table.lines[index]} ${doubt}`);
+  }
   return table.rows.map((cells, index) => ({
     line: table.lines[index] as number,
     value: columns.reduce<Json>((value, { heading, path, read = String }) => {
@@ -123,7 +148,7 @@ function tableRows(text: string, source: CaseFile, inputSchema: Json | undefined
 }
 
 function jsonRows(text: string): Row[] {
-  return text.split("\n").flatMap((written, index) => {
+  return text.split(/\r\n?|\n/).flatMap((written, index) => {
     if (written.trim() === "") return [];
     const value = typed(written);
     if (!isObject(value))

@@ -9,7 +9,7 @@ import { readTable } from "../../language/read-table.ts";
 import { utf8Text } from "./utf8.ts";
 
 function jsonLines(text: string): Json[] {
-  return text.split("\n").flatMap((line, index) => {
+  return text.split(/\r\n?|\n/).flatMap((line, index) => {
     try {
       return line.trim() === "" ? [] : [parseJson(line)];
     } catch (error) {

@@ -7,7 +7,6 @@ import { repository } from "./folders.ts";
 import { inFolder, type LocalServer } from "./local-server.ts";
 import { type ServerProcess, startServer } from "./server-process.ts";
 
-
 const isRoot = process.getuid?.() === 0;
 /** It does not run as root, and no other user can read root's own downloads. */
 const POSTGRESQL: CondaPackage = {
@@ -57,7 +56,8 @@ export async function startPostgresql(): Promise<PostgresqlServer> {
     // Unlike SIGKILL, this lets it give back its shared memory.
     const stopSignal = "SIGQUIT";
     const announcement = /ready to accept connections/;
-    start = () => startServer(programIn(installation, "postgres"), args, {}, { ...options, stopSignal, announcement });
+    start = () =>
+      startServer(programIn(installation, "postgres"), args, {}, { ...options, stopSignal, announcement });
     running = await start();
     return { stop: () => running.stop() };
   });

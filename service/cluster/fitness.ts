@@ -11,7 +11,10 @@ export function refuseLocalData(snapshot: Snapshot): void {
     for (const [name, { spec }] of Object.entries(connections)) {
       if (spec.folder !== undefined) throw refusal(`The Connection "${name}" is a local folder`, bucket);
       if (spec.file !== undefined)
-        throw refusal(`The Connection "${name}" is a local SQLite file`, 'Give it the "url" of a database server.');
+        throw refusal(
+          `The Connection "${name}" is a local SQLite file`,
+          'Give it the "url" of a database server.',
+        );
     }
   }
   const writer = stepsIn(snapshot).find(

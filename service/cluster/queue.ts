@@ -29,7 +29,12 @@ export class Queue {
     boss.on("error", () => undefined);
     await boss.start();
     // With this policy, a run that is queued already is not queued again.
-    await boss.createQueue(QUEUE, { policy: "short", retryLimit: 0, expireInSeconds: 60, deleteAfterSeconds: 60 });
+    await boss.createQueue(QUEUE, {
+      policy: "short",
+      retryLimit: 0,
+      expireInSeconds: 60,
+      deleteAfterSeconds: 60,
+    });
     return new Queue(boss);
   }
 
@@ -43,7 +48,11 @@ export class Queue {
   /** The oldest first. */
   async take(most: number): Promise<string[]> {
     const jobs = await this.boss.fetch<{ runId: string }>(QUEUE, { batchSize: most });
-    if (jobs.length > 0) await this.boss.deleteJob(QUEUE, jobs.map(({ id }) => id));
+    if (jobs.length > 0)
+      await this.boss.deleteJob(
+        QUEUE,
+        jobs.map(({ id }) => id),
+      );
     return jobs.map(({ data }) => data.runId);
   }
 

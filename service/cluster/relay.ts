@@ -16,7 +16,8 @@ export function numbering(send: (relayed: Relayed) => void): (event: CallerEvent
   const stretch = randomBytes(4).toString("hex");
   let place = 0;
   return (whole) => {
-    const pieces = whole.type === "text.delta" ? whole.text.match(PIECE)?.map((text) => ({ ...whole, text })) : [whole];
+    const pieces =
+      whole.type === "text.delta" ? whole.text.match(PIECE)?.map((text) => ({ ...whole, text })) : [whole];
     for (const event of pieces ?? []) send({ stretch, place: place++, event });
   };
 }

@@ -16,7 +16,9 @@ export class Seal {
   }
 
   close(token: string): Promise<string> {
-    return new CompactEncrypt(Buffer.from(token)).setProtectedHeader({ alg: "dir", enc: "A256GCM" }).encrypt(this.key);
+    return new CompactEncrypt(Buffer.from(token))
+      .setProtectedHeader({ alg: "dir", enc: "A256GCM" })
+      .encrypt(this.key);
   }
 
   async open(sealed: string): Promise<string> {

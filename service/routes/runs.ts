@@ -3,14 +3,7 @@ import type { Json } from "../../language/json.ts";
 import { UserError } from "../../language/problems.ts";
 import { isLive } from "../../protocol/run-state.ts";
 import { Refusal } from "../refusal.ts";
-import {
-  type RunView,
-  runSchema,
-  runStatus,
-  summaryOf,
-  summarySchema,
-  viewOf,
-} from "../views.ts";
+import { type RunView, runSchema, runStatus, summaryOf, summarySchema, viewOf } from "../views.ts";
 import { type Exchange, parameter, type Route, route } from "./route.ts";
 import { label, prepare, runToEnd } from "./starting.ts";
 import { eventStream } from "./streams.ts";
@@ -112,8 +105,11 @@ const follow = route({
     const snapshot = await dispatcher.runs.store.snapshot(run.id);
     return eventStream(exchange, async (send) => {
       send(summaryOf(run), "run");
-      const result = await dispatcher.listening(run.id, snapshot, (event) => send(event, event.type), () =>
-        dispatcher.settled(run.id, http.req.raw.signal),
+      const result = await dispatcher.listening(
+        run.id,
+        snapshot,
+        (event) => send(event, event.type),
+        () => dispatcher.settled(run.id, http.req.raw.signal),
       );
       send(viewOf(run, result, rights), "result");
     });

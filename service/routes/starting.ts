@@ -40,9 +40,7 @@ export async function runToEnd(
 ): Promise<RunView> {
   const { run, snapshot } = started;
   const go = (): ReturnType<Started["go"]> => started.go(onStored);
-  const result = await (onEvent
-    ? dispatcher.listening(run.id, snapshot, onEvent, go)
-    : go());
+  const result = await (onEvent ? dispatcher.listening(run.id, snapshot, onEvent, go) : go());
   return viewOf(run, result, await permissions.onRun(run));
 }
 
@@ -77,6 +75,9 @@ export function textOf(view: RunView): string {
   if (status === "completed" || output !== null) return toText(output as Parameters<typeof toText>[0]);
   if (error) return error.message;
   const question = approvals.find(({ kind }) => kind === "input")?.message;
-  const state = status === "waiting" ? "is waiting for a person" : "has not finished, and goes on without this connection";
+  const state =
+    status === "waiting"
+      ? "is waiting for a person"
+      : "has not finished, and goes on without this connection";
   return `${question ? `${question}\n\n` : ""}Run ${run_id} ${state}. Its result will be at /v1/runs/${run_id}.`;
 }

@@ -140,6 +140,7 @@ describe("cases from a file", () => {
       'My cases\t\t\t\ninput\ttags\tcontains\tequals\n007, café\ta;b\t"007\ncafé"\t\ntwo\t\t\t2',
       { header_line: 2 },
     ],
+    ["mac.jsonl", CASES.map((one) => JSON.stringify(one)).join("\r")],
     [
       "lines.jsonl",
       `\uFEFF${CASES.map(({ id: _id, ...rest }) => JSON.stringify(rest)).join("\r\n\r\n")}\r\n`,
@@ -156,6 +157,8 @@ describe("cases from a file", () => {
     ["step.csv", "input,must_not_call\na,ecko\n", /step\.csv:2: No step is named "ecko"/],
     ["ids.csv", "id,contains\na,x\na,y\n", /ids\.csv:3: Another case is also named "a"/],
     ["pattern.csv", "input,matches\na,(\n", /pattern\.csv:2: /],
+    ["total.csv", "id,input,max_latency_ms\na,a,900\nTotal,,900\n", /Line 3 looks like a row of totals/],
+    ["points.csv", "input;max_latency_ms\na;9.000\n", /Line 2 has 9\.000, .* Write 9000 or/],
     ["empty.csv", "input,contains\n", /It has no cases/],
     ["latin.csv", Buffer.from("input,contains\ncafé,a\n", "latin1"), /not UTF-8/],
     ["book.xlsx", "PK", /\.csv, \.tsv or \.jsonl/],

@@ -39,7 +39,11 @@ describe("three workers and two services on PostgreSQL", () => {
     const trigger = (more) => `trigger: { allow_side_effects: true${more} }`;
     const folder = project(
       workflow(steps.join("\n"), trigger("")) +
-        workflow(write("tell", "slot {{ run.scheduled_at }}", "END"), trigger(', schedule: "* * * * * *"'), "tick"),
+        workflow(
+          write("tell", "slot {{ run.scheduled_at }}", "END"),
+          trigger(', schedule: "* * * * * *"'),
+          "tick",
+        ),
       { AGENTGRAPH_DATABASE_URL: await newDatabase() },
     );
     await release(folder);
@@ -49,7 +53,8 @@ describe("three workers and two services on PostgreSQL", () => {
       Promise.all([0, 1, 2].map(newWorker)),
     ]);
     let turn = 0;
-    const call = (...request) => insisting(() => services[turn++ % 2].call(request[0], TOKEN, ...request.slice(1)));
+    const call = (...request) =>
+      insisting(() => services[turn++ % 2].call(request[0], TOKEN, ...request.slice(1)));
 
     /** As a person would: before sending a write again, it looks whether the shop has it. */
     let doubts = 0;
@@ -116,8 +121,14 @@ describe("three workers and two services on PostgreSQL", () => {
     const { runs: ticks } = (await call("GET /v1/runs?workflow=tick&limit=500")).json;
     for (const { run_id } of ticks) assert.equal((await finish(run_id)).status, "completed");
     const sent = (word) => [...writes.keys()].filter((body) => body.startsWith(word));
-    const seconds = sent("slot").map((body) => Date.parse(body.slice(5)) / 1000).sort((one, other) => one - other).slice(0, ticks.length);
-    assert.deepEqual([...writes].filter(([, times]) => times > 1), []);
+    const seconds = sent("slot")
+      .map((body) => Date.parse(body.slice(5)) / 1000)
+      .sort((one, other) => one - other)
+      .slice(0, ticks.length);
+    assert.deepEqual(
+      [...writes].filter(([, times]) => times > 1),
+      [],
+    );
     assert.deepEqual([sent("reserve").length, sent("refund").length], [RUNS, RUNS]);
     assert.deepEqual([new Set(counts).size, Math.max(...counts)], [RUNS, RUNS]);
     assert.equal(seconds.at(-1) - seconds[0] + 1, ticks.length, "a slot was not fired");

@@ -37,7 +37,10 @@ onEachStore("the service's figures", () => {
 
     const { get } = await serviceOn(one.folder, { keepDays: 1e-9 });
     await eventually(async () =>
-      assert.deepEqual((await get("/v1/runs")).runs.map(({ status }) => status), ["waiting", "waiting"]),
+      assert.deepEqual(
+        (await get("/v1/runs")).runs.map(({ status }) => status),
+        ["waiting", "waiting"],
+      ),
     );
     assert.ok(tokens > 0);
     for (const window of ["1h", "6h", "24h", "7d"]) {

@@ -5,7 +5,17 @@ import { eventually } from "../support/eventually.ts";
 import { startModelServer } from "../support/model-server.ts";
 import { document, kept, modelAt, project, workflow } from "../support/project.ts";
 import { startServer } from "../support/servers.ts";
-import { onEachStore, processOn, storeOf, eventsIn, jwt, release, serviceOn, serving, TOKEN } from "../support/service.ts";
+import {
+  onEachStore,
+  processOn,
+  storeOf,
+  eventsIn,
+  jwt,
+  release,
+  serviceOn,
+  serving,
+  TOKEN,
+} from "../support/service.ts";
 
 const START = "POST /v1/workflows/main/runs";
 const AGENT = "- { id: answer, agent: { prompt: '{{ input }}' } }";

@@ -17,7 +17,10 @@ export async function newDatabase() {
   const { port } = await (starting ??= startPostgresql());
   const base = `postgres://postgres@127.0.0.1:${port}`;
   const name = `test${++count}`;
-  await query(`${base}/postgres`, `CREATE DATABASE ${name} TEMPLATE template0 LOCALE_PROVIDER icu ICU_LOCALE 'en'`);
+  await query(
+    `${base}/postgres`,
+    `CREATE DATABASE ${name} TEMPLATE template0 LOCALE_PROVIDER icu ICU_LOCALE 'en'`,
+  );
   return `${base}/${name}`;
 }
 

@@ -126,10 +126,18 @@ export async function serviceOn(folder, { workers = 1, ...options } = {}) {
     ...options,
   };
   const worker =
-    environment.AGENTGRAPH_DATABASE_URL && workers > 0 ? await kept(startWorker({ ...settings, maxRuns: 100, log: (line) => workerLines.push(line) })) : undefined;
+    environment.AGENTGRAPH_DATABASE_URL && workers > 0
+      ? await kept(startWorker({ ...settings, maxRuns: 100, log: (line) => workerLines.push(line) }))
+      : undefined;
   const service = await kept(startService(settings));
   const close = () => Promise.all([service.close(), worker?.close()]);
-  return { ...clientOf(service.url), doer: { ...clientOf((worker ?? service).url), lines: worker ? workerLines : lines }, close, lines, folder };
+  return {
+    ...clientOf(service.url),
+    doer: { ...clientOf((worker ?? service).url), lines: worker ? workerLines : lines },
+    close,
+    lines,
+    folder,
+  };
 }
 
 /** A service with every workflow of these files deployed. */
