@@ -6,6 +6,11 @@ export const LIMITS = {
   nesting: 100,
   /** Values and characters that the aliases of one document may stand for. */
   aliasExpansion: 10_000_000,
+  /** In one file. What an alias stands for counts each time, and so does each `{{ … }}` or `{% … %}`. */
+  values: 500_000,
+  /** The `{{ … }}` and `{% … %}` of one text, each of which takes Liquid kilobytes. */
+  templateTags: 20_000,
+  /** With those that are inline in others. */
   steps: 20_000,
   subflowDepth: 8,
   loopNesting: 100,

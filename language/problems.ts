@@ -10,7 +10,10 @@ export const CHECKS = {
     "info",
     "The file is another system's, and can be imported. This stands in for its errors.",
   ],
-  "too-large": ["error", "The file passes a limit on its size, nesting, aliases or steps."],
+  "too-large": [
+    "error",
+    "The file passes a limit on its size, values, nesting, aliases, templates or steps.",
+  ],
   "yaml-syntax": ["error", "The text is not valid YAML."],
   "duplicate-key": ["error", "A mapping has the same key twice."],
   "unquoted-template": ["error", "A value starts with `{{` but has no quotes, so YAML reads a mapping."],

@@ -18,7 +18,7 @@ export function isCredentialName(name: string): boolean {
   );
 }
 
-export const CONNECTION_TYPES = ["http", "mcp", "a2a", "search", "sql", "storage"] as const;
+const CONNECTION_TYPES = ["http", "mcp", "a2a", "search", "sql", "storage"] as const;
 export type ConnectionType = (typeof CONNECTION_TYPES)[number];
 
 const spec = z.strictObject({

@@ -4,8 +4,10 @@ import { compileWorkflow, stepsOf, type Workflow } from "../graph/workflow.ts";
 import { isObject, type Json, type JsonObject, own, valueAt } from "../json.ts";
 import { LIMITS } from "../limits.ts";
 import type { Finding } from "../problems.ts";
+import { derived } from "../remembered.ts";
 import { validate } from "../schema/validate.ts";
 import { type Use, usesIn } from "../schema/walk.ts";
+import { definitionOf, kindOf } from "../steps/registry.ts";
 import type { YamlDocument } from "../yaml/parse.ts";
 import type { Position } from "../yaml/lines.ts";
 import { locate, type Path } from "../yaml/tree.ts";
@@ -31,6 +33,17 @@ export interface DocumentFile {
 export function isResourceKind(role: string): role is ResourceKind {
   return (RESOURCE_KINDS as readonly string[]).includes(role);
 }
+
+function countSteps(steps: Json | undefined): number {
+  if (!Array.isArray(steps)) return 0;
+  return steps.reduce<number>((count, step) => {
+    const kind = kindOf(step);
+    const body = kind && definitionOf(kind).body;
+    return count + 1 + (body ? countSteps(valueAt(step, body.at)) : 0);
+  }, 0);
+}
+
+const stepCountOf = derived((spec: JsonObject) => countSteps(spec.steps));
 
 /** One document of a file. Whatever costs time is worked out when it is first asked for. */
 export class Document {
@@ -90,8 +103,8 @@ export class Document {
   }
 
   get hasTooManySteps(): boolean {
-    const steps = this.spec?.steps;
-    return Array.isArray(steps) && steps.length > LIMITS.steps;
+    const { spec } = this;
+    return spec !== undefined && stepCountOf(spec) > LIMITS.steps;
   }
 
   get workflow(): Workflow | undefined {

@@ -16,7 +16,7 @@ export class Placer {
   private readonly document: Document;
   private readonly text: string;
   /** Kept, since one long prompt may hold many places. */
-  private readonly offsets = new Map<YamlNode, number[]>();
+  private readonly offsets = new Map<YamlNode, Uint32Array>();
 
   constructor(document: Document) {
     this.document = document;

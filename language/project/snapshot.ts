@@ -1,14 +1,13 @@
-import { inlineModel, type ModelSpec } from "../documents/agent-model.ts";
+import { type ModelSpec } from "../documents/agent-model.ts";
 import type { ConnectionSpec } from "../documents/connection.ts";
 import type { KnowledgeSpec } from "../documents/knowledge.ts";
 import type { TableSpec } from "../documents/model-definition.ts";
 import type { ProjectSpec } from "../documents/project.ts";
 import type { JsonObject } from "../json.ts";
 import { UserError } from "../problems.ts";
-import { didYouMean, quoteAll } from "../suggest.ts";
+import { quoteAll } from "../suggest.ts";
 import { checkFile, refuseErrors, refuseErrorsIn } from "./check.ts";
 import type { Document } from "./document.ts";
-import type { ResourceKind } from "../schema/roles.ts";
 import { Placer } from "./place.ts";
 import type { Project } from "./project.ts";
 import type { SourceFile } from "./source-file.ts";
@@ -19,6 +18,7 @@ import type { Published } from "../versions/published.ts";
 import { formatRef, refOf, type VersionRef } from "../versions/reference.ts";
 import type { Path } from "../yaml/tree.ts";
 import { normalPath, readNamedFile } from "./files.ts";
+import { resourcesAmong, usedBy } from "./resources.ts";
 import type { FileSystem } from "./load.ts";
 
 /** The file is relative to the project, and the line counts from 1. */
@@ -38,7 +38,7 @@ export interface Resource<Spec> {
 export interface NamedResources {
   models: Record<string, Resource<ModelSpec>>;
   connections: Record<string, Resource<ConnectionSpec>>;
-  /** Absent in a run that an earlier version stored. */
+  /** These two are absent from what is put together for a judge, or to test a connection. */
   knowledge?: Record<string, Resource<KnowledgeSpec>>;
   tables?: Record<string, Resource<TableSpec>>;
 }
@@ -84,58 +84,8 @@ export function workflowIn(file: SourceFile, project: Project, name: string | un
   throw new UserError(`${file.path} holds no workflow named "${name}", only ${names}.`);
 }
 
-interface Used {
-  kind: ResourceKind;
-  name: string;
-  found?: Document;
-}
-
 function refusal(document: Document, path: Path, message: string): UserError {
   return new UserError(`${document.file.path}:${document.positionOf(path).line + 1}: ${message}`);
-}
-
-function resourcesAmong(used: Used[], project: Project): NamedResources {
-  const resources = <Spec>(
-    wanted: ResourceKind,
-    otherwise?: (named: string) => Spec,
-  ): Record<string, Resource<Spec>> =>
-    Object.fromEntries(
-      used
-        .filter(({ kind }) => kind === wanted)
-        .map(({ name: named, found }) => [
-          named,
-          {
-            spec: (found?.validSpec ?? otherwise?.(named)) as Spec,
-            origin: found && originOf(found, project),
-            description: found?.description,
-          },
-        ]),
-    );
-  return {
-    models: resources<ModelSpec>("AgentModel", (named) => inlineModel(named) ?? { provider: "mock" }),
-    connections: resources<ConnectionSpec>("Connection"),
-    knowledge: resources<KnowledgeSpec>("Knowledge"),
-    tables: resources<TableSpec>("ModelDefinition"),
-  };
-}
-
-/** Each document that it names, and those that its resources name in turn, such as a model's fallback. */
-function usedBy(document: Document, project: Project): Used[] {
-  const used = new Map<string, Used>();
-  const users = [document];
-  for (const user of users) {
-    for (const { kind, name } of user.references) {
-      if (used.has(`${kind} ${name}`)) continue;
-      const [found] = project.find(kind, name, user.file);
-      used.set(`${kind} ${name}`, { kind, name, found });
-      if (found && kind !== "Workflow") users.push(found);
-    }
-  }
-  return [...used.values()];
-}
-
-function originOf(resource: Document, project: Project): Origin {
-  return { file: project.relative(resource.file.path), line: resource.positionOf(["spec"]).line + 1 };
 }
 
 function codeLinesOf(document: Document, nodes: Node[]): Record<string, number[]> {
@@ -238,36 +188,6 @@ export async function takeSnapshot(document: Document, project: Project, fs: Fil
   const taker = new SnapshotTaker(project, fs);
   refuseErrorsIn(project.settingsDocument, project);
   return { ...(await taker.take(document)), callees: taker.callees };
-}
-
-/** A resource and all that it names, for use outside a run. Refuses one that has errors. */
-export function declaredFor(resource: Document, project: Project): Declared {
-  const used = [
-    ...usedBy(resource, project),
-    { kind: resource.kind as ResourceKind, name: resource.name, found: resource },
-  ];
-  for (const { found } of used) refuseErrorsIn(found, project);
-  return { ...resourcesAmong(used, project), spec: {}, callees: [], settings: project.settings };
-}
-
-/** Models, with their fallbacks, as a document would find them by these names. */
-export function modelsNamed(
-  names: Iterable<string>,
-  from: Document,
-  project: Project,
-): NamedResources["models"] {
-  const used = [...names].flatMap((name): Used[] => {
-    const [found] = project.find("AgentModel", name, from.file);
-    if (!found && name !== "default" && !inlineModel(name)) {
-      const advice = 'Define one, or write "provider/name".';
-      throw new UserError(
-        didYouMean(`No AgentModel is named "${name}".`, name, project.namesOf("AgentModel"), advice).message,
-      );
-    }
-    return [{ kind: "AgentModel", name, found }, ...(found ? usedBy(found, project) : [])];
-  });
-  for (const { found } of used) refuseErrorsIn(found, project);
-  return resourcesAmong(used, project).models;
 }
 
 /** Every step that a run of the snapshot can come to. */

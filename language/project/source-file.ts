@@ -26,7 +26,7 @@ export function isAgentPath(path: string): boolean {
   return /\.agent\.ya?ml$/i.test(path) || basename(path) === PROJECT_FILE;
 }
 
-export function kindsMentionedIn(text: string): Set<DocumentKind> {
+function kindsMentionedIn(text: string): Set<DocumentKind> {
   return new Set(Array.from(text.matchAll(KIND_LINE), (found) => found[1] as DocumentKind));
 }
 

@@ -32,7 +32,7 @@ import { readAttachment } from "./read-attachment.ts";
 import { note } from "./note.ts";
 
 /** The runner's table of executors is typed by this one, so a kind without an executor does not compile. */
-export const STEP_DEFINITIONS = {
+const STEP_DEFINITIONS = {
   Agent: agent,
   AutonomousAgent: autonomousAgent,
   Template: template,

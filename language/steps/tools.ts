@@ -7,7 +7,7 @@ import { condition, reference, seconds, withRole } from "../schema/roles.ts";
 import type { Path } from "../yaml/tree.ts";
 import { DEFAULT_PASSAGES, passageLimit } from "./search.ts";
 
-export const BUILT_IN_TOOLS = [
+const BUILT_IN_TOOLS = [
   "fetch_url",
   "current_datetime",
   "user_info",

@@ -127,7 +127,7 @@ export function operandOf(token: Token): Expression {
   return { type: "value", token };
 }
 
-export function filterToken(filter: Filter): Token {
+function filterToken(filter: Filter): Token {
   return (filter as unknown as { token: Token }).token;
 }
 

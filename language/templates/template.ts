@@ -12,12 +12,20 @@ import {
   Value,
 } from "liquidjs";
 import { type Json, toText } from "../json.ts";
+import { LIMITS } from "../limits.ts";
 import { remembered } from "../remembered.ts";
 import { liquid } from "./engine.ts";
 import { evaluate } from "./evaluate.ts";
-import { type Expression, operandOf, type TemplateFault, wholeExpressionOf } from "./expression.ts";
+import {
+  type Expression,
+  Malformed,
+  operandOf,
+  type TemplateFault,
+  wholeExpressionOf,
+} from "./expression.ts";
 import { faultOf } from "./faults.ts";
 import { collectReads, type Read, type ReadCollector, readerFor } from "./reads.ts";
+import { tagsIn } from "./tags.ts";
 
 export interface Compiled {
   reads: Read[];
@@ -90,6 +98,10 @@ export function hasTemplate(text: string): boolean {
 }
 
 function parse(source: string): LiquidNode[] {
+  if (tagsIn(source) > LIMITS.templateTags) {
+    const message = `A text has at most ${LIMITS.templateTags.toLocaleString("en-US")} of "{{" and "{%". Repeat with "{% for %}".`;
+    throw new Malformed(message, { start: 0, end: 1 }, "too-large");
+  }
   const tokens = readerFor(source).readTopLevelTokens(liquid.options).reverse();
   // Liquid takes each token with `shift`, which copies the whole of a long list every time.
   return new Parser(liquid).parseTokens(Object.assign(tokens, { shift: () => tokens.pop() }));

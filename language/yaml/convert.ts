@@ -2,15 +2,18 @@ import { isAlias, isMap, isScalar, isSeq, type ParsedNode, type Scalar, type YAM
 import type { Json } from "../json.ts";
 import { LIMITS } from "../limits.ts";
 import type { Problem, Span } from "../problems.ts";
+import { tagsIn } from "../templates/tags.ts";
 import { startsTemplate, unquotedTemplate } from "./syntax-problems.ts";
 import type { YamlEntry, YamlNode } from "./tree.ts";
 
 /** What the pieces of one document share. */
 export interface Anchors {
-  named: Map<string, { node: YamlNode; size: number; height: number }>;
+  named: Map<string, { node: YamlNode; size: number; values: number; height: number }>;
   /** Values and characters so far, aliases counted in full. */
   size: number;
   aliased: number;
+  /** As `LIMITS.values` counts them, with those of the documents above. */
+  values: number;
   deepest: number;
 }
 
@@ -41,11 +44,19 @@ export function tooDeep(span: Span): Refusal {
   return new Refusal(`Values nest more than ${LIMITS.nesting} deep.`, span);
 }
 
-export function noAnchors(): Anchors {
-  return { named: new Map(), size: 0, aliased: 0, deepest: 0 };
+/** Ends the reading of the whole file. */
+export class TooManyValues extends Error {}
+
+export function countValues(anchors: Anchors, more: number): void {
+  anchors.values += more;
+  if (anchors.values > LIMITS.values) throw new TooManyValues();
 }
 
-export function listNode(items: YamlNode[], span: Span): YamlNode {
+export function noAnchors(values = 0): Anchors {
+  return { named: new Map(), size: 0, aliased: 0, values, deepest: 0 };
+}
+
+function listNode(items: YamlNode[], span: Span): YamlNode {
   return { start: span.start, end: span.end, value: items.map((item) => item.value), items };
 }
 
@@ -82,10 +93,11 @@ export function convert(node: ParsedNode, context: Conversion, depth: number, in
     if (anchors.aliased > LIMITS.aliasExpansion) {
       throw new Refusal("The aliases expand to more than 10 MB. Use fewer, or nest them less.", span);
     }
+    countValues(anchors, named.values);
     return named.node;
   }
 
-  const before = { size: anchors.size, deepest: anchors.deepest };
+  const before = { size: anchors.size, values: anchors.values, deepest: anchors.deepest };
   anchors.deepest = depth;
   anchors.size++;
   let converted: YamlNode;
@@ -108,10 +120,17 @@ export function convert(node: ParsedNode, context: Conversion, depth: number, in
     };
   } else converted = convertMap(node, context, depth, span);
 
+  countValues(anchors, typeof converted.value === "string" ? 1 + tagsIn(converted.value) : 1);
+
   if (node.anchor !== undefined) {
     context.linked = true;
     const size = anchors.size - before.size;
-    anchors.named.set(node.anchor, { node: converted, size, height: anchors.deepest - depth });
+    anchors.named.set(node.anchor, {
+      node: converted,
+      size,
+      values: anchors.values - before.values,
+      height: anchors.deepest - depth,
+    });
   }
   anchors.deepest = Math.max(anchors.deepest, before.deepest);
   return converted;
@@ -121,6 +140,8 @@ function convertMap(map: YAMLMap.Parsed, context: Conversion, depth: number, spa
   const entries = new Map<string, YamlEntry>();
   const merged: YamlNode[] = [];
   for (const pair of map.items) {
+    // A key is not counted as a value.
+    context.anchors.values--;
     const key = convert(pair.key, context, depth + 1, map.flow);
     const keySpan = { start: key.start, end: key.end };
     const node = pair.value

@@ -10,9 +10,12 @@ export function lineBreakOf(text: string): string {
 
 /** The edits must not overlap. */
 export function applyEdits(text: string, edits: readonly TextEdit[]): string {
-  return edits
-    .toSorted((one, other) => other.start - one.start)
-    .reduce((all, edit) => all.slice(0, edit.start) + edit.text + all.slice(edit.end), text);
+  let [changed, taken] = ["", 0];
+  for (const edit of edits.toReversed().sort((one, other) => one.start - other.start)) {
+    changed += text.slice(taken, edit.start) + edit.text;
+    taken = edit.end;
+  }
+  return changed + text.slice(taken);
 }
 
 /** A scalar as it must be written anywhere, inside braces too. */

@@ -2,7 +2,16 @@ import { Composer, type CST, type Document, isSeq, Lexer, Parser } from "yaml";
 import { LIMITS } from "../limits.ts";
 import type { Problem, Span } from "../problems.ts";
 import { partitionPoint } from "../search.ts";
-import { type Anchors, type Conversion, convert, noAnchors, Refusal, tooDeep } from "./convert.ts";
+import {
+  type Anchors,
+  type Conversion,
+  convert,
+  countValues,
+  noAnchors,
+  Refusal,
+  TooManyValues,
+  tooDeep,
+} from "./convert.ts";
 import { applyEdits } from "./edits.ts";
 import { lineEnd, lineStart } from "./lines.ts";
 import { type SplitList, splitLists } from "./split.ts";
@@ -20,6 +29,7 @@ interface Item {
   nodes: YamlNode[];
   problems: Problem[];
   size: number;
+  values: number;
 }
 
 /** The items of the last parse, by their text. */
@@ -28,10 +38,21 @@ export type ItemCache = Map<string, Item>;
 /** `spec.steps` and `spec.cases` are this deep. */
 const LIST_DEPTH = 2;
 
-/** Stops at deep nesting as it is read: the library would first build all of it, and can run out of memory. */
+const TOO_MANY_VALUES: Problem = {
+  code: "too-large",
+  message: `The file holds more than ${LIMITS.values.toLocaleString("en-US")} values, counting each "{{ … }}" and all that aliases stand for. Split it into several.`,
+  start: 0,
+  end: 0,
+};
+
+/** Stops at deep nesting or too many values as it reads: the library would first build all of it, and can run out of memory. */
 function* tokensOf(text: string, place: Conversion["place"]): Generator<CST.Token> {
   const parser = new Parser();
+  // Each of these comes with a value, so none can be more frequent than values are.
+  const signs = new Map([",", ":", "-", "---"].map((sign) => [sign, { count: 0 }]));
   for (const lexeme of new Lexer().lex(text)) {
+    const seen = lexeme.length <= 3 && signs.get(lexeme);
+    if (seen && ++seen.count > LIMITS.values) throw new TooManyValues();
     yield* parser.next(lexeme);
     if (parser.stack.length > LIMITS.nesting * 2) {
       const start = place(parser.offset - 1);
@@ -86,6 +107,7 @@ class FileParser {
   readonly cache: ItemCache = new Map();
   private readonly text: string;
   private readonly earlier: ItemCache | undefined;
+  private values = 0;
 
   constructor(text: string, earlier?: ItemCache) {
     this.text = text;
@@ -94,6 +116,7 @@ class FileParser {
 
   /** Parses the text with a dash in place of each list, and then puts the lists' items in. */
   parse(lists: SplitList[]): YamlDocument[] {
+    this.values = 0;
     let frame = "";
     let taken = 0;
     const gaps: { at: number; shift: number }[] = [];
@@ -124,7 +147,7 @@ class FileParser {
       start: place(document.range[0]),
       end: Math.min(place(document.range[2]), this.text.length),
     };
-    const context: Conversion = { text: this.text, place, anchors: noAnchors(), problems: [] };
+    const context: Conversion = { text: this.text, place, anchors: noAnchors(this.values), problems: [] };
     context.splice = (start, depth) => {
       const list = depth === LIST_DEPTH ? unplaced.get(start) : undefined;
       if (!list) return undefined;
@@ -143,6 +166,7 @@ class FileParser {
       for (const [start] of unplaced) if (start >= span.start && start <= span.end) unplaced.delete(start);
       context.problems = [error.problem];
     }
+    this.values = context.anchors.values;
     return { ...span, root, problems: context.problems };
   }
 
@@ -155,7 +179,7 @@ class FileParser {
       try {
         const nodes = /[&*]\S/.test(itemText) && anchors.named.size > 0 ? [] : readItem(itemText, alone);
         if (nodes.length > 0 && !alone.linked)
-          item = { nodes, problems: alone.problems, size: alone.anchors.size };
+          item = { nodes, problems: alone.problems, size: alone.anchors.size, values: alone.anchors.values };
       } catch (error) {
         if (!(error instanceof Refusal)) throw error;
       }
@@ -164,11 +188,12 @@ class FileParser {
       // With anchors or aliases it depends on the rest of the file, so it is read in place each time.
       const context: Conversion = { text: this.text, place, anchors, problems: [] };
       const nodes = readItem(itemText, context);
-      problems.push(...context.problems);
+      for (const problem of context.problems) problems.push(problem);
       return nodes;
     }
     this.cache.set(itemText, item);
     anchors.size += item.size;
+    countValues(anchors, item.values);
     for (const problem of item.problems) problems.push(moved(problem, place));
     return item.nodes.map((node) => ({ ...node, shift: span.start }));
   }
@@ -183,10 +208,11 @@ export function parseYaml(
   try {
     return { documents: parser.parse(splitLists(text)), cache: parser.cache };
   } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
+    if (!(error instanceof Refusal || error instanceof TooManyValues)) throw error;
+    const problem = error instanceof Refusal ? error.problem : TOO_MANY_VALUES;
     const span = { start: 0, end: text.length };
     return {
-      documents: [{ ...span, root: { ...span, value: null }, problems: [error.problem] }],
+      documents: [{ ...span, root: { ...span, value: null }, problems: [problem] }],
       cache: parser.cache,
     };
   }

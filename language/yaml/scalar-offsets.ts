@@ -12,7 +12,7 @@ function isBlank(character: string | undefined): boolean {
  * For each character of a scalar's value, and for its end, the offset in the file.
  * Folding and indentation change only white space, so the other characters pair up in order.
  */
-export function scalarOffsets(text: string, scalar: Span, value: string): number[] {
+export function scalarOffsets(text: string, scalar: Span, value: string): Uint32Array {
   const style = text[scalar.start];
   let at = scalar.start;
   if (style === '"' || style === "'") at++;
@@ -26,24 +26,24 @@ export function scalarOffsets(text: string, scalar: Span, value: string): number
     at += length;
     return length > 0;
   };
-  const offsets: number[] = [];
-  while (offsets.length < value.length) {
-    const character = value[offsets.length];
+  const offsets = new Uint32Array(value.length + 1);
+  for (let index = 0; index < value.length; index++) {
+    const character = value[index];
     if (!isBlank(character)) while (passBlank());
-    offsets.push(Math.min(at, scalar.end));
+    offsets[index] = Math.min(at, scalar.end);
     if (isBlank(character)) passBlank();
     else if (isEscape()) {
       const letter = text[at + 1] ?? "";
-      if (letter === "U" && (value.codePointAt(offsets.length - 1) ?? 0) > 0xffff) offsets.push(at);
+      if (letter === "U" && (value.codePointAt(index) ?? 0) > 0xffff) offsets[++index] = at;
       at += ESCAPE_LENGTHS[letter] ?? 2;
     } else at += style === "'" && character === "'" ? 2 : 1;
   }
-  offsets.push(Math.min(at, scalar.end));
+  offsets[value.length] = Math.min(at, scalar.end);
   return offsets;
 }
 
 /** The place in the file of a part of a scalar's value. */
-export function spanWithin(text: string, scalar: Span, value: string, part: Span, known?: number[]): Span {
+export function spanWithin(text: string, scalar: Span, value: string, part: Span, known?: Uint32Array): Span {
   const offsets = known ?? scalarOffsets(text, scalar, value);
   const start = offsets[part.start] ?? scalar.start;
   if (part.end <= part.start) return { start, end: start };

@@ -1,7 +1,8 @@
 import { UserError } from "../../language/problems.ts";
 import type { Document } from "../../language/project/document.ts";
 import type { Project } from "../../language/project/project.ts";
-import { modelsNamed, type Snapshot } from "../../language/project/snapshot.ts";
+import { modelsNamed } from "../../language/project/resources.ts";
+import type { Snapshot } from "../../language/project/snapshot.ts";
 import { quoteAll } from "../../language/suggest.ts";
 
 /** `choice` is `NEW`, which replaces `default` or the only model, or `OLD=NEW`. */

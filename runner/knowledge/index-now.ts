@@ -1,6 +1,6 @@
 import type { Document } from "../../language/project/document.ts";
 import type { Project } from "../../language/project/project.ts";
-import { declaredFor } from "../../language/project/snapshot.ts";
+import { declaredFor } from "../../language/project/resources.ts";
 import type { Usage } from "../../protocol/events.ts";
 import { addUsage, noUsage } from "../../protocol/run-state.ts";
 import { Shared } from "../engine/shared.ts";

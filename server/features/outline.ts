@@ -1,14 +1,12 @@
-import type { Node } from "../../language/graph/graph.ts";
-import { argumentsAt, declaredNames } from "../../language/graph/tools.ts";
-import { rootOf, stepsOf, type Workflow, withHolders } from "../../language/graph/workflow.ts";
+import { inputFieldsOf } from "../../language/graph/input-fields.ts";
+import { stepsOf } from "../../language/graph/workflow.ts";
 import { asList, valueAt } from "../../language/json.ts";
-import { isReservedName } from "../../language/names.ts";
 import { reachedFrom } from "../../language/project/calls.ts";
 import type { Document, DocumentFile } from "../../language/project/document.ts";
 import type { Project } from "../../language/project/project.ts";
 import { isWrite, type Step } from "../../language/steps/step.ts";
 import { contentEnd } from "../../language/yaml/edits.ts";
-import { childrenOf, type Located, locate, locateRoot, type Path } from "../../language/yaml/tree.ts";
+import { childrenOf, type Located, locate, locateRoot } from "../../language/yaml/tree.ts";
 import type { FileOutline, Range, SuiteOutline, WorkflowOutline } from "../../protocol/outline.ts";
 import { rangeOf, uriOf } from "../places.ts";
 import type { Opened } from "../workspace.ts";
@@ -22,28 +20,6 @@ export function contentRange(file: DocumentFile, located: Located): Range {
 export function itemsOf({ yaml }: Document, list: "steps" | "cases"): Located[] {
   const located = locate(yaml.root, ["spec", list]);
   return located.path.length === 2 && located.node.items ? childrenOf(located) : [];
-}
-
-/** The names that are taken for fields of the input, since nothing else gives them. */
-export function inputFieldsOf(workflow: Workflow): string[] {
-  const declared = declaredNames(rootOf(workflow));
-  const fields = stepsOf(rootOf(workflow)).flatMap((node) =>
-    node.step.reads.flatMap(({ segments: [first, field], path }) => {
-      const name = String(first.key);
-      if (name === "input")
-        return typeof field?.key === "string" && !/^(?:size|first|last)$/.test(field.key) ? field.key : [];
-      return isReservedName(name) || declared.has(name) || isLent(name, node, path) ? [] : name;
-    }),
-  );
-  return [...new Set(fields)];
-}
-
-/** Whether a tool call, or a step around this one, gives the name. */
-function isLent(name: string, node: Node, path: Path): boolean {
-  return (
-    argumentsAt(node, path).some(({ properties }) => !properties || Object.hasOwn(properties, name)) ||
-    withHolders(node).some(({ list }) => list.holder?.step.body?.names.includes(name))
-  );
 }
 
 function isRemembering({ value, reads }: Step): boolean {

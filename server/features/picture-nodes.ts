@@ -3,6 +3,8 @@ import { findOutward, stepsById, type Workflow } from "../../language/graph/work
 import { valueAt } from "../../language/json.ts";
 import type { Span } from "../../language/problems.ts";
 import type { Document } from "../../language/project/document.ts";
+import { derived } from "../../language/remembered.ts";
+import { partitionPoint } from "../../language/search.ts";
 import { END } from "../../language/steps/definition.ts";
 import { offerOf } from "../../language/steps/tools.ts";
 import { childrenOf, type Located, locate, type Path } from "../../language/yaml/tree.ts";
@@ -35,8 +37,15 @@ export class DrawnNodes {
     this.add({ ...supervisorLabel(supervisor), id: SUPERVISOR_ID }, withKey);
   }
 
-  innerAt(offset: number): string | undefined {
-    return this.inner.findLast(({ start, end }) => start <= offset && offset <= end)?.id;
+  /** Finds the innermost of them at an offset. It is asked in file order, so one pass serves all the problems. */
+  innerFinder(): (offset: number) => string | undefined {
+    const ahead = this.inner.toSorted((one, other) => one.start - other.start).reverse();
+    const begun: typeof ahead = [];
+    return (offset) => {
+      while ((ahead.at(-1)?.start ?? Infinity) <= offset) begun.push(...ahead.splice(-1));
+      while ((begun.at(-1)?.end ?? Infinity) < offset) begun.pop();
+      return begun.at(-1)?.id;
+    };
   }
 
   private at(path: Path): Located {
@@ -96,7 +105,10 @@ export class DrawnNodes {
   }
 }
 
+const flowOf = derived(({ nodes }: Workflow) => nodes.filter(({ isAside }) => !isAside));
+
 /** A remark is written above what it speaks of, or else at the end. */
-function nearestInFlow({ list: { nodes }, index }: Node): Node | undefined {
-  return nodes.find((node) => node.index > index && !node.isAside) ?? nodes.findLast((node) => !node.isAside);
+function nearestInFlow({ list, index }: Node): Node | undefined {
+  const flow = flowOf(list);
+  return flow[partitionPoint(flow, (node) => node.index <= index)] ?? flow.at(-1);
 }

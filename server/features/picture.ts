@@ -94,13 +94,14 @@ export function graphOfDocument(document: Document, project: Project): GraphRepl
   const stepAt = stepFinder(document, itemsOf(document, "steps"));
   const workflow = document.isReadable ? document.workflow : undefined;
   const drawn = workflow && new DrawnNodes(document, workflow);
+  const innerAt = drawn?.innerFinder();
   return {
     picture: drawn && pictureOf(document, workflow, drawn, project),
     problems: checkDocument(document, project).map((problem) => ({
       severity: severityOf(problem),
       message: problem.message,
       range: rangeOf(document.file, problem),
-      step: drawn?.innerAt(problem.start) ?? stepAt(problem.start),
+      step: innerAt?.(problem.start) ?? stepAt(problem.start),
     })),
   };
 }

@@ -13,7 +13,7 @@ import { addEntry, writeScalar } from "../../language/yaml/edits.ts";
 import { locate } from "../../language/yaml/tree.ts";
 import { keyOf, pathOf, rangeOf, uriOf } from "../places.ts";
 import type { Opened } from "../workspace.ts";
-import { inputFieldsOf } from "./outline.ts";
+import { inputFieldsOf } from "../../language/graph/input-fields.ts";
 import { type ScriptRead, scriptReads } from "./script-reads.ts";
 import { occurrenceIn, occurrencesOf, type Symbol } from "./symbols.ts";
 import { argumentsAt } from "../../language/graph/tools.ts";

@@ -45,6 +45,28 @@ describe("limits", () => {
   it("refuses too many steps", () =>
     assertRefused(HEAD + lines(20_001, () => "  - { id: a }"), /20,000 steps/));
 
+  it("counts inline steps too", () => {
+    const inline = lines(20_000, () => "      - { id: a }");
+    assertRefused(`${HEAD}  - id: each\n    kind: Map\n    map:\n      steps:\n${inline}`, /20,000 steps/);
+  });
+
+  it("takes 500,000 values, with those of aliases, and refuses one more, in whichever document", () => {
+    const list = (count: number, item: string) => `[${Array(count).fill(item).join()}]`;
+    const flow = (name: string, more: number) =>
+      `${HEAD.replace("name: flow", `name: ${name}`)}  - { id: a, kind: Template, template: [&row ${list(999, "x")}, ${list(248, "*row")}, ${list(more, "x")}] }\n`;
+    // Each document has 249,012 values and `more`.
+    assert.deepEqual(problemsIn(`${flow("a", 988)}---\n${flow("b", 988)}`), []);
+    assertRefused(`${flow("a", 988)}---\n${flow("b", 989)}`, /500,000 values/);
+  });
+
+  it("counts each {{ }} as a value, and takes 20,000 in one text", () => {
+    const withTags = (count: number) =>
+      `${HEAD}  - id: a\n    kind: Template\n    template: |\n      ${"{{input}}".repeat(count)}`;
+    assert.deepEqual(problemsIn(withTags(20_000)), []);
+    assertRefused(withTags(20_001), /at most 20,000/);
+    assertRefused(withTags(500_000), /500,000 values/);
+  });
+
   it("suggests the right step for each of thousands of misspelt routes", () => {
     const text =
       HEAD +

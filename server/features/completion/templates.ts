@@ -13,7 +13,7 @@ import { liquid } from "../../../language/templates/engine.ts";
 import type { Path } from "../../../language/yaml/tree.ts";
 import { stepAt } from "../../cursor.ts";
 import { FILTER_HELP, nameHelp } from "../help.ts";
-import { inputFieldsOf } from "../outline.ts";
+import { inputFieldsOf } from "../../../language/graph/input-fields.ts";
 import { narrowed, type Offer } from "./offer.ts";
 import { MARK } from "./probe.ts";
 import { type Situation, stepOffer, typedFields, typesOf } from "./values.ts";

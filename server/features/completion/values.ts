@@ -99,10 +99,14 @@ export function namableFiles(project: Project): string[] {
   return [...(project.allPaths ?? [])].filter((path) => !isYamlPath(path) && !pathFault(path)).sort();
 }
 
-function fileOffers({ project, probe: { before }, lineHead }: Situation): Offer[] {
-  const paths = namableFiles(project);
-  const replaces = lineHead.endsWith(before) ? before : undefined;
-  return narrowed(paths, before, (path) => path).map((label) => ({
+/** For a choice that is more than a word, and so replaces the whole value up to the cursor. */
+function wholeValue({ probe: { before }, lineHead }: Situation): string | undefined {
+  return lineHead.endsWith(before) ? before : undefined;
+}
+
+function fileOffers(situation: Situation): Offer[] {
+  const replaces = wholeValue(situation);
+  return narrowed(namableFiles(situation.project), situation.probe.before, (path) => path).map((label) => ({
     label,
     kind: CompletionItemKind.File,
     replaces,
@@ -155,7 +159,8 @@ export function namableResources(
   return [...byName.values()];
 }
 
-function resourceOffers(kind: ResourceKind, { probe, project, typed, lineHead }: Situation): Offer[] {
+function resourceOffers(kind: ResourceKind, situation: Situation): Offer[] {
+  const { probe, project, typed } = situation;
   const all = namableResources(kind, probe.document, project, probe.located.path);
   const offers = narrowed(all, typed, ({ name }) => name).map(
     (document): Offer => ({
@@ -167,9 +172,8 @@ function resourceOffers(kind: ResourceKind, { probe, project, typed, lineHead }:
   );
   if (kind === "Workflow" && probe.document.kind === "Workflow") {
     const versions = (project.published?.refs ?? []).toReversed().map(formatRef);
-    const replaces = lineHead.endsWith(probe.before) ? probe.before : undefined;
     for (const label of narrowed(versions, probe.before, String))
-      offers.push({ label, kind: CompletionItemKind.Constant, detail: "published version", replaces });
+      offers.push({ label, kind: CompletionItemKind.Constant, detail: "published version" });
   }
   if (kind !== "AgentModel") return offers;
   return [
@@ -237,10 +241,9 @@ export function valueOffers(situation: Situation, path: Path): Offer[] {
   if (role === "signal") return signalOffers(situation, path);
   if (role === "expandable") return variableOffers(situation);
   if (role && isResourceKind(role)) {
-    const { before } = situation.probe;
-    const replaces = situation.lineHead.endsWith(before) ? before : undefined;
+    const replaces = wholeValue(situation);
     // What follows "provider/" is the provider's own name for a model.
-    return before.includes("/")
+    return situation.probe.before.includes("/")
       ? []
       : resourceOffers(role, situation).map((offer) => ({ ...offer, replaces }));
   }
