@@ -13,7 +13,7 @@ import { type Endpoint, endpointOf, standardVariables } from "../models/endpoint
 import { type SearchEngine, searchEngineOf } from "../search/engine.ts";
 import { type Guarded, personalToken, type Principal, refuseUnlessGranted } from "./access.ts";
 import { type Connection, connectionOf, type McpServer, mcpServerOf } from "./connections.ts";
-import { CredentialFinder } from "./credentials.ts";
+import { CredentialFinder, SERVICE_SECRETS } from "./credentials.ts";
 import { type DatabaseAddress, databaseOf, type StorageAddress, storageOf } from "./data-connections.ts";
 import { Masker } from "./mask.ts";
 import type { Variables } from "./variables.ts";
@@ -49,6 +49,7 @@ export class Resources implements Variables {
       masker ??
       new Masker([
         ...[snapshot, ...snapshot.callees].flatMap((one) => this.credentialsOf(one)),
+        ...SERVICE_SECRETS.flatMap((name) => project.variable(name) ?? []),
         ...(host.token ? [host.token] : []),
         ...(host.formerCredentials ?? []),
       ]);
