@@ -18,7 +18,11 @@ function rootCause(error: unknown): Error & { code?: string } {
 }
 
 /** Names only the origin, since a path may hold a credential. */
-export function connectionFailure(error: unknown, address: string | URL, advice: string): Failure {
+export function connectionFailure(
+  error: unknown,
+  address: string | URL,
+  advice = "Check that the server is running, and its address.",
+): Failure {
   const root = rootCause(error);
   if (root instanceof Failure) return root;
   const { code = "", message } = root;

@@ -48,7 +48,7 @@ export function fetchFor(connection: Connection, expected: readonly number[] = [
       throw statusFailure({ who: url.origin, status, said: await readText(response), headers, advice });
     } catch (error) {
       if (error instanceof Failure || signal.aborted) throw error;
-      throw connectionFailure(error, url, "Check that the server is running, and its address.");
+      throw connectionFailure(error, url);
     }
   };
 }

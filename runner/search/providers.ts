@@ -15,6 +15,8 @@ interface Wire {
   snippetField: string;
   /** A field that marks an answer as the provider's, where one without pages leaves their list out. */
   markedBy?: string;
+  /** By status. */
+  advice?: Record<number, string>;
 }
 
 export const WIRES: Record<SearchProvider, Wire> = {
@@ -25,6 +27,7 @@ export const WIRES: Record<SearchProvider, Wire> = {
     }),
     resultsAt: ["results"],
     snippetField: "content",
+    advice: { 403: 'SearXNG answers so unless "json" is listed under "search.formats" in its settings.yml.' },
   },
   tavily: {
     address: "https://api.tavily.com",

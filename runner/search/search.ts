@@ -1,36 +1,27 @@
 import { isObject, type Json, toText, valueAt } from "../../language/json.ts";
 import { parseJson } from "../../language/parse-json.ts";
 import { Failure, parseFailure } from "../failure.ts";
-import { connectionFailure, quoting, statusFailure } from "../http/failures.ts";
-import { readText, send } from "../http/send.ts";
+import { answerTo } from "../http/answer.ts";
+import { quoting } from "../http/failures.ts";
 import type { SearchEngine } from "./engine.ts";
 import { type Question, WIRES } from "./providers.ts";
 
 export type Page = { title: string; url: string; snippet: string };
 
-const ENABLE_JSON = 'SearXNG answers so unless "json" is listed under "search.formats" in its settings.yml.';
-
-async function answerTo(question: Question, engine: SearchEngine, signal: AbortSignal): Promise<string> {
-  const { parameters = {}, body } = WIRES[engine.provider].request(question);
+async function ask(question: Question, engine: SearchEngine, signal: AbortSignal): Promise<string> {
+  const { advice, ...wire } = WIRES[engine.provider];
+  const { parameters = {}, body } = wire.request(question);
   const url = new URL(engine.url);
   for (const parameter of Object.entries(parameters)) url.searchParams.set(...parameter);
-  try {
-    const response = await send({
-      url,
-      method: body ? "POST" : "GET",
-      headers: { accept: "application/json", ...(body && { "content-type": "application/json" }) },
-      credentials: engine.headers,
-      body: body && JSON.stringify(body),
-      signal,
-    });
-    const { status, headers } = response;
-    const said = await readText(response);
-    if (response.ok) return said;
-    const advice = engine.provider === "searxng" && status === 403 ? ENABLE_JSON : undefined;
-    throw statusFailure({ who: url.origin, status, said, headers, advice });
-  } catch (error) {
-    throw connectionFailure(error, url, "Check that the server is running, and its address.");
-  }
+  const request = {
+    url,
+    method: body ? "POST" : "GET",
+    headers: { accept: "application/json", ...(body && { "content-type": "application/json" }) },
+    credentials: engine.headers,
+    body: body && JSON.stringify(body),
+    signal,
+  };
+  return (await answerTo(request, { advice })).body;
 }
 
 function jsonOrNull(text: string): Json {
@@ -48,7 +39,7 @@ export async function searchWeb(
 ): Promise<Page[]> {
   const { resultsAt, snippetField, markedBy } = WIRES[engine.provider];
   const { origin } = engine.url;
-  const answer = jsonOrNull(await answerTo(question, engine, signal));
+  const answer = jsonOrNull(await ask(question, engine, signal));
   const results = valueAt(answer, resultsAt) ?? (markedBy && valueAt(answer, [markedBy]) && []);
   if (!Array.isArray(results))
     throw parseFailure(

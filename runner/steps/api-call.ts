@@ -1,18 +1,14 @@
 import { type Json, type JsonObject, toText } from "../../language/json.ts";
 import { type ApiCallStep, isWriting, methodOf } from "../../language/steps/api-call.ts";
 import { renderValue } from "../../language/templates/render.ts";
-import { Failure, parseFailure } from "../failure.ts";
+import { parseFailure } from "../failure.ts";
+import { answerTo, type HttpAnswer } from "../http/answer.ts";
 import { parametersOf, renderBody, renderUrl } from "../http/escape.ts";
-import { connectionFailure, statusFailure } from "../http/failures.ts";
-import { sendAs } from "../http/oauth.ts";
-import { type Outgoing, readText } from "../http/send.ts";
 import { parseJson } from "../../language/parse-json.ts";
-import type { Connection, OAuthClient } from "../secrets/connections.ts";
+import type { Connection } from "../secrets/connections.ts";
 import type { Executor } from "./executor.ts";
 
 const DEFAULT_TIMEOUT_SECONDS = 60;
-
-type Answer = { status: number; type: string; body: string };
 
 function withParameters(address: string, parameters: [string, string][]): string {
   if (parameters.length === 0) return address;
@@ -38,21 +34,7 @@ function lowerCased(headers: Record<string, Json>): Record<string, string> {
   return Object.fromEntries(present.map(([name, value]) => [name.toLowerCase(), toText(value)]));
 }
 
-async function exchange(oauth: OAuthClient | undefined, request: Outgoing): Promise<Answer> {
-  try {
-    const response = await sendAs(oauth, request);
-    const { status, headers } = response;
-    const body = await readText(response);
-    if (status >= 300) throw statusFailure({ who: request.url.origin, status, said: body, headers });
-    return { status, type: headers.get("content-type") ?? "", body };
-  } catch (error) {
-    throw error instanceof Failure
-      ? error
-      : connectionFailure(error, request.url, "Check that the server is running, and its address.");
-  }
-}
-
-function parsedBody({ type, body }: Answer): Json {
+function parsedBody({ type, body }: HttpAnswer): Json {
   if (body === "") return null;
   if (!/[/+]json\s*(?:;|$)/i.test(type)) return body;
   try {
@@ -105,16 +87,8 @@ export const apiCall: Executor<ApiCallStep> = {
       writes: isWriting(method),
       async send({ signal, idempotencyKey }) {
         const all = { ...(idempotencyKey && { "idempotency-key": idempotencyKey }), ...headers };
-        return {
-          response: await exchange(oauth, {
-            url,
-            method,
-            headers: all,
-            credentials,
-            body: body?.text,
-            signal,
-          }),
-        };
+        const request = { url, method, headers: all, credentials, body: body?.text, signal };
+        return { response: await answerTo(request, { oauth }) };
       },
       accept: parsedBody,
     });

@@ -1,10 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Json, toText, valueAt } from "../../language/json.ts";
-import { Failure } from "../failure.ts";
-import type { Tool } from "./tool.ts";
 import { expiryIn } from "../engine/approvals.ts";
+import { Failure } from "../failure.ts";
+import { BUILT_IN, type Tool } from "./tool.ts";
 
-const KIND = "BuiltIn";
 const LONGEST_WAIT_SECONDS = 300;
 
 function timeIn(timeZone: string): Json {
@@ -24,7 +23,7 @@ function timeIn(timeZone: string): Json {
 
 export const currentDatetime: Tool = {
   name: "current_datetime",
-  kind: KIND,
+  kind: BUILT_IN,
   isRead: true,
   description: "Gives the date and time now.",
   parameters: {
@@ -45,7 +44,7 @@ export const currentDatetime: Tool = {
 
 export const userInfo: Tool = {
   name: "user_info",
-  kind: KIND,
+  kind: BUILT_IN,
   isRead: true,
   description: "Says who the user is.",
   parameters: { type: "object", properties: {} },
@@ -55,7 +54,7 @@ export const userInfo: Tool = {
 export function waitTool(longest = LONGEST_WAIT_SECONDS): Tool {
   return {
     name: "wait",
-    kind: KIND,
+    kind: BUILT_IN,
     isRead: false,
     description: "Waits for a number of seconds.",
     parameters: {
@@ -77,7 +76,7 @@ export function waitTool(longest = LONGEST_WAIT_SECONDS): Tool {
 export function askPersonTool(timeout: number | undefined): Tool {
   return {
     name: "ask_person",
-    kind: KIND,
+    kind: BUILT_IN,
     isRead: false,
     description:
       "Asks a person a question, and waits for the answer. Use it only for what nothing else can tell you.",

@@ -2,7 +2,7 @@ import { isWebAddress } from "../../language/checks/resources.ts";
 import { toText } from "../../language/json.ts";
 import { Failure } from "../failure.ts";
 import type { Reach } from "../http/guarded.ts";
-import type { Tool } from "./tool.ts";
+import { BUILT_IN, type Tool } from "./tool.ts";
 
 const DEFAULT_TIMEOUT_SECONDS = 30;
 
@@ -11,7 +11,7 @@ export function fetchUrlTool({ timeout, ...reach }: Reach & { timeout?: number }
   const url = { type: "string", description: "The whole URL, starting with https:// or http://." };
   const hosts = reach.allow ? ` It reaches only these hosts: ${reach.allow.join(", ")}.` : "";
   return {
-    kind: "builtin",
+    kind: BUILT_IN,
     name: "fetch_url",
     description: `Fetches a web page or a text file, and returns its readable text.${hosts}`,
     parameters: { type: "object", properties: { url }, required: ["url"], additionalProperties: false },

@@ -2,7 +2,7 @@ import { toText } from "../../language/json.ts";
 import type { Attachment } from "../attachments/attachment.ts";
 import { attachmentText } from "../attachments/text.ts";
 import { splitText } from "../knowledge/chunks.ts";
-import type { Tool } from "./tool.ts";
+import { BUILT_IN, type Tool } from "./tool.ts";
 
 const PART_CHARACTERS = 20_000;
 
@@ -16,7 +16,7 @@ export function readAttachmentTool(attachments: Attachment[]): Tool {
   const names = attachments.map(({ name }) => name);
   return {
     name: "read_attachment",
-    kind: "BuiltIn",
+    kind: BUILT_IN,
     isRead: true,
     description: `Gives the text of a file that the user attached.${names.length === 0 ? " None is attached now." : ""}`,
     parameters: {
