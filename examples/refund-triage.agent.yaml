@@ -55,6 +55,7 @@ spec:
       kind: Response
       response: A colleague will look at this and write to you.
 ---
+# Set SHOP_URL and SHOP_TOKEN in .env. The tests need no shop, and the mock model calls no tool.
 kind: Connection
 metadata:
   name: shop

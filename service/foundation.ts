@@ -7,6 +7,7 @@ import { UserError } from "../language/problems.ts";
 import { loadDotEnv } from "../language/project/load.ts";
 import { type Environment, Project } from "../language/project/project.ts";
 import type { Host } from "../runner/host.ts";
+import { SERVICE_SECRETS } from "../runner/secrets/credentials.ts";
 import { Masker } from "../runner/secrets/mask.ts";
 import { openSqlite } from "../runner/store/sqlite.ts";
 import { Store } from "../runner/store/store.ts";
@@ -22,7 +23,6 @@ import type { Parts } from "./routes/route.ts";
 import type { Telemetry } from "./telemetry.ts";
 
 export const DATABASE_VARIABLE = "AGENTGRAPH_DATABASE_URL";
-const SECRET_VARIABLES = ["AGENTGRAPH_TOKEN", "AGENTGRAPH_JWT_SECRET", SEAL_VARIABLE, DATABASE_VARIABLE];
 /** How soon a deployment, a revoked grant, a slot or a stranded run is noticed. */
 const TICK_MILLISECONDS = 500;
 
@@ -94,7 +94,7 @@ export async function layFoundation(
   role: "service" | "worker",
 ): Promise<Foundation> {
   const { root, environment } = options;
-  const masker = new Masker(SECRET_VARIABLES.flatMap((name) => project.variable(name) ?? []));
+  const masker = new Masker(SERVICE_SECRETS.flatMap((name) => project.variable(name) ?? []));
   const recentLog = new RecentLog();
   const log: Log = (line) => options.log(recentLog.keep(masker.text(line)));
   const telemetry = await telemetryOf(project);

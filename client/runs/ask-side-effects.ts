@@ -8,7 +8,7 @@ export async function askSideEffects({ name, writes }: Workflow): Promise<boolea
   const choices = [
     {
       label: "$(shield) Run without side effects",
-      detail: `The run fails if it reaches ${steps}.`,
+      detail: `A change by ${steps} fails the run.`,
       allow: false,
     },
     { label: "$(warning) Run with side effects", detail: `Real changes are made by ${steps}.`, allow: true },

@@ -3,6 +3,7 @@ import { namedValues } from "../../language/steps/definition.ts";
 import { resultName } from "../../language/names.ts";
 import type { AutonomousStep } from "../../language/steps/autonomous-agent.ts";
 import { offerOf } from "../../language/steps/tools.ts";
+import { isWrite } from "../../language/steps/step.ts";
 import { didYouMean, quoteAll } from "../../language/suggest.ts";
 import { conditionHolds } from "../../language/templates/render.ts";
 import { expiryIn } from "../engine/approvals.ts";
@@ -140,6 +141,14 @@ export class ToolCalls {
     }
   }
 
+  /** Otherwise a person would approve a call, and only then learn that it cannot be made. */
+  private refusalWarning({ node, kind, isRead }: AgentTool): string {
+    const mayWrite = node ? isWrite(node.step) : !isRead && (kind === "MCP" || kind === "A2A");
+    return mayWrite && !this.context.allowsSideEffects && !this.context.isTest
+      ? " This run does not allow side effects, so it will fail if the call makes a change."
+      : "";
+  }
+
   private async approved(
     tool: AgentTool,
     args: JsonObject,
@@ -153,7 +162,7 @@ export class ToolCalls {
     const { timeout, approvers, editable = true } = typeof entry.approval === "object" ? entry.approval : {};
     const warning = isInDoubt
       ? " Its last call may or may not have taken effect: check before you approve."
-      : "";
+      : this.refusalWarning(tool);
     const scripted = (node && context.mockOf(node.id, number)?.approval) ?? context.mock?.approval;
     const { decision, comment, values } = await context.ask(
       {

@@ -64,6 +64,10 @@ export class VisitContext implements OwnContext {
     return this.run.attachments;
   }
 
+  get allowsSideEffects(): boolean {
+    return this.run.started.allow_side_effects;
+  }
+
   get isTest(): boolean {
     return this.run.mockFor !== undefined;
   }

@@ -4,7 +4,12 @@ import type { Variables } from "./variables.ts";
 import { userInfoOf } from "./user-info.ts";
 
 /** The service's own. No workflow uses them, but one that is pasted into an input must not reach a trace. */
-export const SERVICE_SECRETS = ["AGENTGRAPH_TOKEN", "AGENTGRAPH_JWT_SECRET"];
+export const SERVICE_SECRETS = [
+  "AGENTGRAPH_TOKEN",
+  "AGENTGRAPH_JWT_SECRET",
+  "AGENTGRAPH_WORKER_SECRET",
+  "AGENTGRAPH_DATABASE_URL",
+];
 
 /** Many APIs take their key as the user's name, with no password or a token one such as "X". */
 const KEY_AS_USER = /^([^:]{12,}):(?:.?|api_token|x-oauth-basic)$/;

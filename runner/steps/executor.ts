@@ -113,6 +113,7 @@ export interface StepContext {
   readonly attachments: Attachment[];
   /** The run is a test case, so nothing that it keeps may outlast it. */
   readonly isTest: boolean;
+  readonly allowsSideEffects: boolean;
   /** A test's mock for this visit. */
   readonly mock: Mock | undefined;
   mockOf(step: string, visit: number): Mock | undefined;

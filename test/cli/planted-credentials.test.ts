@@ -13,7 +13,9 @@ import { release, serviceOn } from "../support/service.ts";
 /** "planted", and what it becomes at each of its three places in base64. */
 const LEAK = /.{0,60}(?:planted|cGxhbnRlZ|BsYW50ZW|wbGFudGVk).{0,30}/;
 /** The variables' names tell nothing, so each value has to be known by the place that it is in. */
-const PLACES = "MODEL HEADER OWNER LOGIN QUERY SQL ENV ARGUMENT S3 SESSION SAS SEARCH CLIENT AGENT".split(" ");
+const PLACES = "MODEL HEADER OWNER LOGIN QUERY SQL ENV ARGUMENT S3 SESSION SAS SEARCH CLIENT AGENT".split(
+  " ",
+);
 const PLANTED = Object.fromEntries(PLACES.map((place) => [place, `planted-${place.toLowerCase()}-value`]));
 const SERVICE_TOKEN = "planted-service-value";
 const ALL = Object.values(PLANTED).join(" ");
@@ -139,7 +141,10 @@ describe("a credential in each place that takes one, sent back by each server", 
       return [line, stdout + stderr];
     };
     const { run_id, approvals, steps } = await folder.run("x", { session: "s" });
-    assert.equal(pathOf({ steps }).replaceAll(":error", ""), "s0 s1! s2 s3 s4! s5! s6 s7! s8! s9! s10! s11 tell");
+    assert.equal(
+      pathOf({ steps }).replaceAll(":error", ""),
+      "s0 s1! s2 s3 s4! s5! s6 s7! s8! s9! s10! s11 tell",
+    );
     const outputs = await Promise.all(
       [
         `approve ${approvals[0].id}`,
@@ -152,10 +157,19 @@ describe("a credential in each place that takes one, sent back by each server", 
     const trace = await (await folder.runs()).trace(run_id);
     const stored = storedIn(folder.root);
     for (const kind of [/junit\.xml/, /recordings/, /versions/, /tools/, /^turns\./, /^evaluation/])
-      assert.ok(stored.some(([name]) => kind.test(name)), `Nothing is stored as ${kind}.`);
+      assert.ok(
+        stored.some(([name]) => kind.test(name)),
+        `Nothing is stored as ${kind}.`,
+      );
     assertNoLeak([
       ...outputs,
       ...stored,
+      [
+        "export",
+        (await folder.cli("graph", "main.agent.yaml", "--format", "json")).json.nodes
+          .map((node) => JSON.stringify(node))
+          .join(),
+      ],
       ["events", JSON.stringify(folder.events)],
       ["stream", folder.events.map(({ text }) => text).join("")],
       ["trace", JSON.stringify(trace)],
@@ -166,7 +180,11 @@ describe("a credential in each place that takes one, sent back by each server", 
   it("is in nothing that the service answers, logs, exports or stores, but the journal", async () => {
     const [folder, collector] = [await plantedProject(), await kept(startServer(() => ({ body: {} })))];
     await release(folder);
-    const environment = { ...PLANTED, AGENTGRAPH_TOKEN: SERVICE_TOKEN, OTEL_EXPORTER_OTLP_ENDPOINT: collector.url };
+    const environment = {
+      ...PLANTED,
+      AGENTGRAPH_TOKEN: SERVICE_TOKEN,
+      OTEL_EXPORTER_OTLP_ENDPOINT: collector.url,
+    };
     const { call, close, lines } = await serviceOn(folder, { environment });
     const answers = [];
     const ask = async (route, body) => {
@@ -175,11 +193,21 @@ describe("a credential in each place that takes one, sent back by each server", 
       answers.push([route, text]);
       return json;
     };
-    await ask("POST /v1/workflows/main/runs", { input: `My own is ${SERVICE_TOKEN}`, session: "s", stream: true });
+    await ask("POST /v1/workflows/main/runs", {
+      input: `My own is ${SERVICE_TOKEN}`,
+      session: "s",
+      stream: true,
+    });
     const { approvals } = await ask("GET /v1/approvals");
     const { run_id, status } = await ask(`POST /v1/approvals/${approvals[0].id}`, { decision: "approved" });
     assert.equal(status, "completed");
-    for (const path of ["runs", `runs/${run_id}`, `runs/${run_id}/trace`, "workflows", "workflows/main/sessions/s"])
+    for (const path of [
+      "runs",
+      `runs/${run_id}`,
+      `runs/${run_id}/trace`,
+      "workflows",
+      "workflows/main/sessions/s",
+    ])
       await ask(`GET /v1/${path}`);
     await ask("GET /metrics");
     await close();

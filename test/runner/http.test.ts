@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import timers from "undici/lib/util/timers.js";
 import { send } from "../../runner/http/send.ts";
-import { document, kept, pathOf, project, workflow } from "../support/project.ts";
+import { document, kept, modelAt, pathOf, project, workflow } from "../support/project.ts";
 import { closedAddress, startServer } from "../support/servers.ts";
 
 const HOSTILE = 'a/b?c=d&e#f "quoted" \\ \n {{ x }} 😀';
@@ -56,18 +56,29 @@ describe("the connection beneath a request", () => {
   });
 
   it("goes through the proxy in HTTP_PROXY, unless it is for this machine", async () => {
-    const proxy = await kept(startServer(({ url }) => ({ body: `proxied ${url}` })));
+    const proxy = await kept(
+      startServer(({ url, method }) => {
+        const content = `proxied ${url}`;
+        return { body: method === "GET" ? content : { choices: [{ message: { content } }] } };
+      }),
+    );
     const local = await kept(startServer(() => ({ body: "direct" })));
     const folder = project(
       workflow(`
         - { id: near, kind: APICall, http: { url: "${local.url}" } }
         - { id: far, kind: APICall, http: { url: "http://shop.invalid/orders" } }
-        - { id: both, kind: Response, response: "{{ steps.near }}, {{ steps.far }}" }`),
+        - { id: ask, agent: {} }
+        - { id: all, kind: Response, response: ["{{ steps.near }}", "{{ steps.far }}", "{{ steps.ask }}"] }`) +
+        modelAt({ url: "http://model.invalid" }),
     );
     const run = async (HTTP_PROXY) =>
       (await folder.start(["run", "main.agent.yaml", "--json"], { HTTP_PROXY }).done).json;
     const [good, bad] = await Promise.all([run(proxy.url), run("no address")]);
-    assert.equal(good.output, "direct, proxied http://shop.invalid/orders");
+    assert.deepEqual(good.output, [
+      "direct",
+      "proxied http://shop.invalid/orders",
+      "proxied http://model.invalid/chat/completions",
+    ]);
     assert.equal(pathOf(bad), "near far!");
     assert.match(bad.error.message, /HTTP_PROXY must each be a whole URL/);
   });

@@ -48,6 +48,19 @@ describe("an agent's remote tools", () => {
     assert.match((await folder.run("")).error.message, /Did you mean "echo"/);
   });
 
+  it("warn whoever approves a write that the run does not allow", async () => {
+    const folder = await calling(
+      "{ a2a: far, description: Books., approval: true }",
+      "far",
+      { message: "x" },
+      document("Connection", "far", `type: a2a\nurl: ${await closedAddress()}`),
+    );
+    const asked = async (allowSideEffects) =>
+      (await folder.run("", { allowSideEffects })).approvals[0].message;
+    assert.match(await asked(false), /\? This run does not allow side effects/);
+    assert.match(await asked(true), /\?$/);
+  });
+
   it("leave no process when the run is cancelled in the middle of a call", async () => {
     const folder = await callingBox("{ mcp: box }", "trigger-long-running-operation", {
       duration: 600,

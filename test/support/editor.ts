@@ -17,6 +17,8 @@ export type Theme = keyof typeof themes;
 export interface EditorOptions {
   /** The window opens a temporary copy of it. `examples/` by default. */
   folder?: string;
+  /** Opens `folder` itself, as after a restart. */
+  inPlace?: boolean;
   /** Relative to `folder`. */
   file?: string;
   vsix?: string;
@@ -67,7 +69,8 @@ export async function openEditor(options: EditorOptions = {}): Promise<EditorWin
   };
 
   try {
-    const folder = await copyWorkspace(options.folder ?? examples, scratch);
+    const source = options.folder ?? examples;
+    const folder = options.inPlace ? source : await copyWorkspace(source, scratch);
     const profile = new Profile(join(scratch, ".profile"));
     await profile.writeSettings({
       ...drivableSettings,

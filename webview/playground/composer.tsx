@@ -60,7 +60,7 @@ function Options({ composer }: { composer: ComposerMessage }): ReactNode {
           <p id="side-effects" className="terms">
             {allowSideEffects
               ? `Real changes are made by ${writes}.`
-              : `The run fails if it reaches ${writes}.`}
+              : `A change by ${writes} fails the run.`}
           </p>
         </div>
       )}
