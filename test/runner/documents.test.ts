@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
+import JSZip from "jszip";
 import { documentText, MOST_DOCUMENT_BYTES } from "../../runner/documents/to-text.ts";
 import { splitText } from "../../runner/knowledge/chunks.ts";
 import { docxOf, pdfOf } from "../support/documents.ts";
@@ -13,11 +14,28 @@ describe("a document as text", () => {
     assert.equal(await documentText("a.docx", await docxOf(["Café", "Open"])), "Café\n\nOpen");
   });
 
+  it("of a DOCX has its breaks, tabs and footnotes, and nothing that was deleted or is said twice", async () => {
+    const run = (text) => `<w:r><w:t>${text}</w:t></w:r>`;
+    const body = `<w:p><w:pPr><w:tabs><w:tab/></w:tabs></w:pPr>${run("Tom &amp;")}<w:br/>${run("Jerry")}<w:tab/>
+      <w:moveFrom>${run("moved")}</w:moveFrom><w:del><w:r><w:delText>gone</w:delText></w:r></w:del>
+      <mc:AlternateContent><mc:Choice>${run("🎉")}</mc:Choice><mc:Fallback>${run("🎉")}</mc:Fallback></mc:AlternateContent></w:p>`;
+    const bytes = await new JSZip()
+      .file(
+        "_rels/.rels",
+        '<Relationships><Relationship Type="x/officeDocument" Target="/word/document2.xml"/></Relationships>',
+      )
+      .file("word/document2.xml", `<w:document><w:body>${body}</w:body></w:document>`)
+      .file("word/footnotes.xml", `<w:footnotes><w:p>${run("A note.")}</w:p></w:footnotes>`)
+      .generateAsync({ type: "nodebuffer" });
+    assert.equal(await documentText("a.docx", bytes), "Tom &\nJerry\t🎉\n\nA note.");
+  });
+
   for (const [name, bytes, reason] of [
     ["cut.pdf", () => pdfOf(["x"]).subarray(0, 40), /damaged/],
     ["locked.pdf", () => pdfOf(["x"], { encrypted: true }), /encrypted/],
     ["scan.pdf", () => pdfOf([""]), /OCR/],
     ["cut.docx", () => Buffer.from("PK"), /damaged/],
+    ["deep.docx", () => docxOf(["<w:r>".repeat(300)]), /damaged/],
     ["bomb.docx", () => docxOf(["x".repeat(51 * 1024 * 1024)]), /unpacks to more than 50 MB/],
     ["latin.txt", () => Buffer.from("café", "latin1"), /not UTF-8/],
     ["wide.txt", () => Buffer.from("cafe", "utf16le"), /not UTF-8/],
