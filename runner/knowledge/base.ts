@@ -14,7 +14,7 @@ import { cacheRoot } from "../cache-root.ts";
 
 export const DEFAULT_TIMEOUT_SECONDS = 300;
 /** Raise it when tables, chunks or terms come out differently, and every index is made anew. */
-const INDEX_FORMAT = 2;
+const INDEX_FORMAT = 3;
 
 /** Each has an index of its own: one follows the files, and the other the store. */
 export const SHELVES = ["sources", "ingested"] as const;

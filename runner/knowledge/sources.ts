@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { DEFAULT_INCLUDE, type KnowledgeSource } from "../../language/documents/knowledge.ts";
 import { asList } from "../../language/json.ts";
+import { remembered } from "../../language/remembered.ts";
 import { MOST_DOCUMENT_BYTES, readDocument, refuseOversized } from "../documents/to-text.ts";
 import { detailOf, Failure } from "../failure.ts";
 import type { CallChannel } from "../steps/executor.ts";
@@ -28,6 +29,14 @@ function globsOf(written: string | string[] | undefined): string[] {
   });
 }
 
+/** From the JSON of `[include, exclude]`. Every search asks about the same paths again. */
+const matcherOf = remembered(async (globs) => {
+  const { default: picomatch } = await import("picomatch");
+  const [include, ignore] = JSON.parse(globs) as [string[], string[]];
+  const matches = picomatch(include, { nocase: true, ignore });
+  return remembered((path) => matches(path));
+});
+
 async function filesOf(source: KnowledgeSource, base: Base, channel: CallChannel): Promise<SourceFile[]> {
   const { connection, include = DEFAULT_INCLUDE, exclude } = source;
   const path = confined(source.path);
@@ -40,12 +49,12 @@ async function filesOf(source: KnowledgeSource, base: Base, channel: CallChannel
     ).at(base.origin);
   }
   const storage = await channel.shared(`sources ${JSON.stringify(address)}`, () => openStorage(address));
-  const single = path === "" ? undefined : await storage.stat(path, channel.signal);
-  const { default: picomatch } = await import("picomatch");
-  const isWanted = picomatch(globsOf(include), { nocase: true, ignore: globsOf(exclude) });
-  const files = single ? [single] : [];
-  for await (const file of single ? [] : storage.list(path, channel.signal))
+  const isWanted = await matcherOf(JSON.stringify([globsOf(include), globsOf(exclude)]));
+  const files: StoredFile[] = [];
+  for await (const file of storage.list(path, channel.signal))
     if (isWanted(file.path.slice(path === "" ? 0 : path.length + 1))) files.push(file);
+  const single = files.length === 0 && path !== "" && (await storage.stat(path, channel.signal));
+  if (single) files.push(single);
   return files.map((file) => ({
     source: connection === undefined ? file.path : `${connection}:${file.path}`,
     version: `${base.recipe} ${file.version}`,

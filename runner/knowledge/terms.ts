@@ -6,6 +6,8 @@ const UNSPACED = `[[${SCRIPTS.map((script) => `\\p{sc=${script}}`).join("")}ー]
 const RUNS = new RegExp(`(${UNSPACED}+)|[[\\p{L}\\p{M}\\p{N}]--${UNSPACED}]+`, "gv");
 /** Accents, Hebrew and Arabic vowel points, and soft hyphens: people search without them. */
 const OPTIONAL_MARKS = /[\u0300-\u036f]|[\u0591-\u05bd]|[\u05c1\u05c2]|[\u064b-\u065f]|[\u00ad\u0640]/gu;
+/** Normalizing sorts a run of marks in quadratic time. Unicode's stream-safe format allows 30. */
+const SURPLUS_MARKS = /([\p{M}\uff9e\uff9f]{30})[\p{M}\uff9e\uff9f]+/gu;
 const PLAIN_LETTERS: Record<string, string> = {
   ß: "ss",
   ø: "o",
@@ -17,11 +19,12 @@ const PLAIN_LETTERS: Record<string, string> = {
   ς: "σ",
 };
 const IDEOGRAPH = /\p{sc=Han}|\p{sc=Hangul}/u;
-/** No English word is longer, and the stemmer's time grows faster than a word's length. */
-const LONGEST_STEMMED = 64;
+/** What follows tells no two words apart, and the stemmer's time grows faster than a word's length. */
+const LONGEST_STEM = 128;
 
 function folded(text: string): string {
   return text
+    .replaceAll(SURPLUS_MARKS, "$1")
     .normalize("NFKD")
     .toLowerCase()
     .replaceAll(OPTIONAL_MARKS, "")
@@ -50,7 +53,8 @@ export function termsOf(text: string): string[] {
   return terms;
 }
 
-/** By Porter's rules, which leave the words of other scripts as they are. */
+/** By Porter's rules, which are for English. */
 export function stemOf(term: string): string {
-  return term.length > LONGEST_STEMMED ? term : stemmer(term);
+  const start = term.slice(0, LONGEST_STEM);
+  return /[a-z]$/.test(start) ? stemmer(start) : start;
 }

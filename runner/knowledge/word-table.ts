@@ -1,16 +1,24 @@
 import type { DatabaseSync } from "node:sqlite";
+import {
+  BUCKETS,
+  bucketFrom,
+  bucketOf,
+  MOST_NUMBER,
+  POSTING_NUMBERS,
+  takePostings,
+  without,
+} from "./postings.ts";
 import { stemOf, termsOf } from "./terms.ts";
 import { type Prepare, preparing } from "./statements.ts";
 
 /** Chunks are grouped by id, so that adding or dropping one rewrites a bounded amount, however large the index. */
 export const BLOCK_CHUNKS = 8192;
-/** A posting is a chunk's place in its block, how often it has the stem, and how many terms it has. */
-export const POSTING_NUMBERS = 3;
-const MOST_COUNT = 0xffff;
+/** Keeps the memory small for a text whose words hardly repeat. */
+const STEMS_AT_ONCE = 300_000;
 
 const TABLES = `
   CREATE TABLE IF NOT EXISTS blocks (block INTEGER PRIMARY KEY, chunks INTEGER NOT NULL, terms INTEGER NOT NULL);
-  CREATE TABLE IF NOT EXISTS postings (block INTEGER NOT NULL, stem TEXT NOT NULL, numbers BLOB NOT NULL, UNIQUE (block, stem))`;
+  CREATE TABLE IF NOT EXISTS postings (block INTEGER NOT NULL, bucket INTEGER NOT NULL, numbers BLOB NOT NULL, UNIQUE (block, bucket))`;
 
 export interface Cited {
   id: number;
@@ -32,8 +40,12 @@ function blocksOf(chunks: Cited[]): Map<number, Cited[]> {
   return Map.groupBy(chunks, ({ id }) => Math.floor(id / BLOCK_CHUNKS));
 }
 
-/** The postings of one block's chunks by stem, and how many terms those chunks have. */
-function inverted(chunks: Cited[]): { byStem: Map<string, number[]>; total: number } {
+function numbersIn(row: Record<string, unknown>): Uint16Array {
+  return new Uint16Array((row.numbers as Uint8Array).buffer);
+}
+
+/** Hands the postings of one block's chunks to `take`, in one part or several. Gives how many terms they have. */
+function invert(chunks: Cited[], take: (byStem: Map<string, number[]>) => void): number {
   const byStem = new Map<string, number[]>();
   const byTerm = new Map<string, number[]>();
   const listFor = (term: string): number[] => {
@@ -51,15 +63,19 @@ function inverted(chunks: Cited[]): { byStem: Map<string, number[]>; total: numb
     for (const term of terms) {
       const list = byTerm.get(term) ?? listFor(term);
       const last = list.length - POSTING_NUMBERS;
-      if (last < 0 || list[last] !== place) list.push(place, 1, Math.min(terms.length, MOST_COUNT));
-      else list[last + 1] = Math.min((list[last + 1] as number) + 1, MOST_COUNT);
+      if (last < 0 || list[last] !== place) list.push(place, 1, Math.min(terms.length, MOST_NUMBER));
+      else list[last + 1] = Math.min((list[last + 1] as number) + 1, MOST_NUMBER);
     }
+    if (byStem.size < STEMS_AT_ONCE && chunk !== chunks.at(-1)) continue;
+    take(byStem);
+    byStem.clear();
+    byTerm.clear();
   }
-  return { byStem, total };
+  return total;
 }
 
 /**
- * Which chunks have each word. SQLite's FTS5 reads a row to score a chunk, which makes a query some ten times slower,
+ * Which chunks have each word. SQLite's FTS5 reads a row to score a chunk, which is most of a search's time,
  * and its scores from two indexes do not compare.
  */
 export class WordTable {
@@ -76,42 +92,40 @@ export class WordTable {
   }
 
   postingsOf(stem: string): Postings[] {
-    const sql = "SELECT block, numbers FROM blocks CROSS JOIN postings USING (block) WHERE stem = ?";
+    const sql = "SELECT block, numbers FROM blocks CROSS JOIN postings USING (block) WHERE bucket = ?";
     return this.prepared(sql)
-      .all(stem)
-      .map(({ block, numbers }) => ({
-        block: block as number,
-        numbers: new Uint16Array((numbers as Uint8Array).buffer),
-      }));
+      .all(bucketOf(stem))
+      .map((row) => ({ block: row.block as number, numbers: takePostings(numbersIn(row), stem) }));
   }
 
   add(chunks: Cited[]): void {
     const append = this.prepared(`INSERT INTO postings VALUES (?, ?, ?)
       ON CONFLICT DO UPDATE SET numbers = CAST(numbers || excluded.numbers AS BLOB)`);
     for (const [block, own] of blocksOf(chunks)) {
-      const { byStem, total } = inverted(own);
-      for (const [stem, list] of byStem) append.run(block, stem, new Uint16Array(list));
+      const total = invert(own, (byStem) => {
+        for (const [bucket, records] of Map.groupBy(byStem, ([stem]) => bucketOf(stem)))
+          append.run(block, bucket, bucketFrom(records));
+      });
       this.count(block, own.length, total);
     }
   }
 
   drop(chunks: Cited[]): void {
-    const where = "WHERE block = ? AND stem = ?";
+    const where = "WHERE block = ? AND bucket = ?";
     for (const [block, own] of blocksOf(chunks)) {
-      const { byStem, total } = inverted(own);
-      const gone = new Set(own.map(({ id }) => id % BLOCK_CHUNKS));
-      for (const stem of byStem.keys()) {
-        const row = this.prepared(`SELECT numbers FROM postings ${where}`).get(block, stem);
-        if (!row) continue;
-        const numbers = new Uint16Array((row.numbers as Uint8Array).buffer);
-        let kept = 0;
-        for (let at = 0; at < numbers.length; at += POSTING_NUMBERS) {
-          if (gone.has(numbers[at] as number)) continue;
-          for (let part = 0; part < POSTING_NUMBERS; part++) numbers[kept++] = numbers[at + part] as number;
-        }
-        if (kept === 0) this.prepared(`DELETE FROM postings ${where}`).run(block, stem);
-        else
-          this.prepared(`UPDATE postings SET numbers = ? ${where}`).run(numbers.slice(0, kept), block, stem);
+      const buckets = new Set<number>();
+      let total = 0;
+      for (const chunk of own) {
+        const terms = termsIn(chunk);
+        total += terms.length;
+        if (buckets.size < BUCKETS) for (const term of terms) buckets.add(bucketOf(stemOf(term)));
+      }
+      const places = new Set(own.map(({ id }) => id % BLOCK_CHUNKS));
+      for (const bucket of buckets) {
+        const row = this.prepared(`SELECT numbers FROM postings ${where}`).get(block, bucket);
+        const kept = row && without(numbersIn(row), places);
+        if (kept?.length) this.prepared(`UPDATE postings SET numbers = ? ${where}`).run(kept, block, bucket);
+        else this.prepared(`DELETE FROM postings ${where}`).run(block, bucket);
       }
       this.count(block, -own.length, -total);
     }

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import * as fs from "node:fs/promises";
-import { dirname, join, posix } from "node:path";
+import { dirname, join, sep } from "node:path";
 import { LIMITS } from "../../language/limits.ts";
 import { pathFault } from "../../language/project/files.ts";
 import { Failure } from "../failure.ts";
@@ -89,25 +89,27 @@ export class FolderStorage implements Storage {
 
   /** Links to folders are not followed, since they can form a circle. What may not be read is left out. */
   async *list(folder: string, signal: AbortSignal): AsyncIterable<StoredFile> {
-    signal.throwIfAborted();
-    const real = await this.at(folder, (place) => Promise.resolve(place));
-    const entries = await this.at(folder, () =>
-      fs.readdir(real, { withFileTypes: true }).catch(unlessMissing),
-    );
-    const listed = (entries ?? [])
-      .map((entry) => ({ entry, path: posix.join(confined(folder), entry.name) }))
-      .filter(
-        ({ entry, path }) =>
-          !pathFault(path) && entry.name !== "node_modules" && !path.endsWith(DRAFT_SUFFIX),
-      );
-    for (const { entry, path } of listed) {
-      if (entry.isDirectory()) yield* this.list(path, signal);
-      else {
-        // Only a link can lead out of a folder that has been checked, and the check costs far more than the rest.
-        const file = entry.isSymbolicLink()
-          ? await this.stat(path).catch(() => undefined)
-          : fileOf(statsIfReadable(join(real, entry.name)), path);
-        if (file) yield file;
+    // Only a link can lead out of a folder that has been checked, and the check costs far more than the rest.
+    const folders = [
+      { path: confined(folder), real: await this.at(folder, (real) => Promise.resolve(real)) },
+    ];
+    for (const { path: parent, real } of folders) {
+      signal.throwIfAborted();
+      const entries = await fs
+        .readdir(real, { withFileTypes: true })
+        .catch(unlessMissing)
+        .catch((error: unknown) => Promise.reject(diskFailure(parent, error)));
+      for (const entry of entries ?? []) {
+        const { name } = entry;
+        const path = parent === "" ? name : `${parent}/${name}`;
+        if (pathFault(path) || name === "node_modules" || name.endsWith(DRAFT_SUFFIX)) continue;
+        if (entry.isDirectory()) folders.push({ path, real: join(real, name) });
+        else {
+          const file = entry.isSymbolicLink()
+            ? await this.stat(path).catch(() => undefined)
+            : fileOf(statsIfReadable(real + sep + name), path);
+          if (file) yield file;
+        }
       }
     }
   }
