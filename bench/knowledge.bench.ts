@@ -1,9 +1,10 @@
 import assert from "node:assert/strict";
 import { writeCorpus } from "./knowledge/corpus.ts";
-import { type Benchmark, type Comparison, interleaved, medians } from "./support/comparison.ts";
+import { type Benchmark, type Comparison, medians } from "./support/comparison.ts";
 import { runSide } from "./support/sides.ts";
 
-const peerName = "LangChain.js";
+const VECTORS = "LangChain.js, vectors";
+const HYBRID = "LangChain.js, hybrid";
 
 interface Queries {
   milliseconds: number;
@@ -13,40 +14,62 @@ interface Queries {
 
 interface Report {
   indexing: number;
-  byVector: Queries;
-  inFull: Queries;
+  byVector?: Queries;
+  inFull?: Queries;
   megabytes: number;
 }
 
+const ROUNDS = 3;
+
 async function compare(chunks: number): Promise<Comparison[]> {
-  const samples = await interleaved(3, { ours: "ours", peer: "langchain" }, (side) =>
-    runSide<Report>(`bench/knowledge/${side}.js`, [String(chunks)], (folder) => writeCorpus(folder, chunks)),
-  );
-  const byVector = medians(samples, (report) => report.byVector.found);
-  const inFull = medians(samples, (report) => report.inFull.found);
+  const run = (script: string, ...args: string[]): Promise<Report> =>
+    runSide(`bench/knowledge/${script}.js`, [String(chunks), ...args], (folder) =>
+      writeCorpus(folder, chunks),
+    );
+  const ours: Report[] = [];
+  const vectors: Report[] = [];
+  const hybrid: Report[] = [];
+  // They take turns, so that a change in the machine's load falls on all.
+  for (let round = 0; round < ROUNDS; round++) {
+    ours.push(await run("ours"));
+    vectors.push(await run("langchain"));
+    hybrid.push(await run("langchain", "hybrid"));
+  }
+  const byVector = (report: Report): Queries => report.byVector as Queries;
+  const whole = (report: Report): Queries => report.inFull ?? byVector(report);
+
+  const found = {
+    byVector: medians({ ours, peer: vectors }, (report) => byVector(report).found),
+    whole: medians({ ours, peer: hybrid }, (report) => whole(report).found),
+  };
   // Word counts tie often, and each side rounds its own way.
   assert.ok(
-    byVector.peer > 20 && Math.abs(byVector.ours - byVector.peer) <= 2 && inFull.ours >= inFull.peer,
-    JSON.stringify({ byVector, inFull }),
+    Object.values(found).every((sides) => sides.peer > 20 && sides.ours >= sides.peer - 2) &&
+      found.whole.ours >= found.byVector.peer,
+    JSON.stringify(found),
   );
+
   const size = `${chunks.toLocaleString("en-US")} chunks`;
+  const row = (
+    work: string,
+    peer: Report[],
+    unit: string,
+    figureOf: (report: Report) => number,
+  ): Comparison => ({
+    work: `${work}, ${size}`,
+    peerName: peer === hybrid ? HYBRID : VECTORS,
+    unit,
+    ...medians({ ours, peer }, figureOf),
+  });
+  const peers = [hybrid, vectors];
   return [
-    {
-      work: `Query by vector, ${size}`,
-      peerName,
-      unit: "ms",
+    { ...row("Query by vector", vectors, "ms", (report) => byVector(report).milliseconds), goal: 2 },
+    ...peers.map((peer) => ({
+      ...row("Whole hybrid run", peer, "ms", (report) => whole(report).milliseconds),
       goal: 2,
-      ...medians(samples, (report) => report.byVector.milliseconds),
-    },
-    {
-      work: `Whole hybrid run, ${size}`,
-      peerName,
-      unit: "ms",
-      goal: 2,
-      ...medians(samples, (report) => report.inFull.milliseconds),
-    },
-    { work: `Index, ${size}`, peerName, unit: "s", ...medians(samples, ({ indexing }) => indexing / 1000) },
-    { work: `Most memory, ${size}`, peerName, unit: "MB", ...medians(samples, ({ megabytes }) => megabytes) },
+    })),
+    ...peers.map((peer) => row("Index", peer, "s", ({ indexing }) => indexing / 1000)),
+    ...peers.map((peer) => row("Most memory", peer, "MB", ({ megabytes }) => megabytes)),
   ];
 }
 

@@ -29,7 +29,7 @@ await report(async () => {
   const { index } = await borrowIndex(process.cwd(), `knowledge/${basename(file, ".db")}`);
   const nearest = (query) => index.vectors.nearest(index.vectors.model, mockVector(query), 5);
   return {
-    byVector: (query) => nearest(query).map(({ id }) => index.passage(id).text),
     inFull: async (query) => (await run(query)).map(({ text }) => text),
+    byVector: (query) => nearest(query).map(({ id }) => index.passage(id).text),
   };
 });

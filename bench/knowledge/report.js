@@ -16,10 +16,11 @@ async function measure(search) {
   return { milliseconds: median(times), found };
 }
 
-/** `open` indexes the corpus, and gives functions from a query to the texts of the best five passages. */
+/** `open` indexes the corpus, and gives functions by name, each from a query to the texts of the best five passages. */
 export async function report(open) {
-  const [indexing, { byVector, inFull = byVector }] = await timed(open);
-  const queries = { inFull: await measure(inFull), byVector: await measure(byVector) };
+  const [indexing, searches] = await timed(open);
+  const queries = {};
+  for (const [name, search] of Object.entries(searches)) queries[name] = await measure(search);
   console.log(JSON.stringify({ indexing, ...queries, megabytes: process.resourceUsage().maxRSS / 1024 }));
   process.exit();
 }
