@@ -14,6 +14,12 @@ describe("a document as text", () => {
     assert.equal(await documentText("a.docx", await docxOf(["Café", "Open"])), "Café\n\nOpen");
   });
 
+  it("of HTML keeps its lists, but does not grow with their nesting", async () => {
+    const read = (html) => documentText("a.html", Buffer.from(html));
+    assert.equal(await read("<ol><li>a<ul><li>b</ul><li>c</ol>"), " 1. a\n    * b\n 2. c");
+    assert.equal(await read(`${"<blockquote>".repeat(60)}<ul><li>a<li>b`), "> > > > > a\n> > > > > b");
+  });
+
   it("of a DOCX has its breaks, tabs and footnotes, and nothing that was deleted or is said twice", async () => {
     const run = (text) => `<w:r><w:t>${text}</w:t></w:r>`;
     const body = `<w:p><w:pPr><w:tabs><w:tab/></w:tabs></w:pPr>${run("Tom &amp;")}<w:br/>${run("Jerry")}<w:tab/>
