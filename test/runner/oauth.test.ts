@@ -74,6 +74,18 @@ describe("OAuth client credentials", () => {
     assert.equal(shop.requests.length, 0);
   });
 
+  it("are checked while editing", async () => {
+    const oauth = "{ token_url: login.example, client_id: me, client_secret: written-in-the-file }";
+    const folder = project(
+      document("Connection", "shop", `type: http\nurl: https://shop.example\noauth: ${oauth}`),
+    );
+    const problems = (await folder.cli("check", "--json")).json;
+    assert.deepEqual(
+      problems.map(({ code }) => code),
+      ["invalid-url", "literal-secret"],
+    );
+  });
+
   it("serve an MCP server and an A2A agent", async () => {
     const mcp = await kept(
       startScripted({ list: () => ({ tools: [tool("t")] }), call: () => ({ content: [] }) }),
