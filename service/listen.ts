@@ -7,6 +7,9 @@ import { UserError } from "../language/problems.ts";
 /** How long the last answers have to leave, once the runs have stopped. */
 const FAREWELL_MILLISECONDS = 2000;
 
+/** Longer than load balancers keep an idle connection, or one would send a request just as it closes here. */
+const KEEP_ALIVE_MILLISECONDS = 620_000;
+
 export interface Address {
   host: string;
   port: number;
@@ -22,7 +25,10 @@ export async function listen(
   { host, port }: Address,
 ): Promise<Listening> {
   const answer = getRequestListener(fetch);
-  const server = createServer((request, response) => void answer(request, response));
+  const server = createServer(
+    { keepAliveTimeout: KEEP_ALIVE_MILLISECONDS },
+    (request, response) => void answer(request, response),
+  );
   try {
     await once(server.listen(port, host), "listening");
   } catch (error) {

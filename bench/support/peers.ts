@@ -24,7 +24,9 @@ export async function installPeers(): Promise<void> {
  * False where the system has no such means.
  */
 export async function restartOffline(): Promise<boolean> {
-  const prefix = ["--map-root-user", "--net", "sh", "-c", 'ip link set lo up && exec "$@"', "sh"];
+  // Nobody else may appear as root there, or PostgreSQL would refuse to start.
+  const rights = process.getuid?.() === 0 ? [] : ["--map-current-user", "--keep-caps"];
+  const prefix = [...rights, "--net", "sh", "-c", 'ip link set lo up && exec "$@"', "sh"];
   if ((await execa("unshare", [...prefix, "true"], { reject: false })).failed) return false;
   const options = { env: { [OFFLINE]: "1" }, stdio: "inherit", reject: false } as const;
   process.exitCode = (await execa("unshare", [...prefix, ...process.argv], options)).exitCode ?? 1;
