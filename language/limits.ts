@@ -3,7 +3,10 @@ export const LIMITS = {
   fileBytes: 10 * 1024 * 1024,
   /** What a step reads from a file or a database, or writes. It all passes through the journal. */
   dataFileBytes: 20 * 1024 * 1024,
+  /** Of values, and of a template's tags. */
   nesting: 100,
+  lines: 1_000_000,
+  documents: 10_000,
   /** Values and characters that the aliases of one document may stand for. */
   aliasExpansion: 10_000_000,
   /** In one file. What an alias stands for counts each time, and so does each `{{ … }}` or `{% … %}`. */

@@ -10,13 +10,14 @@ export const CHECKS = {
     "info",
     "The file is another system's, and can be imported. This stands in for its errors.",
   ],
-  "too-large": [
-    "error",
-    "The file passes a limit on its size, values, nesting, aliases, templates or steps.",
-  ],
+  "too-large": ["error", "The file passes a limit on its size or on what it holds."],
   "yaml-syntax": ["error", "The text is not valid YAML."],
   "duplicate-key": ["error", "A mapping has the same key twice."],
   "unquoted-template": ["error", "A value starts with `{{` but has no quotes, so YAML reads a mapping."],
+  "spread-braces": [
+    "warning",
+    "A text holds `{ { name } }`, as a formatter leaves it, which is no template.",
+  ],
   "unknown-key": ["error", "A key that means nothing in this place."],
   "missing-key": ["error", "A required key is absent."],
   "invalid-value": ["error", "A value of the wrong type, or out of range."],

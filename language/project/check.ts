@@ -52,7 +52,11 @@ export function reportOf(file: DocumentFile, problem: Problem): Report {
 
 export function checkDocument(document: Document, project: Project): Problem[] {
   const placer = new Placer(document);
-  const findings = [...ownFindings(document), ...projectFindings(document, project)];
+  // The fix that quotes a template also mends its braces.
+  const lacksQuotes = document.yaml.problems.some(({ code }) => code === "unquoted-template");
+  const findings = [...ownFindings(document), ...projectFindings(document, project)].filter(
+    ({ code }) => !lacksQuotes || code !== "spread-braces",
+  );
   const problems = [...document.yaml.problems, ...findings.map((finding) => placer.problemOf(finding))];
   // An alias repeats its anchor's problems, at the anchor.
   const distinct = new Map(problems.map((problem) => [`${problem.start} ${problem.message}`, problem]));

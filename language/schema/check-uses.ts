@@ -37,11 +37,27 @@ export function readsIn(uses: readonly Use[]): PlacedRead[] {
   );
 }
 
+const SPREAD_BRACES = /\{ \{( [\p{L}_][\p{L}\p{N}_.-]*(?: \|[^{}\n]*)? )\} \}/gu;
+
+/** A formatter spreads the braces of a template that has no quotes, and adding the quotes does not mend them. */
+function checkSpreadBraces({ text, path }: Use): Finding[] {
+  if (!text.includes("{ { ") || /\{%-?\s*raw\b/.test(text)) return [];
+  return Array.from(text.matchAll(SPREAD_BRACES), ({ 0: whole, 1: inner = "", index }) => ({
+    code: "spread-braces",
+    path,
+    within: { start: index, end: index + whole.length },
+    message:
+      'With spaces between its braces, this is sent as it stands. To insert the value, write "{{ … }}".',
+    replacement: `{{${inner}}}`,
+  }));
+}
+
 /** The faults that each text has by itself, whatever is around it. */
 export function checkUses(uses: readonly Use[]): Finding[] {
-  return uses.flatMap((use): Finding | [] => {
+  return uses.flatMap((use): Finding | Finding[] => {
     const fault = compiledOf(use)?.fault;
     if (fault) return { ...fault, path: use.path };
+    if (use.role === "template") return checkSpreadBraces(use);
     const message = use.role === "regex" ? regexFault(use.text) : undefined;
     return message === undefined ? [] : { code: "invalid-regex", message, path: use.path };
   });

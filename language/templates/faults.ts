@@ -1,4 +1,6 @@
 import { LiquidError } from "liquidjs";
+import { LIMITS } from "../limits.ts";
+import type { Span } from "../problems.ts";
 import { didYouMean } from "../suggest.ts";
 import { liquid } from "./engine.ts";
 import { ARITHMETIC_ADVICE, Malformed, type TemplateFault } from "./expression.ts";
@@ -14,9 +16,15 @@ export function withoutPosition(error: Error): string {
   return error.message.replace(/, line:\d+, col:\d+$/, "");
 }
 
+export function tooDeep(at: Span): Malformed {
+  return new Malformed(`Tags or parentheses nest more than ${LIMITS.nesting} deep.`, at, "too-large");
+}
+
 /** Puts what Liquid or our own grammar threw into words for the author. */
 export function faultOf(error: unknown, source: string): TemplateFault {
   if (error instanceof Malformed) return error.fault;
+  // Liquid's parser recurses, and wraps what it catches.
+  if ((error as Error).message.startsWith("Maximum call stack")) return tooDeep({ start: 0, end: 1 }).fault;
   const fault = (
     said: { message: string; replacement?: string },
     start: number,

@@ -20,10 +20,11 @@ import {
   type Expression,
   Malformed,
   operandOf,
+  spanOf,
   type TemplateFault,
   wholeExpressionOf,
 } from "./expression.ts";
-import { faultOf } from "./faults.ts";
+import { faultOf, tooDeep } from "./faults.ts";
 import { collectReads, type Read, type ReadCollector, readerFor } from "./reads.ts";
 import { tagsIn } from "./tags.ts";
 
@@ -62,8 +63,9 @@ export function toJson(result: unknown): Json {
 }
 
 /** Collects the nodes' reads, and has them evaluate their expressions by our rules. */
-function adopt(nodes: LiquidNode[], guarded: boolean, collector: ReadCollector): void {
+function adopt(nodes: LiquidNode[], guarded: boolean, collector: ReadCollector, depth = 0): void {
   for (const node of nodes) {
+    if (depth > LIMITS.nesting) throw tooDeep(spanOf(node.token));
     const isTest = node instanceof IfTag || node instanceof UnlessTag;
     for (const argument of node.arguments?.() ?? []) {
       const expression = argument instanceof Value ? wholeExpressionOf(argument) : operandOf(argument);
@@ -75,7 +77,7 @@ function adopt(nodes: LiquidNode[], guarded: boolean, collector: ReadCollector):
     const ownNames = [...(node.blockScope?.() ?? [])].filter((name) => !collector.locals.has(name));
     for (const name of ownNames) collector.locals.add(name);
     const children = node.children ? toValueSync(node.children(false, true)) : [];
-    adopt(children, guarded || isTest || node instanceof CaseTag, collector);
+    adopt(children, guarded || isTest || node instanceof CaseTag, collector, depth + 1);
     for (const name of ownNames) collector.locals.delete(name);
     for (const token of node.localScope?.() ?? []) collector.locals.add(token.content);
   }

@@ -45,11 +45,19 @@ export function tooDeep(span: Span): Refusal {
 }
 
 /** Ends the reading of the whole file. */
-export class TooManyValues extends Error {}
+export class FileRefusal extends Error {
+  constructor(most: number, things: string) {
+    super(`The file holds more than ${most.toLocaleString("en-US")} ${things}. Split it into several.`);
+  }
+}
+
+export function tooManyValues(): FileRefusal {
+  return new FileRefusal(LIMITS.values, 'values, counting each "{{ … }}" and all that aliases stand for');
+}
 
 export function countValues(anchors: Anchors, more: number): void {
   anchors.values += more;
-  if (anchors.values > LIMITS.values) throw new TooManyValues();
+  if (anchors.values > LIMITS.values) throw tooManyValues();
 }
 
 export function noAnchors(values = 0): Anchors {

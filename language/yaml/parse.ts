@@ -9,11 +9,12 @@ import {
   countValues,
   noAnchors,
   Refusal,
-  TooManyValues,
+  FileRefusal,
+  tooManyValues,
   tooDeep,
 } from "./convert.ts";
 import { applyEdits } from "./edits.ts";
-import { lineEnd, lineStart } from "./lines.ts";
+import { lineEnd, Lines, lineStart } from "./lines.ts";
 import { type SplitList, splitLists } from "./split.ts";
 import { syntaxProblem } from "./syntax-problems.ts";
 import type { YamlNode } from "./tree.ts";
@@ -38,21 +39,14 @@ export type ItemCache = Map<string, Item>;
 /** `spec.steps` and `spec.cases` are this deep. */
 const LIST_DEPTH = 2;
 
-const TOO_MANY_VALUES: Problem = {
-  code: "too-large",
-  message: `The file holds more than ${LIMITS.values.toLocaleString("en-US")} values, counting each "{{ … }}" and all that aliases stand for. Split it into several.`,
-  start: 0,
-  end: 0,
-};
-
 /** Stops at deep nesting or too many values as it reads: the library would first build all of it, and can run out of memory. */
 function* tokensOf(text: string, place: Conversion["place"]): Generator<CST.Token> {
   const parser = new Parser();
   // Each of these comes with a value, so none can be more frequent than values are.
-  const signs = new Map([",", ":", "-", "---"].map((sign) => [sign, { count: 0 }]));
+  const signs = new Map([",", ":", "-"].map((sign) => [sign, { count: 0 }]));
   for (const lexeme of new Lexer().lex(text)) {
     const seen = lexeme.length <= 3 && signs.get(lexeme);
-    if (seen && ++seen.count > LIMITS.values) throw new TooManyValues();
+    if (seen && ++seen.count > LIMITS.values) throw tooManyValues();
     yield* parser.next(lexeme);
     if (parser.stack.length > LIMITS.nesting * 2) {
       const start = place(parser.offset - 1);
@@ -64,7 +58,11 @@ function* tokensOf(text: string, place: Conversion["place"]): Generator<CST.Toke
 
 function compose(text: string, place: Conversion["place"]): Document.Parsed[] {
   const composer = new Composer({ schema: "core", uniqueKeys: false, merge: false, resolveKnownTags: false });
-  return [...composer.compose(tokensOf(text, place), true, text.length)];
+  const documents: Document.Parsed[] = [];
+  for (const document of composer.compose(tokensOf(text, place), true, text.length)) {
+    if (documents.push(document) > LIMITS.documents) throw new FileRefusal(LIMITS.documents, "documents");
+  }
+  return documents;
 }
 
 function moved(problem: Problem, place: (offset: number) => number): Problem {
@@ -175,9 +173,11 @@ class FileParser {
     const place = (offset: number): number => offset + span.start;
     let item = this.earlier?.get(itemText);
     if (!item) {
-      const alone: Conversion = { text: itemText, place: (at) => at, anchors: noAnchors(), problems: [] };
+      // An edited item outlives this version of the file, all of which a slice of it would keep alive.
+      const own = this.earlier ? structuredClone(itemText) : itemText;
+      const alone: Conversion = { text: own, place: (at) => at, anchors: noAnchors(), problems: [] };
       try {
-        const nodes = /[&*]\S/.test(itemText) && anchors.named.size > 0 ? [] : readItem(itemText, alone);
+        const nodes = /[&*]\S/.test(itemText) && anchors.named.size > 0 ? [] : readItem(own, alone);
         if (nodes.length > 0 && !alone.linked)
           item = { nodes, problems: alone.problems, size: alone.anchors.size, values: alone.anchors.values };
       } catch (error) {
@@ -206,10 +206,15 @@ export function parseYaml(
 ): { documents: YamlDocument[]; cache: ItemCache } {
   const parser = new FileParser(text, earlier);
   try {
+    if (text.length > LIMITS.lines && new Lines(text).positionAt(text.length - 1).line >= LIMITS.lines)
+      throw new FileRefusal(LIMITS.lines, "lines");
     return { documents: parser.parse(splitLists(text)), cache: parser.cache };
   } catch (error) {
-    if (!(error instanceof Refusal || error instanceof TooManyValues)) throw error;
-    const problem = error instanceof Refusal ? error.problem : TOO_MANY_VALUES;
+    if (!(error instanceof Refusal || error instanceof FileRefusal)) throw error;
+    const problem: Problem =
+      error instanceof Refusal
+        ? error.problem
+        : { code: "too-large", message: error.message, start: 0, end: 0 };
     const span = { start: 0, end: text.length };
     return {
       documents: [{ ...span, root: { ...span, value: null }, problems: [problem] }],

@@ -67,6 +67,18 @@ describe("limits", () => {
     assertRefused(withTags(500_000), /500,000 values/);
   });
 
+  it("refuses too many lines or documents", () => {
+    assertRefused(HEAD + "\n".repeat(1_000_000), /1,000,000 lines/);
+    assertRefused(HEAD + "---\n".repeat(10_000), /10,000 documents/);
+  });
+
+  it("takes tags 100 deep, and refuses deeper ones, however deep", () => {
+    const nested = (depth: number) =>
+      `${HEAD}  - { id: a, kind: Template, template: "${"{% if input %}".repeat(depth)}x${"{% endif %}".repeat(depth)}" }`;
+    assert.deepEqual(problemsIn(nested(100)), []);
+    for (const depth of [101, 9000]) assertRefused(nested(depth), /more than 100 deep/);
+  });
+
   it("suggests the right step for each of thousands of misspelt routes", () => {
     const text =
       HEAD +

@@ -135,6 +135,17 @@ describe("YAML syntax", () => {
       ["{ { input } }", '"{{ input }}"'],
     ));
 
+  it("mends spread braces inside quotes, but leaves code and raw text alone", () =>
+    checkProblems(
+      `
+      - { id: one, kind: Template, template: "To { { input | upcase } }" }
+      #                                          ^^^^^^^^^^^^^^^^^^^^^^ spread-braces
+      - { id: two, kind: Template, template: "int a[1][2] = { { 1, 2 } };" }
+      - { id: three, kind: Template, template: "{% raw %}{ { x } }{% endraw %}" }
+      `,
+      ["{ { input | upcase } }", "{{ input | upcase }}"],
+    ));
+
   it("quotes a tag", () =>
     checkProblems(
       `
