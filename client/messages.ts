@@ -20,3 +20,8 @@ export async function showProblem(message: string, place: vscode.Location): Prom
     await reveal(place, { focus: true });
   }
 }
+
+/** The editor would draw `$(name)` in a label as an icon. */
+export function plain(text: string): string {
+  return text.replaceAll("$(", String.raw`\$(`);
+}

@@ -1,10 +1,11 @@
 /** The six steps of New Agent. */
 import { agentName } from "../../language/starter/agent-name.ts";
 import type { Offers } from "../../language/starter/offers.ts";
+import { plain } from "../messages.ts";
 import { choiceOf, chosenTools, type Draft, toolChoices } from "./draft.ts";
-import { askMany, askOne, askText, group, type Page, type Step, tell } from "./pages.ts";
+import { askLongText, askMany, askOne, askText, group, type Page, type Step, tell } from "./pages.ts";
 
-type TextKey = { [Key in keyof Draft]: Draft[Key] extends string ? Key : never }[keyof Draft];
+type TextKey = { [Key in keyof Draft]: string extends Draft[Key] ? Key : never }[keyof Draft];
 type Fault = (text: string) => string | undefined;
 
 const PROVIDERS: Record<string, string> = {
@@ -23,8 +24,12 @@ const needed =
     text === "" ? message : undefined;
 const wholeNumber: Fault = (text) =>
   /^[1-9]\d{0,8}$/.test(text) ? undefined : "Write a whole number, 1 or more.";
-const temperature: Fault = (text) =>
-  /^\d*\.?\d+$/.test(text) && Number(text) <= 2 ? undefined : "Write a number from 0 to 2, such as 0.7.";
+const upTo =
+  (most: number): Fault =>
+  (text) =>
+    /^\d*\.?\d+$/.test(text) && Number(text) <= most
+      ? undefined
+      : `Write a number from 0 to ${most}, such as 0.7.`;
 
 function textPage(
   draft: Draft,
@@ -48,7 +53,25 @@ function numberPage(draft: Draft, key: TextKey, prompt: string, fault: Fault): P
   return (heading) => (draft.chosen.has(key) ? textPage(draft, key, prompt, { fault })(heading) : undefined);
 }
 
-function basicInfo(draft: Draft, { taken }: Offers): Page[] {
+function visibilityPage(draft: Draft): Page {
+  return (heading) => {
+    if (draft.owner === "") return undefined;
+    const team = plain(draft.owner);
+    return askOne(heading, {
+      placeholder: "Who may use it once it is served?",
+      choices: [
+        { id: "team", label: "$(organization) Team", description: `Only ${team}` },
+        { id: "global", label: "$(globe) Global", description: `Everyone, and ${team} manages it` },
+      ],
+      chosen: draft.visibility,
+      keep(id) {
+        draft.visibility = id === "global" ? id : "team";
+      },
+    });
+  };
+}
+
+function basicInfo(draft: Draft, { taken, teams }: Offers): Page[] {
   const fault: Fault = (text) => {
     const name = agentName(text);
     if (name === "") return "A name needs a letter or a digit.";
@@ -59,6 +82,10 @@ function basicInfo(draft: Draft, { taken }: Offers): Page[] {
     textPage(draft, "description", "What is its job? This may stay empty.", {
       placeholder: "Answers customers' questions about their orders.",
     }),
+    textPage(draft, "owner", "Which team owns it? Leave this empty if you have no teams.", {
+      placeholder: teams.length > 0 ? `No team. The project has: ${teams.join(", ")}` : "No team",
+    }),
+    visibilityPage(draft),
     textPage(draft, "request", "What might someone ask it? This becomes its first test.", {
       fault: needed("Write a typical request."),
     }),
@@ -83,13 +110,20 @@ function instructions(draft: Draft, { models, providers }: Offers): Page[] {
   ];
   const settings = [
     { id: "temperature", label: "Set the temperature", description: "How much the answers vary" },
+    { id: "topP", label: "Set top_p", description: "How unlikely a word may be" },
     { id: "maxTokens", label: "Limit the length of a reply" },
   ];
   return [
-    textPage(draft, "instructions", "What are its role, its boundaries and the answers you expect?", {
-      placeholder: "You help customers with their orders. Be brief, and never promise a refund.",
-      fault: needed("Write at least a sentence. You can add more in the file."),
-    }),
+    (heading) =>
+      askLongText(heading, "instructions.md", {
+        prompt: "What are its role, its boundaries and the answers you expect?",
+        value: draft.instructions,
+        keep(text) {
+          draft.instructions = text;
+        },
+        placeholder: "You help customers with their orders. Be brief, and never promise a refund.",
+        fault: needed("Write at least a sentence."),
+      }),
     (heading) =>
       askOne(heading, {
         placeholder: "Which model answers?",
@@ -109,7 +143,8 @@ function instructions(draft: Draft, { models, providers }: Offers): Page[] {
           })
         : undefined,
     (heading) => askMany(heading, "Tick the model's settings to change, or none", settings, draft.chosen),
-    numberPage(draft, "temperature", "The temperature, from 0 (steady) to 2 (varied).", temperature),
+    numberPage(draft, "temperature", "The temperature, from 0 (steady) to 2 (varied).", upTo(2)),
+    numberPage(draft, "topP", "The share of likely words to choose among, from 0 to 1.", upTo(1)),
     numberPage(draft, "maxTokens", "The longest reply, in tokens.", wholeNumber),
   ];
 }
@@ -157,6 +192,7 @@ function skills({ chosen }: Draft, offers: Offers): Page[] {
 function advanced(draft: Draft, offers: Offers): Page[] {
   const { chosen } = draft;
   const { workflow, a2a } = toolChoices(offers);
+  const timeout = { id: "remoteTimeout", label: "$(watch) Limit the wait for a remote agent" };
   const choices = [
     ...group("Behaviour", [
       { id: "memory", label: "$(history) Remember the conversation" },
@@ -165,7 +201,7 @@ function advanced(draft: Draft, offers: Offers): Page[] {
       { id: "maxToolCalls", label: "$(dashboard) Limit the number of tool calls" },
     ]),
     ...group("Subagents", workflow),
-    ...group("Remote agents", a2a),
+    ...group("Remote agents", a2a.length > 0 ? [...a2a, timeout] : []),
   ];
   const approvals: Page = (heading) => {
     if (!chosen.has("approvals")) return undefined;
@@ -182,6 +218,7 @@ function advanced(draft: Draft, offers: Offers): Page[] {
     (heading) => askMany(heading, "Tick what it needs, and press Enter to finish", choices, chosen),
     approvals,
     numberPage(draft, "maxToolCalls", "The most tool calls for one request.", wholeNumber),
+    numberPage(draft, "remoteTimeout", "The longest wait for each remote agent, in seconds.", wholeNumber),
   ];
 }
 

@@ -3,11 +3,15 @@ import { agentName } from "../../language/starter/agent-name.ts";
 import type { AgentPlan } from "../../language/starter/new-agent.ts";
 import type { Offer, Offers } from "../../language/starter/offers.ts";
 import type { ToolEntry } from "../../language/steps/tools.ts";
+import { plain } from "../messages.ts";
 import type { Choice } from "./pages.ts";
 
 export class Draft {
   name = "";
   description = "";
+  /** Empty for no team. */
+  owner = "";
+  visibility: "team" | "global" = "team";
   request = "What can you help me with?";
   instructions = "";
   /** An `AgentModel`, or a provider and a slash. */
@@ -15,8 +19,10 @@ export class Draft {
   /** By provider. */
   readonly modelNames = new Map<string, string>();
   temperature = "0.2";
+  topP = "0.9";
   maxTokens = "1000";
   maxToolCalls = "10";
+  remoteTimeout = "120";
   /** The ids of the ticked choices. */
   readonly chosen = new Set(["memory"]);
 }
@@ -38,11 +44,6 @@ const BUILT_INS: Record<Exclude<BuiltIn, "run_workflow">, string> = {
   read_attachment: "Reads a file attached to the run",
   wait: "Waits for a while",
 };
-
-/** The editor would draw `$(name)` in a label as an icon. */
-export function plain(text: string): string {
-  return text.replaceAll("$(", String.raw`\$(`);
-}
 
 export function choiceOf(
   id: string,
@@ -76,20 +77,25 @@ export function chosenTools({ chosen }: Draft, offers: Offers): ToolChoice[] {
 }
 
 export function planOf(draft: Draft, offers: Offers): AgentPlan {
-  const { chosen, description, request, instructions, model } = draft;
-  const number = (key: "temperature" | "maxTokens" | "maxToolCalls"): number | undefined =>
-    chosen.has(key) ? Number(draft[key]) : undefined;
+  const { chosen, description, request, instructions, model, owner, visibility } = draft;
+  const number = (
+    key: "temperature" | "topP" | "maxTokens" | "maxToolCalls" | "remoteTimeout",
+  ): number | undefined => (chosen.has(key) ? Number(draft[key]) : undefined);
   return {
     name: agentName(draft.name),
     description,
+    access: owner === "" ? undefined : { owner, visibility },
     request,
     instructions,
     model: model + (draft.modelNames.get(model) ?? ""),
     temperature: number("temperature"),
+    topP: number("topP"),
     maxTokens: number("maxTokens"),
-    tools: chosenTools(draft, offers).map(({ id, entry }) =>
-      chosen.has("approvals") && chosen.has(`approve:${id}`) ? { ...entry, approval: true } : entry,
-    ),
+    tools: chosenTools(draft, offers).map(({ id, entry }) => ({
+      ...entry,
+      timeout: entry.a2a === undefined ? undefined : number("remoteTimeout"),
+      approval: (chosen.has("approvals") && chosen.has(`approve:${id}`)) || undefined,
+    })),
     sources: offers.sources.filter((path) => chosen.has(`source:${path}`)),
     skills: offers.skills.filter((path) => chosen.has(`skill:${path}`)),
     remembers: chosen.has("memory"),

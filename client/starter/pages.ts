@@ -1,7 +1,10 @@
 /** A row of quick inputs with Back. Each page keeps its answer in a draft, so nothing is lost on the way back. */
 import * as vscode from "vscode";
+import { plain } from "../messages.ts";
+import { editLongText } from "./long-text.ts";
 
-export type Move = "next" | "back" | "cancel";
+/** `again` shows the same page anew. */
+export type Move = "next" | "back" | "again" | "cancel";
 
 export interface Heading {
   title: string;
@@ -18,20 +21,21 @@ export interface Step {
   pages: Page[];
 }
 
-/** `accept` takes the answer if it is a valid one, and says so. */
+/** `accept` takes the answer if it is a valid one, and says so. The page's own `button` gives `again`. */
 function show(
   input: vscode.InputBox | vscode.QuickPick<vscode.QuickPickItem>,
   heading: Heading,
   accept: () => boolean,
+  button?: vscode.QuickInputButton,
 ): Promise<Move> {
   const { title, step, totalSteps, canGoBack } = heading;
   Object.assign(input, { title, step, totalSteps, ignoreFocusOut: true });
-  input.buttons = canGoBack ? [vscode.QuickInputButtons.Back] : [];
+  input.buttons = [...(canGoBack ? [vscode.QuickInputButtons.Back] : []), ...(button ? [button] : [])];
   return new Promise<Move>((resolve) => {
     input.onDidAccept(() => accept() && resolve("next"));
-    input.onDidTriggerButton(() => {
+    input.onDidTriggerButton((pressed) => {
       accept();
-      resolve("back");
+      resolve(pressed === button ? "again" : "back");
     });
     input.onDidHide(() => resolve("cancel"));
     input.show();
@@ -48,18 +52,27 @@ interface TextPage {
   keep(text: string): void;
 }
 
-export function askText(heading: Heading, { prompt, placeholder, value, ...page }: TextPage): Promise<Move> {
+export function askText(
+  heading: Heading,
+  { prompt, placeholder, value, ...page }: TextPage,
+  button?: vscode.QuickInputButton,
+): Promise<Move> {
   const box = Object.assign(vscode.window.createInputBox(), { prompt, placeholder, value });
   box.onDidChangeValue((text) => {
     box.validationMessage = text === "" ? undefined : page.fault?.(text.trim());
   });
-  return show(box, heading, () => {
-    const text = box.value.trim();
-    const fault = page.fault?.(text);
-    box.validationMessage = fault;
-    if (fault === undefined) page.keep(text);
-    return fault === undefined;
-  });
+  return show(
+    box,
+    heading,
+    () => {
+      const text = box.value.trim();
+      const fault = page.fault?.(text);
+      box.validationMessage = fault;
+      if (fault === undefined) page.keep(text);
+      return fault === undefined;
+    },
+    button,
+  );
 }
 
 export interface Choice extends vscode.QuickPickItem {
@@ -118,6 +131,27 @@ export function tell(heading: Heading, placeholder: string, detail: string): Pro
   );
 }
 
+/** One line is typed in place, and several in an editor. */
+export async function askLongText(heading: Heading, fileName: string, page: TextPage): Promise<Move> {
+  let text = page.value;
+  const keep = (typed: string): void => page.keep((text = typed));
+  const edit = { iconPath: new vscode.ThemeIcon("edit"), tooltip: "Write Several Lines in an Editor" };
+  const [first = "", ...rest] = text.split("\n");
+  const kept = { label: `$(arrow-right) Continue with these ${rest.length + 1} lines`, detail: plain(first) };
+  const prompt = `${page.prompt} For several lines, press the pencil above.`;
+  const move = await (rest.length > 0
+    ? show(
+        pickAmong("Press the pencil above to change them", [{ ...kept, alwaysShow: true }]),
+        heading,
+        () => true,
+        edit,
+      )
+    : askText(heading, { ...page, prompt, keep }, edit));
+  if (move !== "again") return move;
+  keep(await editLongText(fileName, text));
+  return page.fault?.(text) === undefined ? "next" : "again";
+}
+
 /** False if the user cancels. */
 export async function walk(name: string, steps: Step[]): Promise<boolean> {
   const pages = steps.flatMap(({ title, pages: own }, index) =>
@@ -127,7 +161,7 @@ export async function walk(name: string, steps: Step[]): Promise<boolean> {
   for (let at = 0, current = pages[at]; current; at += direction, current = pages[at]) {
     const move = await current.page({ ...current, canGoBack: at > 0 });
     if (move === "cancel") return false;
-    if (move) direction = move === "next" ? 1 : -1;
+    if (move) direction = { next: 1, again: 0, back: -1 }[move];
   }
   return true;
 }

@@ -9,10 +9,10 @@ import {
 } from "../../protocol/starter.ts";
 import type { GraphView } from "../graph/graph-view.ts";
 import type { LanguageService } from "../language-service.ts";
-import { withoutLinks } from "../messages.ts";
+import { plain, withoutLinks } from "../messages.ts";
 import { findProjects } from "../projects.ts";
 import { agentSteps } from "./agent-steps.ts";
-import { Draft, plain, planOf } from "./draft.ts";
+import { Draft, planOf } from "./draft.ts";
 import { walk } from "./pages.ts";
 
 /** The Explorer's menu passes the folder that was clicked. */

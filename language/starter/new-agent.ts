@@ -7,6 +7,8 @@ import { toYaml, yamlDocument } from "../yaml/documents.ts";
 export interface AgentPlan {
   name: string;
   description: string;
+  /** Without it, every caller of the service may use the agent. */
+  access?: { owner: string; visibility: "team" | "global" };
   /** A typical request, which is the input's example and the first test case. */
   request: string;
   /** Plain text, never a template. */
@@ -14,6 +16,7 @@ export interface AgentPlan {
   /** An `AgentModel`, or `provider/name`. */
   model: string;
   temperature?: number;
+  topP?: number;
   maxTokens?: number;
   /** Built-ins, connections, subagents and the project's knowledge. */
   tools: ToolEntry[];
@@ -36,6 +39,7 @@ function workflowOf(plan: AgentPlan, knowledge: string): object {
   const agent = {
     model: plan.model,
     temperature: plan.temperature,
+    top_p: plan.topP,
     max_tokens: plan.maxTokens,
     steering: literally(plan.instructions),
     prompt: "{{ input }}",
@@ -51,6 +55,7 @@ function workflowOf(plan: AgentPlan, knowledge: string): object {
     kind: "Workflow",
     metadata: { name, description: description || undefined },
     spec: {
+      access: plan.access,
       input: { type: "string", description: "The request", examples: [request] },
       steps: [{ id: STEP, kind: "AutonomousAgent", agent }],
     },

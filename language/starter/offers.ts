@@ -4,6 +4,7 @@ import picomatch from "picomatch";
 import { PROVIDERS, type Provider } from "../documents/agent-model.ts";
 import { DEFAULT_INCLUDE } from "../documents/knowledge.ts";
 import type { DocumentKind } from "../documents/registry.ts";
+import { valueAt } from "../json.ts";
 import { pathFault } from "../project/files.ts";
 import type { Project } from "../project/project.ts";
 
@@ -15,6 +16,8 @@ export interface Offer {
 export interface Offers {
   /** The names that a new workflow and its tests cannot have, in lower case. */
   taken: string[];
+  /** Those that own something in the project. */
+  teams: string[];
   providers: Provider[];
   models: Offer[];
   mcp: Offer[];
@@ -52,8 +55,13 @@ export function offersOf(project: Project): Offers {
   const sources = paths
     .filter((path) => isDocument(path))
     .flatMap((path) => (path.includes("/") ? foldersAbove(path) : path));
+  const owners = (["Workflow", "Connection", "Knowledge"] as const)
+    .flatMap((kind) => project.documentsOf(kind))
+    .map(({ spec }) => valueAt(spec, ["access", "owner"]))
+    .filter((owner) => typeof owner === "string");
   return {
     taken: takenNames(project),
+    teams: [...new Set(owners)].sort(),
     providers: PROVIDERS.filter((provider) => provider !== "mock"),
     models: usable("AgentModel"),
     mcp: usable("Connection", "mcp"),

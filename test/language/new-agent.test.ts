@@ -94,7 +94,9 @@ describe("New Agent", () => {
     assert.deepEqual(offers.skills, ["skills/refund/SKILL.md", "docs/faq/returns.md"]);
     const plan = {
       ...PLAIN,
+      access: { owner: "support", visibility: "team" },
       temperature: 0,
+      topP: 0.9,
       maxTokens: 100,
       tools: [
         { builtin: "fetch_url", approval: true },
@@ -110,6 +112,7 @@ describe("New Agent", () => {
     await createAgent(plan, folder.root, examples);
     assert.deepEqual((await folder.cli("check", "--json")).json, []);
     assert.equal((await folder.cli("test", "--json")).json.passed, 1);
+    assert.deepEqual([offers.teams, offersOf(await projectAround(folder.root)).teams], [[], ["support"]]);
     await assert.rejects(createAgent(plan, folder.root, examples), /already has an agent named "main"/);
   });
 

@@ -53,8 +53,19 @@ describe("starting in an empty folder", () => {
     await type("agent called", "RAG assistant");
     await type("already has an agent", "Order Help");
     await type("its job", "Orders: late # or lost");
+    await type("Which team", "support");
+    await asked("Who may use");
+    await row("Global").click();
     await type("someone ask", "Where is order 42?");
-    await type("its role", "Be brief.");
+    await asked("its role");
+    await editor.quickInput.locator("input[type=text]").fill("Be brief.");
+    await editor.quickInput.getByRole("button", { name: "Write Several Lines" }).click();
+    await editor.lens("Continue").waitFor();
+    await page.keyboard.type("\nNever guess.");
+    await editor.lens("Continue").click();
+    await asked("Which model");
+    await editor.quickInput.getByRole("button", { name: /^Back/ }).click();
+    await row("these 2 lines").click();
     await asked("Which model");
     await row("default").click();
     await tick("settings to change", "temperature");
@@ -73,10 +84,11 @@ describe("starting in an empty folder", () => {
     const text = await readFile(join(editor.folder, "order-help.agent.yaml"), "utf8");
     const { metadata, spec } = parseAllDocuments(text)[0].toJS();
     assert.deepEqual(metadata, { name: "order-help", description: "Orders: late # or lost" });
+    assert.deepEqual(spec.access, { owner: "support", visibility: "global" });
     assert.deepEqual(spec.steps[0].agent, {
       model: "default",
       temperature: 0.5,
-      steering: "Be brief.",
+      steering: "Be brief.\nNever guess.",
       prompt: "{{ input }}",
       memory: { turns: 10 },
       tools: [{ builtin: "fetch_url", approval: true }, { knowledge: "handbook" }],
