@@ -132,6 +132,12 @@ export function registerCommands(parts: Parts): vscode.Disposable {
       const run = await pickRun(history);
       if (run) await trace.reveal({ focus: true, run });
     },
+    async reopenConversation() {
+      const run = await pickRun(history, "Choose a run to reopen its conversation");
+      if (!run) return;
+      await trace.reveal({ focus: false, run });
+      await parts.playground.reopen(run);
+    },
     fork: (request?: ForkRequest) => forkRun(parts, request),
     openRun: async (run: StoredRun) => trace.reveal({ focus: false, run: await history.load(run) }),
     newAgent: (folder: unknown) => parts.starter.newAgent(folder),

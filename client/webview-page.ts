@@ -36,7 +36,7 @@ export class WebviewPage {
   private readonly webview: vscode.Webview;
   private readonly view: ViewName;
   private ready = false;
-  private told: { run?: TrackedRun; events: number; interrupted: boolean } | undefined;
+  private told: { run?: TrackedRun; events: number; interrupted: boolean; paused: string } | undefined;
   private asked = "";
 
   constructor(
@@ -77,9 +77,18 @@ export class WebviewPage {
     const interrupted = run?.status === "interrupted";
     const unsent = run?.events.slice(before?.events) ?? [];
     const events = this.view === "graph" ? unsent.filter(({ type }) => type !== "text.delta") : unsent;
-    this.told = { run, events: run?.events.length ?? 0, interrupted };
-    if (events.length > 0 || before?.interrupted !== interrupted) {
-      this.send({ type: "run", id: run?.ref.runId, interrupted, continued: before !== undefined, events });
+    const pausedBefore = run?.status === "running" ? run.pausedBefore : [];
+    const paused = pausedBefore.join();
+    this.told = { run, events: run?.events.length ?? 0, interrupted, paused };
+    if (events.length > 0 || before?.interrupted !== interrupted || before.paused !== paused) {
+      this.send({
+        type: "run",
+        id: run?.ref.runId,
+        interrupted,
+        pausedBefore,
+        continued: before !== undefined,
+        events,
+      });
     }
   }
 }

@@ -43,6 +43,11 @@ export interface ThreadIds {
   running: number[];
 }
 
+export interface RunPause {
+  runId: string;
+  keys: string[];
+}
+
 export interface InSession {
   session: string;
 }
@@ -70,6 +75,8 @@ export const evaluateText = new RequestType<InVisit & { text: string }, Json, vo
 /** `path` is a name, then the fields inside it. */
 export const editName = new RequestType<InVisit & { path: string[]; text: string }, Json, void>("debug/edit");
 
+/** All the visits that a run is stopped before, whenever they change. */
+export const runPaused = new NotificationType<RunPause>("debug/runPaused");
 export const threadStopped = new NotificationType<InSession & Stop>("debug/stopped");
 /** The step that it had stopped at was cancelled. */
 export const threadReleased = new NotificationType<InSession & { thread: number }>("debug/released");

@@ -22,6 +22,8 @@ export interface ChatTurn {
   replies: { key: string; text: string; isArriving: boolean; isCut: boolean }[];
   /** The step that most lately began, of those at work. */
   activeStep?: string;
+  /** The visits that the debugger has stopped before. */
+  pausedBefore: string[];
   error?: RunError;
   asked: QuestionsMessage;
   /** Time, tokens and cost, in words. */

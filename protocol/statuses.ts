@@ -1,12 +1,13 @@
 import type { ControlAction } from "./events.ts";
 import type { RunStatus } from "./run-state.ts";
 
-/** `cut-short`: the run ended, or was interrupted, while the step was at work. */
-export type ShownStatus = RunStatus | "skipped" | "cut-short";
+/** `cut-short`: the run ended, or was interrupted, while the step was at work. `paused`: by the debugger. */
+export type ShownStatus = RunStatus | "skipped" | "cut-short" | "paused";
 
 /** How the editor names each status, and its codicon. */
 export const STATUSES: Record<ShownStatus, { icon: string; label: string }> = {
   running: { icon: "loading", label: "Running" },
+  paused: { icon: "debug-stackframe", label: "Paused" },
   waiting: { icon: "debug-pause", label: "Waiting" },
   completed: { icon: "pass-filled", label: "Completed" },
   failed: { icon: "error", label: "Failed" },
@@ -15,6 +16,11 @@ export const STATUSES: Record<ShownStatus, { icon: string; label: string }> = {
   skipped: { icon: "debug-step-over", label: "Skipped" },
   "cut-short": { icon: "circle-slash", label: "Cut short" },
 };
+
+/** A run is paused while the debugger holds any of its branches. */
+export function shownStatus(status: RunStatus, pausedBefore: string[]): ShownStatus {
+  return status === "running" && pausedBefore.length > 0 ? "paused" : status;
+}
 
 /** The same for what can be done to an agent between its turns. */
 export const CONTROLS: Record<ControlAction, { icon: string; label: string; done: string }> = {

@@ -18,6 +18,8 @@ export interface RunMessage {
   id?: string;
   /** No event says so, since the process that would have written one is gone. */
   interrupted: boolean;
+  /** The keys of the visits that the debugger has stopped before. */
+  pausedBefore?: string[];
   /** The events follow those of the last message. Otherwise they are all that there are. */
   continued: boolean;
   events: RunEvent[];
@@ -99,6 +101,7 @@ export type FromView =
   /** The page has loaded, or loaded again, and needs everything. */
   | { type: "ready" }
   | { type: "revealStep"; step: string; focus: boolean }
+  | { type: "findStep" }
   | { type: "revealVisit"; key: string }
   | { type: "fork"; key: string }
   | { type: "openWorkflow"; name: string }

@@ -11,6 +11,8 @@ export interface ShownRun {
   tree: VisitTree;
   agents: AgentLogs;
   status: RunStatus;
+  /** The keys of the visits that the debugger has stopped before. */
+  pausedBefore: string[];
   /** When its latest event happened. */
   updatedAt: number;
 }
@@ -32,6 +34,7 @@ export function updateRun(before: ShownRun | undefined, message: RunMessage): Sh
     tree,
     agents,
     status: message.interrupted ? "interrupted" : state.status,
+    pausedBefore: message.pausedBefore ?? [],
     updatedAt: message.events.at(-1)?.at ?? updatedAt,
   };
 }

@@ -6,7 +6,7 @@ import { questionsOf } from "../runs/open-questions.ts";
 import type { TrackedRun } from "../runs/tracked-run.ts";
 
 export function chatTurnOf(
-  run: Pick<TrackedRun, "ref" | "status" | "state" | "events" | "refusals">,
+  run: Pick<TrackedRun, "ref" | "status" | "state" | "events" | "refusals" | "pausedBefore">,
   session: string,
 ): ChatTurn {
   const { status, state, events } = run;
@@ -32,6 +32,7 @@ export function chatTurnOf(
       status === "running"
         ? [...visits.values()].findLast((visit) => visit.status === "running")?.key
         : undefined,
+    pausedBefore: run.pausedBefore,
     error: status === "failed" ? state.error : undefined,
     asked: questionsOf(run),
     facts: [...time, ...formatUsage(state.usage, false)],

@@ -47,6 +47,18 @@ export class Conversation {
     this.save({ session: randomUUID(), runs: [] });
   }
 
+  /** Goes back to the session of an earlier run, with those of `stored` that were in it. */
+  async reopen(chosen: TrackedRun, stored: RunRef[], history: RunHistory): Promise<void> {
+    const session = chosen.state.started?.session;
+    if (session === undefined || session === this.session) return;
+    const runs: RunRef[] = [];
+    for (const ref of stored)
+      if ((await history.read(ref)).state.started?.session === session) runs.push(ref);
+    this.summaries.clear();
+    this.save({ session, runs: runs.slice(-TURNS_SHOWN) });
+    await this.restore(history);
+  }
+
   /** Reads the turns of earlier windows. One whose run has been pruned is left out. */
   async restore(history: RunHistory): Promise<void> {
     await Promise.allSettled(
@@ -76,7 +88,7 @@ export class Conversation {
   }
 
   private summarize(run: TrackedRun): ChatTurn {
-    const version = JSON.stringify([run.events.length, run.status, ...run.refusals]);
+    const version = JSON.stringify([run.events.length, run.status, run.pausedBefore, ...run.refusals]);
     const known = this.summaries.get(run.ref.runId);
     const turn = known?.version === version ? known.turn : chatTurnOf(run, this.session);
     this.summaries.set(run.ref.runId, { version, turn });

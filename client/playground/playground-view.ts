@@ -106,6 +106,25 @@ export class PlaygroundView implements vscode.WebviewViewProvider, vscode.Dispos
     this.redraw();
   }
 
+  /** Turns to the conversation that a run was a turn of, so that the next message continues it. */
+  async reopen(run: TrackedRun): Promise<void> {
+    const { language, history } = this.parts;
+    const workflows = workflowsOf(run.file && (await language.outline(run.file)));
+    const workflow = workflows.find(({ name }) => name === run.workflow);
+    if (!workflow)
+      throw new Error(
+        `"${run.workflow}" is no longer in ${run.state.started?.file}, so only the run's trace is shown.`,
+      );
+    const stored = (await history.recent())
+      .filter(
+        ({ root, workflow: name, file }) =>
+          root === run.ref.root && name === run.workflow && file === run.state.started?.file,
+      )
+      .map(({ root, run_id: runId }) => ({ root, runId }));
+    await this.turnTo(workflow).conversation.reopen(run, stored.reverse(), history);
+    await this.open(workflow, {});
+  }
+
   private turnTo(workflow: Workflow): Chat {
     const { memory, history } = this.parts;
     const id = workflowId(workflow.ref);

@@ -1,6 +1,7 @@
 import * as vscode from "vscode";
 import { QUESTIONS } from "../../protocol/questions.ts";
 import type { ApprovalState } from "../../protocol/run-state.ts";
+import { STATUSES } from "../../protocol/statuses.ts";
 import { showFailure, withoutLinks } from "../messages.ts";
 import type { PlaygroundView } from "../playground/playground-view.ts";
 import type { RunControl } from "./run-control.ts";
@@ -52,7 +53,9 @@ function showInStatusBar(item: vscode.StatusBarItem, live: TrackedRun[]): void {
   const wording = question && QUESTIONS[question.kind];
   item.text = wording
     ? `$(${wording.icon}) ${wording.status}: ${subject}`
-    : `$(loading~spin) Running ${subject}`;
+    : named.every((run) => run.pausedBefore.length > 0)
+      ? `$(${STATUSES.paused.icon}) ${STATUSES.paused.label}: ${subject}`
+      : `$(loading~spin) Running ${subject}`;
   item.backgroundColor =
     waiting.length > 0 ? new vscode.ThemeColor("statusBarItem.warningBackground") : undefined;
   item.command =

@@ -1,4 +1,5 @@
 import * as vscode from "vscode";
+import { runPaused } from "../../protocol/debug.ts";
 import type { ControlAction } from "../../protocol/events.ts";
 import type { RunResult } from "../../protocol/results.ts";
 import { type ApprovalState, isLive } from "../../protocol/run-state.ts";
@@ -35,8 +36,18 @@ export class RunControl {
     this.runner = runner;
     this.runs = runs;
     this.history = history;
+    // Events come in batches, so a stop at the first step can be heard of before its run is.
+    const pauses = new Map<string, string[]>();
+    runner.onNotification(runPaused, ({ runId, keys }) => {
+      if (keys.length > 0) pauses.set(runId, keys);
+      else pauses.delete(runId);
+      const run = runs.find(runId);
+      if (run) run.pausedBefore = keys;
+      runs.notify();
+    });
     runner.onNotification(runEvents, ({ events, ...ref }) => {
       const run = runs.track(ref);
+      run.pausedBefore = pauses.get(ref.runId) ?? [];
       runs.append(run, events);
       [run.fed, run.interrupted] = [run.state.status === "running", false];
     });

@@ -2,6 +2,7 @@ import * as vscode from "vscode";
 import type { RunEvent } from "../../protocol/events.ts";
 import { isLive } from "../../protocol/run-state.ts";
 import type { RunRef } from "../../protocol/runner.ts";
+import { shownStatus } from "../../protocol/statuses.ts";
 import type { WorkflowRef } from "../../protocol/webview.ts";
 import { TrackedRun } from "./tracked-run.ts";
 
@@ -80,7 +81,7 @@ export class RunList implements vscode.Disposable {
       const statuses = JSON.stringify(
         this.live.map((run) => [
           run.ref,
-          run.status,
+          shownStatus(run.status, run.pausedBefore),
           run.hasLiveAgent,
           run.state.pendingApprovals.map(({ id }) => id),
         ]),

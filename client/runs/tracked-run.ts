@@ -28,6 +28,8 @@ export class TrackedRun {
   fed = false;
   interrupted = false;
   served: Served | undefined;
+  /** The keys of the visits that the debugger has stopped before. */
+  pausedBefore: string[] = [];
   /** Why the last answer to a question was not taken, by the question's id. */
   readonly refusals = new Map<string, string>();
 

@@ -30,6 +30,7 @@ export function serveDebugging(
         notify(() => connection.sendNotification(protocol.threadStopped, { session, ...stop })),
       released: (thread) =>
         notify(() => connection.sendNotification(protocol.threadReleased, { session, thread })),
+      paused: (pause) => notify(() => connection.sendNotification(protocol.runPaused, pause)),
       changed: (threads) =>
         notify(() => connection.sendNotification(protocol.threadsChanged, { session, ...threads })),
     });

@@ -1,16 +1,17 @@
 import { UserError } from "../../language/problems.ts";
 import { compileCondition } from "../../language/templates/condition.ts";
 import { conditionHolds } from "../../language/templates/render.ts";
-import type { Move, StepBreakpoint, Stop, ThreadIds } from "../../protocol/debug.ts";
+import type { Move, RunPause, StepBreakpoint, Stop, ThreadIds } from "../../protocol/debug.ts";
 import type { Debugger, Frame, Run } from "../engine/run.ts";
 import type { Finish, Task } from "../engine/task.ts";
-import { fileOf, type LiveVisit, stackOf, Threads } from "./threads.ts";
+import { fileOf, isPublished, type LiveVisit, stackOf, Threads } from "./threads.ts";
 
 const ANNOUNCE_MILLISECONDS = 100;
 
 export interface DebugListener {
   stopped(stop: Stop): void;
   released(thread: number): void;
+  paused(pause: RunPause): void;
   changed(threads: ThreadIds): void;
 }
 
@@ -121,7 +122,8 @@ export class DebugSession implements Debugger {
         return true;
       }
     };
-    const hit = (this.breakpoints.get(fileOf(visit)) ?? []).filter((one) => isAt(one, visit) && holds(one));
+    const inFile = isPublished(visit) ? [] : (this.breakpoints.get(fileOf(visit)) ?? []);
+    const hit = inFile.filter((one) => isAt(one, visit) && holds(one));
     const reason = hit.length > 0 ? "breakpoint" : isStep ? "step" : this.isPausing ? "pause" : undefined;
     return reason && { thread, reason, breakpoints: hit.map(({ id }) => id), warning };
   }
@@ -138,9 +140,11 @@ export class DebugSession implements Debugger {
       visit.release = () => {
         visit.release = undefined;
         visit.signal.removeEventListener("abort", cancelled);
+        this.listener.paused(this.threads.pauseOf(visit.run));
         resolve();
       };
       visit.signal.addEventListener("abort", cancelled);
+      this.listener.paused(this.threads.pauseOf(visit.run));
       this.listener.stopped(stop);
     });
   }

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { own } from "../../language/json.ts";
-import type { DebugFrame, DebugThread } from "../../protocol/debug.ts";
+import type { DebugFrame, DebugThread, RunPause } from "../../protocol/debug.ts";
 import type { Frame, Run } from "../engine/run.ts";
 import type { Task } from "../engine/task.ts";
 
@@ -30,14 +30,22 @@ export function stackOf(visit: LiveVisit | undefined): LiveVisit[] {
   return visit ? [visit, ...stackOf(visit.parent)] : [];
 }
 
+/** In a published version, or in a workflow that it calls. The file that it came from may say otherwise by now. */
+export function isPublished(visit: LiveVisit): boolean {
+  return stackOf(visit).some(({ frame }) => frame.snapshot.version !== undefined);
+}
+
 function frameOf(visit: LiveVisit): DebugFrame {
-  const { task, frame, parent } = visit;
+  const { task, frame } = visit;
+  // A published step is shown at the draft's step that calls it.
+  const shown = stackOf(visit).find((one) => !isPublished(one)) ?? visit;
+  // A tool that is not a step is written in its agent.
+  const written = shown.task.node ? shown.task : shown.parent?.task;
   return {
     key: task.key,
-    label: `${frame.qualifier}${task.id} (${task.kind})`,
-    file: fileOf(visit),
-    // A tool that is not a step is written in its agent.
-    line: own(frame.snapshot.stepLines, (task.node ? task : parent?.task)?.id ?? "") ?? 1,
+    label: `${frame.qualifier}${task.id} (${task.kind}${isPublished(visit) ? ", published" : ""})`,
+    file: fileOf(shown),
+    line: own(shown.frame.snapshot.stepLines, written?.id ?? "") ?? 1,
   };
 }
 
@@ -71,6 +79,11 @@ export class Threads {
     this.byKey.delete(task.key);
     if (parent?.thread === thread) this.tops.set(thread, parent);
     else this.tops.delete(thread);
+  }
+
+  pauseOf(run: Run): RunPause {
+    const stopped = [...this.tops.values()].filter((top) => top.run === run && top.release);
+    return { runId: run.id, keys: stopped.map(({ task }) => task.key) };
   }
 
   /** Never empty, since the editor can pause only a thread. */

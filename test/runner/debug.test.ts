@@ -14,9 +14,11 @@ const human = (next) =>
 function debug(folder, breakpoints, input = "x") {
   const stops = [];
   const released = [];
+  const pauses = [];
   const session = new DebugSession({
     stopped: (stop) => stops.push(stop),
     released: (id) => released.push(id),
+    paused: ({ keys }) => pauses.push(keys.join()),
     changed: () => undefined,
   });
   const faults = session.setBreakpoints(
@@ -43,7 +45,7 @@ function debug(folder, breakpoints, input = "x") {
     }
     return keys;
   }
-  return { session, faults, released, result, next, walk };
+  return { session, faults, released, pauses, result, next, walk };
 }
 
 describe("the debugger", () => {
@@ -79,6 +81,38 @@ describe("the debugger", () => {
     const second = await next();
     assert.match(second.warning, /"missing" is not set/);
     second.move("continue");
+    await result;
+  });
+
+  it("pauses before the step after the call that is under way, and says when the run stands", async () => {
+    const called = Promise.withResolvers();
+    const server = await kept(startModelServer((_body, stream) => called.resolve(stream)));
+    const text = workflow(`- { id: ask, agent: { prompt: Hi } }\n${say("b", "b")}${say("c", "c")}`);
+    const { session, next, pauses, result } = debug(project(text + modelAt(server)), []);
+    const stream = await called.promise;
+    session.pause();
+    stream.write("Hello");
+    stream.end();
+    const { key, reason, move } = await next();
+    assert.deepEqual([key, reason, pauses], ["b", "pause", ["b"]]);
+    move("continue");
+    assert.deepEqual([(await result).output, pauses], ["c", ["b", ""]]);
+  });
+
+  it("keeps a draft's breakpoints out of a pinned version, whose steps show at their caller", async () => {
+    const inner = workflow(say("a", "a") + say("b", "b"), "", "inner");
+    const folder = project(inner);
+    assert.equal((await folder.cli("publish", "main.agent.yaml", "--json")).json.version, 1);
+    const call = (id, name) => `- { id: ${id}, kind: Subflow, subflow: { workflow: ${name} } }\n`;
+    folder.write("main.agent.yaml", workflow(call("pinned", "inner@1") + call("draft", "inner")) + inner);
+    const { session, next, walk, result } = debug(folder, ["pinned", { workflow: "inner", step: "b" }]);
+    await walk("in");
+    const { move } = await next();
+    const [step, caller] = session.threads.list()[0].frames;
+    assert.deepEqual([step.key, step.line], ["pinned/a", caller.line]);
+    assert.match(step.label, /published/);
+    move("continue");
+    assert.deepEqual(await walk("continue"), ["draft/b"]);
     await result;
   });
 

@@ -114,6 +114,16 @@ describe("the playground", () => {
     assert.doesNotMatch(lastPrompt(), /Ada/);
   });
 
+  it("reopens the conversation of an earlier run, and continues it", async () => {
+    await page.getByRole("button", { name: "Reopen Earlier Conversation" }).click();
+    await editor.quickInput.locator(".monaco-list-row").nth(2).click();
+    await chat.getByText("<b>raw</b>").waitFor();
+    assert.equal(await chat.getByRole("article").count(), 4);
+    await say("And now?", "Ada.");
+    assert.match(lastPrompt(), /I am Ada/);
+    assert.doesNotMatch(lastPrompt(), /Who am I/);
+  });
+
   it("attaches a file", async () => {
     writeFileSync(join(editor.folder, "letter.txt"), "Dear heron");
     await editor.openFile("reader.agent.yaml");

@@ -68,6 +68,19 @@ describe("the Test Explorer", () => {
     assert.equal(model.requests.length, asked);
   });
 
+  it("stops at a breakpoint in a replay, with the recorded reply", async () => {
+    const asked = model.requests.length;
+    await editor.clickEndOf("id: answer");
+    await page.keyboard.press("F9");
+    await runWith("asks", "Debug a Replay");
+    await page.locator(".debug-variables .expression", { hasText: "Where is it?" }).first().waitFor();
+    await page.locator(".debug-toolbar .codicon-debug-continue:not(.disabled)").click();
+    await page.locator(".debug-toolbar").waitFor({ state: "hidden" });
+    await editor.command("Testing: Focus on Test Explorer View");
+    await rowIs("asks", "passed");
+    assert.equal(model.requests.length, asked);
+  });
+
   it("runs again at each save while it watches", async () => {
     await row("greets").hover();
     await row("greets").getByLabel("Turn on Continuous Run").click();

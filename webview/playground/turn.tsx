@@ -1,6 +1,6 @@
 import { memo, type ReactNode, useCallback } from "react";
 import type { ChatTurn } from "../../protocol/playground.ts";
-import { STATUSES } from "../../protocol/statuses.ts";
+import { shownStatus, STATUSES } from "../../protocol/statuses.ts";
 import type { FromView } from "../../protocol/webview.ts";
 import { send } from "../host.ts";
 import { Icon, MockTag, StatusIcon } from "../icons.tsx";
@@ -39,6 +39,7 @@ function Replies({ replies }: Pick<ChatTurn, "replies">): ReactNode {
 
 export const Turn = memo(function Turn({ turn }: { turn: ChatTurn }): ReactNode {
   const { runId, status, until, output, replies, activeStep, error, asked, facts, mockModel } = turn;
+  const shown = shownStatus(status, turn.pausedBefore);
   const tell = useCallback((message: FromView) => send({ type: "inTurn", runId, message }), [runId]);
   return (
     <RunSender value={tell}>
@@ -53,9 +54,9 @@ export const Turn = memo(function Turn({ turn }: { turn: ChatTurn }): ReactNode 
         </div>
         <footer>
           <span className="run-badge">
-            <StatusIcon status={status} />
+            <StatusIcon status={shown} />
             <span className="run-status">
-              {STATUSES[status].label} {activeStep}
+              {STATUSES[shown].label} {shown === "paused" ? `before ${turn.pausedBefore[0]}` : activeStep}
             </span>
           </span>
           {facts.length > 0 && <span>{facts.join(" · ")}</span>}

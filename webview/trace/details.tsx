@@ -114,10 +114,13 @@ export function StepDetails({
             onClick={() => send({ type: "fork", key: visit.key })}
           />
         )}
-        <IconButton icon="go-to-file" label="Go to Step" onClick={() => revealRow(row)} />
+        {status !== "paused" && (
+          <IconButton icon="go-to-file" label="Go to Step" onClick={() => revealRow(row)} />
+        )}
         <IconButton icon="close" label="Back to the Run" onClick={onClose} />
       </header>
       {status === "skipped" && <p className="muted">No route that the run took leads to this step.</p>}
+      {status === "paused" && <p className="muted">The debugger has stopped before this step.</p>}
       {control && <Control control={control} />}
       {visit ? <VisitDetails visit={visit} run={run} /> : <RepeatDetails row={row} />}
     </div>

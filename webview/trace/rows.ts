@@ -22,7 +22,7 @@ function startsOpen({ visit }: Branch, status: ShownStatus): boolean {
   return status === "failed" || (visit !== undefined && !REPEATS.has(visit.kind));
 }
 
-/** The visits in sight, in the order that they started, then the steps that never ran. `opened` holds the user's choices. */
+/** The visits in sight, in the order that they started, then those about to, then the steps that never ran. `opened` holds the user's choices. */
 export function rowsOf(run: ShownRun, opened: ReadonlyMap<string, boolean> = new Map()): Row[] {
   const rows: Row[] = [];
   const list = (branches: Branch[], depth: number, parent?: string): void => {
@@ -35,6 +35,8 @@ export function rowsOf(run: ShownRun, opened: ReadonlyMap<string, boolean> = new
     }
   };
   list(run.tree.roots, 0);
+  for (const key of run.pausedBefore)
+    if (!run.state.visits.has(key)) rows.push({ key, label: key, status: "paused", depth: 0, children: [] });
   for (const key of run.state.skipped)
     rows.push({ key, label: key, status: "skipped", depth: 0, children: [] });
   return rows;
