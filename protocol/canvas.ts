@@ -26,7 +26,7 @@ export type Control =
   | { type: "number" }
   /** JSON if it reads as JSON, and else text. */
   | { type: "any" }
-  | { type: "choice"; options: Json[]; isOpen: boolean }
+  | { type: "choice"; options: Json[]; isOpen: boolean; isFile?: boolean }
   /** `initial` is the value that it starts with, and `item` that of a new entry of a list or a mapping. */
   | { type: "group"; fields: Field[]; initial: Json }
   | { type: "list" | "mapping"; fields: Field[]; initial: Json; item: Json };
@@ -85,11 +85,18 @@ export const canvasInspect = new RequestType<WorkflowRef & { subject?: string },
   "agentGraph/inspect",
 );
 
+/** The URI of a file that a workflow names, or would name. It need not exist. */
+export const canvasFile = new RequestType<WorkflowRef & { path: string }, string | null, void>(
+  "agentGraph/file",
+);
+
 export const canvasPalette = new RequestType<object, PaletteItem[], void>("agentGraph/palette");
 
 export type ToCanvas =
   | { type: "palette"; items: PaletteItem[] }
   | { type: "inspection"; subject?: string; inspection?: Inspection }
+  /** The step that the user chose, after `findStep`. */
+  | { type: "found"; step: string }
   /** The answer to each `change`. */
   | { type: "changed"; added: string[]; isRefused: boolean };
 
@@ -97,5 +104,6 @@ export type FromCanvas =
   | { type: "change"; change: CanvasChange }
   | { type: "copy"; steps: string[] }
   | { type: "inspect"; subject?: string }
+  | { type: "editFile"; path: string }
   | { type: "exportSvg"; svg: string }
   | { type: "undo" | "redo" | "save" };

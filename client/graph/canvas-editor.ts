@@ -3,6 +3,7 @@ import {
   type CanvasChange,
   canvasCopy,
   canvasEdit,
+  canvasFile,
   canvasInspect,
   canvasPalette,
   type FromCanvas,
@@ -56,6 +57,14 @@ export class CanvasEditor {
       case "copy": {
         const text = await this.language.request(canvasCopy, { ...workflow, steps: message.steps });
         return text === null ? undefined : vscode.env.clipboard.writeText(text);
+      }
+      case "editFile": {
+        const found = await this.language.request(canvasFile, { ...workflow, path: message.path });
+        if (found === null) return undefined;
+        const [file, edit] = [vscode.Uri.parse(found), new vscode.WorkspaceEdit()];
+        edit.createFile(file, { ignoreIfExists: true });
+        await vscode.workspace.applyEdit(edit);
+        return vscode.window.showTextDocument(file, { viewColumn: columnFor(file), preview: false });
       }
       case "undo":
       case "redo":

@@ -10,6 +10,7 @@ import { WebviewPage } from "../webview-page.ts";
 import { calleeIn } from "../workflows/reveal-step.ts";
 import { CanvasEditor } from "./canvas-editor.ts";
 import { followCursor } from "./follow-cursor.ts";
+import { pickStep } from "./pick-step.ts";
 
 export interface GraphParts {
   extensionUri: vscode.Uri;
@@ -127,6 +128,10 @@ export class GraphPanel {
         if (!message.focus && !vscode.window.visibleTextEditors.some(isShown)) return undefined;
         const node = picture?.nodes.find(({ id }) => id === message.step);
         return node && reveal(toLocation(workflow.uri, node.range), message);
+      }
+      case "findStep": {
+        const step = await pickStep(picture?.nodes ?? []);
+        return step === undefined ? undefined : this.page.send({ type: "found", step });
       }
       case "openWorkflow":
         return this.open(calleeIn(picture, message.name));

@@ -1,23 +1,39 @@
+import { isDeepStrictEqual } from "node:util";
 import type { Node } from "../graph/graph.ts";
 import { stepsById, stepsOf, withHolders } from "../graph/workflow.ts";
 import { asList, type Json, toText, valueAt } from "../json.ts";
 import { type TextEdit, UserError } from "../problems.ts";
+import type { Document } from "../project/document.ts";
 import { END } from "../steps/definition.ts";
 import { kindOf } from "../steps/registry.ts";
 import { freeName } from "../suggest.ts";
 import { applyEdits } from "../yaml/edits.ts";
 import { parseYaml } from "../yaml/parse.ts";
-import type { Path } from "../yaml/tree.ts";
+import { rewrite } from "../yaml/rewrite.ts";
+import { locate, type Path, type YamlNode } from "../yaml/tree.ts";
 import { writeItem } from "../yaml/write.ts";
+import { writtenItem } from "../yaml/written-items.ts";
 import { Draft } from "./draft.ts";
 import { destinationsOf, setRoute } from "./routes.ts";
 
 const STEPS = ["spec", "steps"];
 const NAMES_A_STEP = ["step-id", "route-target", "tool-reference"];
 
+/** The lines of some steps, once the text's document has been given this value. */
+function linesOf(text: string, root: YamlNode, value: Json, steps: Path[]): string[][] {
+  const changed = applyEdits(text, rewrite(text, root, value));
+  const now = parseYaml(changed).documents.find((one) => isDeepStrictEqual(one.root.value, value))?.root;
+  // Where an anchor shares what has changed, no text has that value.
+  return steps.map((path) =>
+    now
+      ? writtenItem(changed, locate(now, path.slice(0, -1)), locate(now, path))
+      : writeItem(valueAt(value, path) ?? null, "  "),
+  );
+}
+
 /** The steps as a YAML list. Each says where it goes on to, since it will have other neighbours. */
-export function copySteps(document: Json, ids: string[]): string {
-  const draft = new Draft(document);
+export function copySteps(text: string, document: Document, ids: string[]): string {
+  const draft = new Draft(document.value);
   const chosen = new Set(ids.map((id) => draft.step(id)));
   const nodes = stepsOf(draft.workflow).filter(
     (node) => chosen.has(node) && !withHolders(node).some((outer) => outer !== node && chosen.has(outer)),
@@ -26,7 +42,8 @@ export function copySteps(document: Json, ids: string[]): string {
     const route = node.routes.get("default");
     if (route && !route.written) setRoute(draft, node, "default", destinationsOf(route));
   }
-  return `${nodes.flatMap(({ path }) => writeItem(draft.get(path) ?? null, "  ")).join("\n")}\n`;
+  const paths = nodes.map(({ path }) => path);
+  return `${linesOf(text, document.yaml.root, draft.value, paths).flat().join("\n")}\n`;
 }
 
 /** In ids, routes and tools, and where a template reads `steps.<id>` or `<id>_result`. */
@@ -52,7 +69,11 @@ function renameIn(draft: Draft, { step, path: at }: Node, fresh: Map<string, str
 export function pasteSteps(draft: Draft, text: string): void {
   const [yaml] = parseYaml(text).documents;
   const steps = asList(yaml?.problems.length === 0 ? yaml.root.value : undefined);
-  if (steps.length === 0 || !steps.every((step) => kindOf(step) && typeof valueAt(step, ["id"]) === "string"))
+  if (
+    !yaml ||
+    steps.length === 0 ||
+    !steps.every((step) => kindOf(step) && typeof valueAt(step, ["id"]) === "string")
+  )
     throw new UserError("The clipboard holds no steps. Copy some from a graph, or from a workflow's text.");
 
   const pasted = new Draft({ spec: { steps } });
@@ -73,6 +94,17 @@ export function pasteSteps(draft: Draft, text: string): void {
     taken.add(name);
   }
   for (const node of stepsOf(pasted.workflow)) renameIn(pasted, node, fresh);
-  draft.set(STEPS, [...draft.list(STEPS), ...pasted.list(STEPS)]);
+  const added = pasted.list(STEPS);
+  // One step that was copied without its dash is no list.
+  if (yaml.root.items) {
+    const lines = linesOf(
+      text,
+      yaml.root,
+      added,
+      Array.from(added.keys(), (index) => [index]),
+    );
+    for (const [index, step] of added.entries()) draft.written.set(step, lines[index] as string[]);
+  }
+  draft.set(STEPS, [...draft.list(STEPS), ...added]);
   draft.added.push(...pasted.workflow.nodes.map(({ id }) => id));
 }

@@ -2,6 +2,7 @@ import type { Node } from "../graph/graph.ts";
 import { compileWorkflow, stepsById, type Workflow } from "../graph/workflow.ts";
 import { asList, isObject, type Json, type JsonObject, valueAt } from "../json.ts";
 import { UserError } from "../problems.ts";
+import type { WrittenItems } from "../yaml/rewrite.ts";
 import type { Path } from "../yaml/tree.ts";
 
 /** A copy that shares all that is not on the path. No value removes the last key. */
@@ -24,6 +25,8 @@ export class Draft {
   readonly added: string[] = [];
   /** Where steps are to go on to by `default`, if not where they went before. It is written only if it must be. */
   readonly goesOn = new Map<string, string[]>();
+  /** Pasted steps keep their comments and their style. */
+  readonly written: WrittenItems = new Map();
   private compiled: Workflow | undefined;
 
   constructor(value: Json) {

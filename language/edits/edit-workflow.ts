@@ -60,7 +60,7 @@ export function editWorkflow(
   const draft = new Draft(document.value);
   for (const change of changes) apply(draft, change);
   keepUnwrittenRoutes(draft, document.workflow);
-  const edits = rewrite(file.text, document.yaml.root, draft.value);
+  const edits = rewrite(file.text, document.yaml.root, draft.value, draft.written);
   if (!saysExactly(file, edits, document, draft.value)) {
     throw new UserError(
       "This change would alter other parts of the file, as happens when a YAML anchor shares them. Make it in the text.",

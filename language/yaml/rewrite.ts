@@ -3,6 +3,7 @@ import { isDeepStrictEqual } from "node:util";
 import { isObject, type Json } from "../json.ts";
 import type { TextEdit } from "../problems.ts";
 import { alignEntries, alignItems, type Pair } from "./align.ts";
+import { ahead, blockEnd, blockStart, columnAt, commentedEnd } from "./blocks.ts";
 import { contentEnd, lineBreakOf, writeKey } from "./edits.ts";
 import { lineEnd, lineStart } from "./lines.ts";
 import { childrenOf, type Located, locateRoot, type YamlNode } from "./tree.ts";
@@ -11,58 +12,43 @@ import { writeEntry, writeInline, writeItem, writeValue } from "./write.ts";
 const isKept = ({ old, value }: Pair): boolean => old !== undefined && value !== undefined;
 const isAlias = ({ key, start }: Located): boolean => key !== undefined && start < key.start;
 
+/** The lines of items that come from another text, by the very object that is their value. */
+export type WrittenItems = Map<Json, string[]>;
+
 class Rewriter {
   readonly edits: TextEdit[] = [];
   private readonly text: string;
   private readonly lineBreak: string;
   /** One level, as the file has it. */
   private readonly indent: string;
+  private readonly written: WrittenItems;
 
-  constructor(text: string, root: Located) {
+  constructor(text: string, root: Located, written: WrittenItems) {
+    this.written = written;
     this.text = text;
     this.lineBreak = lineBreakOf(text);
     const nested = childrenOf(root).find(({ node }) => node.entries && !node.flow);
-    this.indent = " ".repeat(Math.max(1, nested ? this.column(nested.start) - this.column(root.start) : 2));
+    this.indent = " ".repeat(
+      Math.max(1, nested ? columnAt(text, nested.start) - columnAt(text, root.start) : 2),
+    );
   }
 
   private put(start: number, end: number, text: string): void {
     this.edits.push({ start, end, text });
   }
 
-  private ahead(pattern: RegExp, offset: number): string {
-    pattern.lastIndex = offset;
-    return pattern.exec(this.text)?.[0] ?? "";
-  }
-
-  private column(offset: number): number {
-    return this.text.slice(lineStart(this.text, offset), offset).replace("\uFEFF", "").length;
-  }
-
   private lines(lines: string[], column: number): string {
     return lines.map((line) => this.lineBreak + (line && " ".repeat(column) + line)).join("");
   }
 
-  /** Its key, or its dash. */
-  private blockStart({ key, start }: Located): number {
-    if (key) return key.start;
-    let dash = start;
-    do dash = this.text.lastIndexOf("-", dash - 1);
-    while (dash > 0 && !/^[ -]*- ?$/.test(this.text.slice(lineStart(this.text, dash), dash + 1)));
-    return dash;
-  }
-
-  /** The end of its last line. An alias has no place in the tree, so the indentation has the last word. */
-  private blockEnd(child: Located): number {
-    const start = this.blockStart(child);
-    const end = lineEnd(this.text, Math.max(start, contentEnd(this.text, child)));
-    const deeper = `(?:(?:\\r?\\n[ \\t]*(?:#.*)?)*?\\r?\\n {${this.column(start) + 1},}[^\\s#].*)*`;
-    return end + this.ahead(new RegExp(deeper, "y"), end).length;
+  private item(value: Json): string[] {
+    return this.written.get(value) ?? writeItem(value, this.indent);
   }
 
   private valueEnd(child: Located): number {
     const afterKey = child.key?.end ?? 0;
     return isAlias(child)
-      ? afterKey + this.ahead(/\s*:\s*\*[^\s,\]}]+/y, afterKey).length
+      ? afterKey + ahead(this.text, /\s*:\s*\*[^\s,\]}]+/y, afterKey).length
       : Math.max(afterKey, contentEnd(this.text, child));
   }
 
@@ -100,23 +86,23 @@ class Rewriter {
       } else if (after !== undefined && isOneLine) {
         this.put(after, to, "");
         after = to;
-      } else this.put(from, to + this.ahead(/\s*,[ ]*/y, to).length, "");
+      } else this.put(from, to + ahead(this.text, /\s*,[ ]*/y, to).length, "");
     }
   }
 
   private changeBlock(pairs: Pair[]): void {
     const { text } = this;
     const olds = pairs.flatMap(({ old }) => old ?? []);
-    const first = this.blockStart(olds[0] as Located);
-    const column = this.column(first);
-    const blankAfter = (child: Located): string => this.ahead(/\r?\n(?=\r?\n)/y, this.blockEnd(child));
+    const first = blockStart(text, olds[0] as Located);
+    const column = columnAt(text, first);
+    const blankAfter = (child: Located): string => ahead(text, /\r?\n(?=\r?\n)/y, commentedEnd(text, child));
     const gap = olds.length > 1 && olds[0] && !olds[0].key ? blankAfter(olds[0]) : "";
     let previous: Located | undefined;
     for (const [index, { key, old, value }] of pairs.entries()) {
       if (!old) {
         const added = value ?? null;
-        const lines = key === undefined ? writeItem(added, this.indent) : writeEntry(key, added, this.indent);
-        const at = previous ? this.blockEnd(previous) : lineEnd(text, lineStart(text, first) - 2);
+        const lines = key === undefined ? this.item(added) : writeEntry(key, added, this.indent);
+        const at = previous ? commentedEnd(text, previous) : lineEnd(text, lineStart(text, first) - 2);
         this.put(at, at, previous ? gap + this.lines(lines, column) : this.lines(lines, column) + gap);
         continue;
       }
@@ -125,12 +111,12 @@ class Rewriter {
         this.change(old, value, false);
         continue;
       }
-      const [start, end] = [this.blockStart(old), this.blockEnd(old)];
+      const [start, end] = [blockStart(text, old), blockEnd(text, old)];
       const line = lineStart(text, start);
       if (text.slice(line, start).trim() !== "") {
         // It shares its line with a dash, which stays for the next entry.
         const isNextKept = pairs[index + 1]?.value !== undefined;
-        this.put(start, end + (isNextKept ? this.ahead(/\s*/y, end).length : 0), "");
+        this.put(start, end + (isNextKept ? ahead(text, /\s*/y, end).length : 0), "");
         continue;
       }
       const lineBreak = text[line - 2] === "\r" ? line - 2 : line - 1;
@@ -146,21 +132,24 @@ class Rewriter {
     const mark = isAlias(old) || start >= end ? "" : (text[start] ?? "");
     const wasBlockText = mark === "|" || mark === ">";
     const wasInline = mark !== "" && !wasBlockText && (node.flow === true || !(node.entries ?? node.items));
-    const column = inFlow ? 0 : this.column(this.blockStart(old));
-    const textIndent = wasBlockText ? this.ahead(/(?<=\n) +(?=\S)/g, start).slice(column) : "";
+    const column = inFlow ? 0 : columnAt(text, blockStart(text, old));
+    const textIndent = wasBlockText ? ahead(text, /(?<=\n) +(?=\S)/g, start).slice(column) : "";
+    const isPasted = Array.isArray(value) && value.some((item) => this.written.has(item));
     const [head, ...below] =
       inFlow || (!key && wasInline)
         ? [` ${writeInline(value)}`]
-        : writeValue(String(old.path.at(-1)), value, textIndent || this.indent, wasBlockText);
+        : isPasted
+          ? ["", ...value.flatMap((item) => this.item(item)).map((line) => line && this.indent + line)]
+          : writeValue(String(old.path.at(-1)), value, textIndent || this.indent, wasBlockText);
 
     if (wasInline && below.length === 0) return this.put(start, end, requoted(value, mark) ?? head.slice(1));
     if (inFlow) return this.put(key?.end ?? start, end, key ? `:${head}` : head);
-    const from = key ? key.end : this.blockStart(old) + 1;
+    const from = key ? key.end : blockStart(text, old) + 1;
     // The comment on the first line stays there, where it cannot become part of a block of text.
     const comment = wasInline
       ? text.slice(end, lineEnd(text, end))
       : (/\s+#.*/.exec(key || wasBlockText ? text.slice(from, lineEnd(text, from)) : "")?.[0] ?? "");
-    this.put(from, this.blockEnd(old), (key ? ":" : "") + head + comment + this.lines(below, column));
+    this.put(from, blockEnd(text, old), (key ? ":" : "") + head + comment + this.lines(below, column));
   }
 }
 
@@ -171,8 +160,13 @@ function requoted(value: Json, quote: string): string | undefined {
 }
 
 /** In order, and none touching another. Anchors can make them mean more than `value`, so check the result. */
-export function rewrite(text: string, root: YamlNode, value: Json): TextEdit[] {
-  const rewriter = new Rewriter(text, locateRoot(root));
+export function rewrite(
+  text: string,
+  root: YamlNode,
+  value: Json,
+  written: WrittenItems = new Map(),
+): TextEdit[] {
+  const rewriter = new Rewriter(text, locateRoot(root), written);
   rewriter.change(locateRoot(root), value, false);
   const joined: TextEdit[] = [];
   for (const edit of rewriter.edits.sort((one, other) => one.start - other.start || one.end - other.end)) {

@@ -70,13 +70,47 @@ describe("edits from the canvas", () => {
 
   it("paste with inner routes and fresh ids", () => {
     const text = HEAD + A + '    - { id: b, kind: Template, template: "{{ steps.a }} a" }\n' + C;
-    const copied = copySteps(documentOf(text).value, ["b", "a"]);
+    const copied = copySteps(text, documentOf(text), ["b", "a"]);
     assert.deepEqual(documentOf(edited(text, { type: "paste", text: copied })).spec.steps.slice(3), [
       { id: "a_2", kind: "Template", template: "x", routes: { default: "b_2" } },
       { id: "b_2", kind: "Template", template: "{{ steps.a_2 }} a", routes: { default: "END" } },
     ]);
     assert.throws(() => edited(text, { type: "paste", text: "hello" }), /holds no steps/);
   });
+
+  const COMMENTED = `    # Why it is first.
+    - id: a # short
+      kind: Template
+      # Above a key.
+      template: 'x'
+      # The last word.
+`;
+  const COPY = COMMENTED.replace("'x'\n", "'x'\n      routes: { default: END }\n");
+  const pasted = (from, ids, into) =>
+    edited(into, { type: "paste", text: copySteps(from, documentOf(from), ids) });
+
+  it("paste steps with their comments and quotes, in the file's own line endings", () => {
+    const crlf = (text) => text.replaceAll("\n", "\r\n");
+    const text = HEAD + COMMENTED + B;
+    const after =
+      HEAD + COMMENTED + flowStep("b", ", routes: { default: END }") + COPY.replace("id: a", "id: a_2");
+    assert.equal(pasted(text, ["a"], crlf(text)), crlf(after));
+    assert.equal(pasted(crlf(text), ["a"], text), after);
+    for (const empty of [HEAD, `${HEAD.trimEnd()} []\n`])
+      assert.equal(pasted(text, ["a"], empty), HEAD + COPY);
+  });
+
+  it("paste the value of an alias whose anchor stays behind", () => {
+    const text = HEAD + block(" &t shared").replace("id: a", "id: b") + block(" *t");
+    assert.equal(documentOf(pasted(text, ["a"], HEAD + C)).spec.steps[1].template, "shared");
+  });
+
+  it("leave a step its last comment when another is added after it", () =>
+    check(
+      COMMENTED,
+      { type: "add", kind: "Template", from: { step: "a", signal: "default" } },
+      COMMENTED + NEW,
+    ));
 
   it("give an agent a tool, and take it away with its step", () => {
     const text = `${HEAD}    - id: a\n      kind: AutonomousAgent\n      agent:\n        steering: Go\n${B}`;

@@ -256,4 +256,16 @@ describe("building an agent on the canvas", () => {
     await button(trace, "Fork from Here").click();
     await trace.getByText("Forked on Refund order 43").first().waitFor();
   });
+
+  it("adds a supervisor, and makes and opens the file of its criteria", async () => {
+    await button(graph, "Add Step").click();
+    await choose("supervisor", "#supervisor");
+    await field("Add a setting").selectOption("Criteria file");
+    await field("Criteria file").selectOption("other");
+    await inspector.locator("input:focus").fill("rules/policy.md");
+    await page.keyboard.press("Enter");
+    await button(inspector, "Edit rules/policy.md").click();
+    await page.locator(".tab.active", { hasText: "policy.md" }).waitFor();
+    assert.equal(read("rules/policy.md"), "");
+  });
 });

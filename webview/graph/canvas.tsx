@@ -182,6 +182,7 @@ export function Canvas({ graph, scene, run, covered, cursor, editing }: CanvasPr
     >
       <Background gap={2 * GRID} />
       <Panel position="top-left" className="zoom-buttons">
+        <IconButton icon="search" label="Find a Step (Ctrl+F)" onClick={() => send({ type: "findStep" })} />
         <IconButton icon="zoom-in" label="Zoom In (+)" onClick={camera.zoomIn} />
         <IconButton icon="zoom-out" label="Zoom Out (-)" onClick={camera.zoomOut} />
         <IconButton icon="screen-full" label="Fit to View (0)" onClick={camera.fit} />

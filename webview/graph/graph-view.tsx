@@ -2,7 +2,7 @@ import { ReactFlowProvider } from "@xyflow/react";
 import { type ReactNode, useEffect, useState } from "react";
 import type { PaletteItem } from "../../protocol/canvas.ts";
 import { isLive } from "../../protocol/run-state.ts";
-import type { CoverageMessage, CursorMessage, GraphMessage } from "../../protocol/webview.ts";
+import type { CoverageMessage, CursorMessage } from "../../protocol/webview.ts";
 import { listen, send } from "../host.ts";
 import { Icon, IconButton } from "../icons.tsx";
 import { RunBadge } from "../run-badge.tsx";
@@ -17,10 +17,10 @@ import { useEditing } from "./editing/use-editing.ts";
 import { Inspector } from "./inspector/inspector.tsx";
 import { ProblemBar } from "./problems.tsx";
 import { saveWorkflow, workflowKey } from "./use-camera.ts";
-import { useScene } from "./use-scene.ts";
+import { type Drawing, useDrawing } from "./use-drawing.ts";
 
 interface WorkflowProps {
-  graph: GraphMessage;
+  drawing: Drawing;
   run: ShownRun | undefined;
   tested: CoverageMessage | undefined;
   cursor: CursorMessage | undefined;
@@ -49,11 +49,11 @@ function BarButton(props: {
   );
 }
 
-function Workflow({ graph, run: latest, tested, cursor, palette }: WorkflowProps): ReactNode {
+function Workflow({ drawing, run: latest, tested, cursor, palette }: WorkflowProps): ReactNode {
+  const { graph, scene, failed } = drawing;
   const [cleared, clear] = useState<string>();
   const coverage = useCoverage(tested, graph.picture, latest);
   const run = coverage || latest?.id === cleared ? undefined : latest;
-  const { scene, failed } = useScene(graph.picture);
   const editing = useEditing(graph.picture, scene?.diagram, cursor);
   const { isInspecting, placement } = editing;
   return (
@@ -120,7 +120,8 @@ function Workflow({ graph, run: latest, tested, cursor, palette }: WorkflowProps
 }
 
 export function GraphView(): ReactNode {
-  const [graph, setGraph] = useState<GraphMessage>();
+  const drawing = useDrawing();
+  const graph = drawing?.graph;
   const [cursor, setCursor] = useState<CursorMessage>();
   const [palette, setPalette] = useState<PaletteItem[]>([]);
   const [tested, setTested] = useState<CoverageMessage>();
@@ -132,13 +133,12 @@ export function GraphView(): ReactNode {
     return () => document.removeEventListener("keydown", onHistoryKey);
   }, []);
   useEffect(() => listen("cursor", setCursor), []);
-  useEffect(() => listen("graph", setGraph), []);
   useEffect(() => graph && saveWorkflow(graph.workflow), [graph]);
   return (
-    graph && (
+    drawing && (
       <Workflow
-        key={workflowKey(graph.workflow)}
-        graph={graph}
+        key={workflowKey(drawing.graph.workflow)}
+        drawing={drawing}
         run={run}
         tested={tested}
         cursor={cursor}

@@ -4,13 +4,13 @@ import type { SavedGraph, WorkflowRef } from "../../protocol/webview.ts";
 import { savedGraph, saveGraph } from "../host.ts";
 import { shapeId } from "./diagram.ts";
 import type { Layout } from "./topology.ts";
-import { bringIntoView, fitAll, fitReadably, type Viewport } from "./viewport.ts";
+import { bringIntoView, closeUp, fitAll, fitReadably, type Viewport } from "./viewport.ts";
 
 const SMALLEST_WELCOME = 0.45;
 
 export interface Camera {
   show: (step: string) => void;
-  /** Shows a step that the user has added, and all the picture too unless they have chosen a view. */
+  /** Shows a step that the user has added or looked for, and all the picture too unless they have chosen a view. */
   welcome: (step: string) => void;
   fit: () => void;
   zoomIn: () => void;
@@ -66,7 +66,9 @@ export function useCamera(workflow: WorkflowRef, layout: Layout): Camera {
     show: (step) => showFrom(step, flow.getViewport()),
     welcome(step) {
       const all = fitAll(layout.bounds, pane);
-      showFrom(step, savedViewport(workflow) || all.zoom < SMALLEST_WELCOME ? flow.getViewport() : all);
+      const view = savedViewport(workflow) || all.zoom < SMALLEST_WELCOME ? flow.getViewport() : all;
+      const box = layout.boxes.get(shapeId(step));
+      showFrom(step, box && view.zoom < SMALLEST_WELCOME ? closeUp(box, pane) : view);
     },
     fit: () => {
       saveGraph({ ...savedGraph(), workflow, viewport: undefined });

@@ -31,6 +31,10 @@ export function fitReadably(bounds: Box, pane: Size): Viewport {
   return { x: pane.width / 2 - x * zoom, y: MARGIN - bounds.y * zoom, zoom };
 }
 
+export function closeUp(box: Box, pane: Size): Viewport {
+  return centred(centre(box), pane, READABLE_ZOOM);
+}
+
 /** Centres a box along each axis on which it is out of sight. */
 export function bringIntoView(box: Box, viewport: Viewport, pane: Size): Viewport {
   const { x, y, zoom } = viewport;

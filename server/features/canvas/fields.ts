@@ -46,7 +46,7 @@ function scalarControl(
 ): Control {
   const [role, form, key] = [roleIn(schema), formFor(schema, value), String(path.at(-1))];
   const named = role && optionsFor(role, path);
-  if (named) return { type: "choice", options: named, isOpen: true };
+  if (named) return { type: "choice", options: named, isOpen: true, isFile: role === "file" || undefined };
   const choices = role ? [] : choicesOf(schema);
   if (choices.length > 0 && choicesOf(form).length > 0)
     return { type: "choice", options: choices, isOpen: false };

@@ -1,13 +1,15 @@
+import { join } from "node:path";
 import type { Connection } from "vscode-languageserver";
 import { copySteps } from "../../../language/edits/clipboard.ts";
 import { Draft } from "../../../language/edits/draft.ts";
 import { editWorkflow } from "../../../language/edits/edit-workflow.ts";
 import { UserError } from "../../../language/problems.ts";
 import type { Document } from "../../../language/project/document.ts";
+import { normalPath, pathFault } from "../../../language/project/files.ts";
 import { locate } from "../../../language/yaml/tree.ts";
 import * as protocol from "../../../protocol/canvas.ts";
 import type { WorkflowRef } from "../../../protocol/outline.ts";
-import { rangeOf } from "../../places.ts";
+import { rangeOf, uriOf } from "../../places.ts";
 import type { Opened } from "../../workspace.ts";
 import { workflowNamed } from "../picture.ts";
 import { rename } from "../rename.ts";
@@ -57,7 +59,14 @@ export function serveCanvas(connection: Connection, inFile: InFile): void {
     inWorkflow(request, (document, { project }) => inspect(document, project, request.subject)),
   );
   connection.onRequest(protocol.canvasCopy, (request) =>
-    inWorkflow(request, ({ value }) => copySteps(value, request.steps)),
+    inWorkflow(request, (document, { file }) => copySteps(file.text, document, request.steps)),
+  );
+  connection.onRequest(protocol.canvasFile, ({ path, ...workflow }) =>
+    inWorkflow(workflow, (_document, { project }) => {
+      const fault = pathFault(path);
+      if (fault) throw new UserError(fault);
+      return uriOf(join(project.root, normalPath(path)));
+    }),
   );
   connection.onRequest(protocol.canvasEdit, (request) =>
     inWorkflow(request, (document, opened) => {

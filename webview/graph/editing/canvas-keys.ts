@@ -63,6 +63,7 @@ function actionFor(
     return {
       a: () => selection.select(steps.map(({ id }) => id)),
       c: editing.copy,
+      f: () => send({ type: "findStep" }),
       x: () => {
         editing.copy();
         editing.remove();
@@ -76,12 +77,6 @@ function actionFor(
       selection.select([focused.id]);
       send({ type: "revealStep", step: focused.step.id, focus: event.key === "Enter" });
     });
-  const inspect = (): void => {
-    editing.inspect(true);
-    requestAnimationFrame(() =>
-      document.querySelector<HTMLElement>(".inspector :is(input, textarea)")?.focus(),
-    );
-  };
   const callee = focused?.step.callee;
   return {
     "+": camera.zoomIn,
@@ -92,8 +87,8 @@ function actionFor(
     " ": reveal,
     o: callee === undefined ? undefined : () => send({ type: "openWorkflow", name: callee }),
     a: () => editing.openPalette(),
-    i: inspect,
-    F2: inspect,
+    i: editing.goToForm,
+    F2: editing.goToForm,
     Delete: editing.remove,
     Backspace: editing.remove,
     Escape: () => selection.select([]),

@@ -2,7 +2,7 @@ import { useEffect, useEffectEvent, useState } from "react";
 import type { PaletteItem, WorkflowEdit } from "../../../protocol/canvas.ts";
 import { type GraphNode, type GraphPicture, SUPERVISOR_ID } from "../../../protocol/outline.ts";
 import type { CursorMessage } from "../../../protocol/webview.ts";
-import { savedGraph, saveGraph, sendFromCanvas } from "../../host.ts";
+import { listen, savedGraph, saveGraph, sendFromCanvas } from "../../host.ts";
 import type { Diagram } from "../diagram.ts";
 import { change, edit } from "./changes.ts";
 import { deletion, isStep, nextPort, nodesIn } from "./gestures.ts";
@@ -16,6 +16,8 @@ export interface Editing {
   /** Present while the palette is open. */
   placement?: Placement;
   isInspecting: boolean;
+  /** The form is to take the focus as soon as it has come from the language server. */
+  isFormAwaited: boolean;
   /** Without a placement, after the selected step. */
   openPalette: (placement?: Placement) => void;
   closePalette: () => void;
@@ -23,6 +25,9 @@ export interface Editing {
   remove: () => void;
   copy: () => void;
   inspect: (isOpen: boolean) => void;
+  goToForm: () => void;
+  /** The form has the selection's fields. */
+  onFormShown: () => void;
 }
 
 export function focusCanvas(): void {
@@ -38,6 +43,7 @@ export function useEditing(
   const selection = useSelection(diagram, cursor);
   const [placement, setPlacement] = useState<Placement>();
   const [isInspecting, setInspecting] = useState(savedGraph()?.isInspecting === true);
+  const [isFormAwaited, setFormAwaited] = useState(false);
   const selected = diagram ? nodesIn(diagram, selection.ids) : [];
 
   function inspect(isOpen: boolean): void {
@@ -64,12 +70,29 @@ export function useEditing(
     return () => document.removeEventListener("paste", paste);
   }, []);
 
+  const goTo = useEffectEvent((step: string) => {
+    // The editor's list of steps has had the focus.
+    window.focus();
+    focusCanvas();
+    selection.expect([step]);
+  });
+  useEffect(() => listen("found", ({ step }) => goTo(step)), []);
+
   return {
     selection,
     selected,
     placement,
     isInspecting,
     inspect,
+    isFormAwaited,
+    goToForm() {
+      inspect(true);
+      setFormAwaited(true);
+    },
+    onFormShown() {
+      document.querySelector<HTMLElement>(".inspector :is(input, textarea)")?.focus();
+      setFormAwaited(false);
+    },
     closePalette,
     openPalette(wanted) {
       const [only] = selected.length === 1 ? selected : [];

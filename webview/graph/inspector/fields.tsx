@@ -1,6 +1,7 @@
 import { createContext, type ReactNode, use, useId, useState } from "react";
 import type { Control, Field, FieldPath, Inspection } from "../../../protocol/canvas.ts";
 import type { Json } from "../../../protocol/events.ts";
+import { sendFromCanvas } from "../../host.ts";
 import { Icon, IconButton } from "../../icons.tsx";
 import { edit } from "../editing/changes.ts";
 import { asText, Choice, Help, Menu, TextBox } from "./controls.tsx";
@@ -96,6 +97,13 @@ function Row({ field, label, isRemovable, autoFocus = false }: RowProps): ReactN
       <div className="field-head">
         <label htmlFor={id}>{label}</label>
         <NameMenu field={field} box={id} label={label} />
+        {control.type === "choice" && control.isFile && typeof value === "string" && value !== "" && (
+          <IconButton
+            icon="edit"
+            label={`Edit ${value}`}
+            onClick={() => sendFromCanvas({ type: "editFile", path: value })}
+          />
+        )}
         {reshape}
         {remove}
       </div>

@@ -16,8 +16,15 @@ interface Props {
   editing: Editing;
 }
 
+function useFormFocus({ isFormAwaited, onFormShown }: Editing, isShown: boolean): void {
+  useEffect(() => {
+    if (isFormAwaited && isShown) onFormShown();
+  });
+}
+
 function Several({ editing }: { editing: Editing }): ReactNode {
   const steps = editing.selected.filter(isStep);
+  useFormFocus(editing, true);
   const [first] = steps;
   const group = steps.every((step) => step.group === first?.group) ? first?.group : undefined;
   const setGroup = (name: string): void =>
@@ -64,6 +71,7 @@ function One({ graph, editing }: Props): ReactNode {
     [],
   );
   useEffect(() => sendFromCanvas({ type: "inspect", subject: wanted }), [wanted, graph]);
+  useFormFocus(editing, shown !== undefined && shown.subject === wanted);
   if (!shown) return null;
 
   const { subject, inspection } = shown;
