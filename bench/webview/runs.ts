@@ -68,6 +68,7 @@ function chatMessages(batches: RunEvent[][]): ToView[] {
     state,
     events: [],
     refusals: new Map(),
+    pausedBefore: [],
   };
   const workflow = { id: "batch", name: "batch", remembers: false, readsAttachments: false, writes: [] };
   const composer = { workflow, fields: [], isMessage: true, attachments: [], allowSideEffects: false };

@@ -82,7 +82,7 @@ export class Threads {
   }
 
   pauseOf(run: Run): RunPause {
-    const stopped = [...this.tops.values()].filter((top) => top.run === run && top.release);
+    const stopped = [...this.tops.values()].filter((top) => top.run === run && top.release !== undefined);
     return { runId: run.id, keys: stopped.map(({ task }) => task.key) };
   }
 
