@@ -80,6 +80,10 @@ function One({ graph, editing }: Props): ReactNode {
   async function rename(from: string, to: string): Promise<void> {
     if (!(await change({ rename: from, to }))) return;
     setRenamed({ id: to, form });
+    // What is changed before the new form comes must already go to the new id.
+    show((now) =>
+      now?.subject === from ? { subject: to, inspection: { ...now.inspection, step: to } } : now,
+    );
     editing.selection.expect([to], from);
   }
   return (
