@@ -5,11 +5,13 @@ import { deliveryTool } from "../../scripts/support/delivery-tools.ts";
 import { hasApiServer, startApiServer } from "../../scripts/support/kubernetes.ts";
 import { freePort } from "../../scripts/support/local-server.ts";
 import { eventually } from "../support/eventually.ts";
+import { newDatabase } from "../support/postgresql.ts";
 import { kept, project, workflow } from "../support/project.ts";
 import { clientOf, release, TOKEN } from "../support/service.ts";
 import { yamlBlocksIn } from "../support/yaml-blocks.ts";
 
 const DOCUMENTED = parse(yamlBlocksIn("docs/deploying.md")[0]);
+const GREETING = workflow('- { id: say, kind: Response, response: "Hello, {{ input }}" }');
 const SQLITE = { store: "sqlite", sqlite: { storageClass: "fast" } };
 const EVERYTHING = {
   imagePullSecrets: [{ name: "registry" }],
@@ -105,11 +107,24 @@ describe("the Helm chart", () => {
     assert.deepEqual(Object.keys(others), ["PersistentVolumeClaim agents-api", "Service agents-api"]);
     assert.deepEqual([api.spec.replicas, api.spec.strategy.type], [1, "Recreate"]);
 
-    const folder = project(workflow('- { id: say, kind: Response, response: "Hello, {{ input }}" }'));
+    const folder = project(GREETING);
     await release(folder);
     const pod = await startPod(api, folder, { AGENTGRAPH_TOKEN: TOKEN, AGENTGRAPH_DATABASE_URL: "unused" });
     assert.equal((await pod.run({ input: "pod" })).output, "Hello, pod");
     assert.equal((await pod.stop()).code, 0);
+  });
+
+  it("has an API and workers on PostgreSQL, whose commands serve a run", async () => {
+    const chart = await rendered({ ...DOCUMENTED, env: {} });
+    const folder = project(GREETING);
+    await release(folder);
+    const secret = { AGENTGRAPH_TOKEN: TOKEN, AGENTGRAPH_DATABASE_URL: await newDatabase() };
+    const [api, worker] = await Promise.all(
+      ["api", "worker"].map((name) => startPod(chart[`Deployment agents-${name}`], folder, secret)),
+    );
+    assert.equal((await api.run({ input: "pod" })).output, "Hello, pod");
+    assert.match((await worker.call("GET /metrics", TOKEN)).text, /^agentgraph_active_runs \d/m);
+    for (const pod of [api, worker]) assert.equal((await pod.stop()).code, 0);
   });
 
   it("installs and upgrades on a Kubernetes API server, as a restricted workload", async function () {
