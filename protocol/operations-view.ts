@@ -1,6 +1,6 @@
 /** The extension host and the Operations view. The host makes every request, and no token is in any message. */
 import type { ControlAction } from "./events.ts";
-import type { Activity, LogLine, RolloutRecord, Traffic, WindowName } from "./operations.ts";
+import type { Activity, Ending, LogLine, RolloutRecord, Traffic, WindowName } from "./operations.ts";
 import type { PublishedWorkflow } from "./versions.ts";
 import type { OpenQuestion } from "./webview.ts";
 
@@ -14,7 +14,7 @@ export interface OperationsChoice {
   workflow: string;
   window: WindowName;
   /** Empty for any. */
-  ending: "" | "completed" | "failed" | "cancelled";
+  ending: Ending | "";
 }
 
 /** The answer of `GET /v1/workflows`. */

@@ -47,6 +47,10 @@ export interface RolloutRecord {
   canary: { version: number; weight: number } | null;
 }
 
+export const ENDINGS = ["failed", "completed", "cancelled"] as const;
+
+export type Ending = (typeof ENDINGS)[number];
+
 /** A run in a list, with enough of it to tell a bad one. */
 export interface RunGlance {
   run_id: string;

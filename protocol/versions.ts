@@ -31,6 +31,6 @@ export function rolloutText({ name, version, canary }: Rollout): string {
 export interface PublishedWorkflow {
   name: string;
   versions: { version: number; hash: string; evaluated: boolean }[];
-  /** What its Deployment says, if that can be served. */
-  deployed?: Pick<Rollout, "version" | "canary">;
+  /** What its Deployment says. */
+  deployed?: Pick<Rollout, "version" | "canary"> & { previous?: number };
 }

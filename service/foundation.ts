@@ -98,7 +98,8 @@ export async function layFoundation(
   const recentLog = new RecentLog();
   const log: Log = (line) => options.log(recentLog.keep(masker.text(line)));
   const telemetry = await telemetryOf(project);
-  const cluster = await clusterOf(project);
+  // The editor's service must not join the one that a .env names, and fire its schedules.
+  const cluster = options.lent ? undefined : await clusterOf(project);
   const store = cluster?.store ?? (await Store.open(await openSqlite(root)));
   const catalog = new Catalog(project, log, (snapshot) => cluster?.admit(snapshot));
   const host: Host = {

@@ -81,6 +81,7 @@ export class OperationsView implements vscode.Disposable {
     this.open ??= this.create();
     this.open.panel.reveal();
     await this.choose({ service });
+    await this.refresh();
   }
 
   private create(): Open {
@@ -119,7 +120,6 @@ export class OperationsView implements vscode.Disposable {
     const isOtherService = (changes.service ?? this.choice.service) !== this.choice.service;
     this.choice = { ...this.choice, ...(isOtherService && { workflow: "" }), ...changes };
     await this.parts.context.workspaceState.update(CHOICE_KEY, this.choice);
-    await this.refresh();
   }
 
   private async refresh(): Promise<void> {

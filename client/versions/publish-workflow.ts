@@ -13,7 +13,13 @@ async function offerDeploy(runner: RunnerProcess, published: Publication & { roo
     ? `Published ${formatRef(published)}.`
     : `${formatRef(published)} has this behaviour already.`;
   const message = `${news} It cites ${evaluated ? "a" : "no"} passing evaluation.`;
-  const choice = await vscode.window.showInformationMessage(withoutLinks(message), "Deploy", "Open Version");
+  const choice = await vscode.window.showInformationMessage(
+    withoutLinks(message),
+    "Deploy",
+    "Canary...",
+    "Open Version",
+  );
+  if (choice === "Canary...") await vscode.commands.executeCommand("agentGraph.showOperations");
   if (choice === "Open Version") await vscode.window.showTextDocument(vscode.Uri.file(published.file));
   if (choice !== "Deploy") return;
   const rollout = await runner.request(protocol.deployVersion, { root, name, version });

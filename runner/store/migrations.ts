@@ -128,6 +128,9 @@ const MIGRATIONS: ((database: Database) => string[])[] = [
     "CREATE TABLE embeddings (space TEXT NOT NULL, hash TEXT NOT NULL, base64 TEXT NOT NULL, PRIMARY KEY (space, hash))",
     "CREATE TABLE embedding_turns (space TEXT PRIMARY KEY, owner TEXT NOT NULL, ends_at BIGINT NOT NULL)",
   ],
+  () => [
+    "CREATE INDEX unsuccessful_runs ON runs (workflow, status, number) WHERE status IN ('failed', 'cancelled')",
+  ],
 ];
 
 export async function migrate(database: Database): Promise<void> {

@@ -1,4 +1,5 @@
 import type { RunEvent } from "../../protocol/events.ts";
+import type { Ending } from "../../protocol/operations.ts";
 import type { RunStatus } from "../../protocol/run-state.ts";
 import type { Database } from "./database.ts";
 import { isHeld, UNFINISHED } from "./lease.ts";
@@ -77,16 +78,32 @@ export class ServedRuns {
     return rows.map(runOf);
   }
 
-  async newest(workflows: string[], statuses: readonly RunStatus[], limit: number): Promise<ServedRun[]> {
+  /** Newest first. */
+  async unfinished(workflows: string[], limit: number): Promise<ServedRun[]> {
     if (workflows.length === 0) return [];
-    // The statuses are written out, since an index that names them serves no query that binds them.
+    // The `|| ''` keeps it to the index of unfinished runs, and off that of all a workflow's runs.
     const rows = await this.database.query<Row>(
-      `SELECT ${ROW} FROM runs WHERE status IN ('${statuses.join("', '")}') AND caller IS NOT NULL
-        AND workflow IN (${workflows.map(() => "?").join()}) ORDER BY number DESC LIMIT ?`,
+      `SELECT ${ROW} FROM runs WHERE ${UNFINISHED} AND caller IS NOT NULL
+        AND workflow || '' IN (${workflows.map(() => "?").join()}) ORDER BY number DESC LIMIT ?`,
       ...workflows,
       limit,
     );
     return rows.map(runOf);
+  }
+
+  /** Newest first. Each workflow is asked by itself, so that an index gives the order, however many runs it has. */
+  async ended(workflows: string[], ending: Ending | undefined, limit: number): Promise<ServedRun[]> {
+    const status =
+      ending === undefined
+        ? "ended_at IS NOT NULL"
+        : `status = '${ending}'${ending === "completed" ? "" : " AND status IN ('failed', 'cancelled')"}`;
+    const sql = `SELECT ${ROW} FROM runs WHERE workflow = ? AND caller IS NOT NULL AND ${status} ORDER BY number DESC LIMIT ?`;
+    const rows: Row[] = [];
+    for (const workflow of workflows) rows.push(...(await this.database.query<Row>(sql, workflow, limit)));
+    return rows
+      .sort((one, other) => other.number - one.number)
+      .slice(0, limit)
+      .map(runOf);
   }
 
   /** A run's first event and its latest, without credentials, and without reading those between. */

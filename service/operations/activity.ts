@@ -1,6 +1,6 @@
 import { type Json, toText } from "../../language/json.ts";
 import { stepsIn } from "../../language/project/snapshot.ts";
-import type { Activity, RunGlance } from "../../protocol/operations.ts";
+import type { Activity, Ending, RunGlance } from "../../protocol/operations.ts";
 import { isLive } from "../../protocol/run-state.ts";
 import { Masker } from "../../runner/secrets/mask.ts";
 import type { ServedRun } from "../../runner/store/served.ts";
@@ -10,14 +10,8 @@ import { summaryOf } from "../views.ts";
 const MOST_LISTED = 25;
 const EXCERPT_LENGTH = 200;
 
-export const ENDINGS = ["completed", "failed", "cancelled"] as const;
-
 /** The newest runs of these workflows. It reads the store, so it has those of every process. */
-export async function activityOf(
-  store: Store,
-  workflows: string[],
-  ending?: (typeof ENDINGS)[number],
-): Promise<Activity> {
+export async function activityOf(store: Store, workflows: string[], ending?: Ending): Promise<Activity> {
   const masker = new Masker();
   const excerpt = (value: Json): string => masker.excerpt(toText(masker.value(value)), EXCERPT_LENGTH);
   const withAgent = new Map<string, boolean>();
@@ -54,8 +48,8 @@ export async function activityOf(
     };
   }
 
-  const live = await store.served.newest(workflows, ["running", "waiting"], MOST_LISTED + 1);
-  const ended = await store.served.newest(workflows, ending ? [ending] : ENDINGS, MOST_LISTED);
+  const live = await store.served.unfinished(workflows, MOST_LISTED + 1);
+  const ended = await store.served.ended(workflows, ending, MOST_LISTED);
   const activity: Activity = { live: [], more_live: live.length > MOST_LISTED, ended: [] };
   for (const run of live.slice(0, MOST_LISTED)) activity.live.push(await glanceAt(run));
   // One that ended between the two questions is in both answers.

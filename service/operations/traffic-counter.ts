@@ -1,5 +1,6 @@
 import { WINDOWS } from "../../protocol/operations.ts";
 import type { RunEvent } from "../../protocol/events.ts";
+import type { ServedRun } from "../../runner/store/served.ts";
 import type { Count, TrafficTable } from "../../runner/store/traffic.ts";
 import type { Log } from "../refusal.ts";
 import { latencyMeasure } from "./figures.ts";
@@ -24,7 +25,7 @@ export class TrafficCounter {
   }
 
   /** A latency is one stretch of work, which is what a caller waits for. Waiting for a person is left out. */
-  observe({ workflow, version }: Pick<Count, "workflow" | "version">): {
+  observe({ workflow, version, status, startedAt }: Omit<ServedRun, "number">): {
     event(event: RunEvent): void;
     end(): void;
   } {
@@ -40,7 +41,8 @@ export class TrafficCounter {
           since = event.at;
           return count("requests");
         case "run.resumed":
-          since = event.at;
+          // One that was not waiting for a person was waiting for a worker, and so was its caller.
+          since = since === undefined && status === "running" ? startedAt : event.at;
           return;
         case "call.finished":
           count("tokens", event.usage?.total_tokens ?? 0);

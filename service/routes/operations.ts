@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { WINDOW_NAMES } from "../../protocol/operations.ts";
-import { activityOf, ENDINGS } from "../operations/activity.ts";
+import { ENDINGS, WINDOW_NAMES } from "../../protocol/operations.ts";
+import { activityOf } from "../operations/activity.ts";
 import { trafficOf } from "../operations/figures.ts";
 import { summarySchema } from "../views.ts";
 import { type Exchange, parameter, type Route, route } from "./route.ts";
@@ -18,18 +18,20 @@ function managed({ permissions }: Exchange, named: string | undefined): string[]
   return workflows.map(({ name }) => name);
 }
 
-const figures = z.object({
-  requests: z.int(),
-  completed: z.int(),
-  failed: z.int(),
-  cancelled: z.int(),
-  success_rate: z.number().nullable(),
-  p50_ms: z.int().nullable(),
-  p95_ms: z.int().nullable(),
-  p99_ms: z.int().nullable(),
-  tokens: z.int(),
-  cost: z.number(),
-});
+const figures = z
+  .object({
+    requests: z.int(),
+    completed: z.int(),
+    failed: z.int(),
+    cancelled: z.int(),
+    success_rate: z.number().nullable(),
+    p50_ms: z.int().nullable(),
+    p95_ms: z.int().nullable(),
+    p99_ms: z.int().nullable(),
+    tokens: z.int(),
+    cost: z.number(),
+  })
+  .meta({ id: "TrafficFigures" });
 
 const traffic = route({
   id: "getTraffic",
@@ -75,11 +77,14 @@ const rollouts = route({
     }),
 });
 
-const glance = summarySchema.omit({ session: true }).extend({
-  input: z.string(),
-  outcome: z.string().optional(),
-  agent: z.enum(["free", "paused"]).optional(),
-});
+const glance = summarySchema
+  .omit({ session: true })
+  .extend({
+    input: z.string(),
+    outcome: z.string().optional(),
+    agent: z.enum(["free", "paused"]).optional(),
+  })
+  .meta({ id: "RunGlance" });
 
 const activity = route({
   id: "getActivity",

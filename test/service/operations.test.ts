@@ -8,7 +8,8 @@ import { rollBack } from "../../runner/versions/deploy.ts";
 import { figuresOf, latencyMeasure, trafficOf } from "../../service/operations/figures.ts";
 import { TrafficCounter } from "../../service/operations/traffic-counter.ts";
 import { eventually } from "../support/eventually.ts";
-import { document, workflow } from "../support/project.ts";
+import { startModelServer } from "../support/model-server.ts";
+import { document, kept, modelAt, project, workflow } from "../support/project.ts";
 import { onEachStore, everyScope, release, serviceOn, serving, TOKEN } from "../support/service.ts";
 
 const HOUR = 3_600_000;
@@ -106,6 +107,39 @@ onEachStore("the service's figures", () => {
     const { total } = await trafficOf(traffic, ["main"], "24h");
     assert.deepEqual([total.requests, total.completed, total.p99_ms, lines.length], [1, 1, 5, 1]);
     await database.close();
+  });
+
+  it("counts the wait for a worker", async () => {
+    const store = await Store.open(openSqliteInMemory());
+    const counter = new TrafficCounter(store.traffic, assert.fail);
+    const at = Date.now();
+    for (const [version, status] of [
+      [1, "running"],
+      [2, "waiting"],
+    ]) {
+      const watcher = counter.observe({ workflow: "main", version, status, startedAt: at - 5 });
+      watcher.event({ type: "run.resumed", at });
+      watcher.event({ type: "run.finished", status: "completed", at });
+    }
+    await counter.flush();
+    const { versions } = await trafficOf(store.traffic, ["main"], "1h");
+    assert.deepEqual(
+      versions.map(({ p50_ms }) => p50_ms),
+      [5, 0],
+    );
+    await store.close();
+  });
+
+  it("keeps the editor's service to this machine's store, and lends it the editor's secrets", async () => {
+    const model = await kept(startModelServer(() => "Hello"));
+    const folder = project(
+      workflow("- { id: a, agent: { prompt: Hi } }") + modelAt(model, "api_key: ${KEY}"),
+    );
+    await release(folder);
+    const lent = { readSecrets: async () => ({ KEY: "key-in-secret-storage" }) };
+    const { run } = await serviceOn(folder, { lent, workers: 0 });
+    assert.equal((await run()).output, "Hello");
+    assert.equal(model.requests[0].headers.authorization, "Bearer key-in-secret-storage");
   });
 
   it("shows a workflow's figures and runs to its managers alone", async () => {

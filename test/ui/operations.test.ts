@@ -115,9 +115,10 @@ describe("operating a service from the editor", () => {
     await (await editor.view("evaluation")).getByText("1 of 1").first().waitFor();
     await editor.openFile("support.agent.yaml");
     await editor.command("Agent Graph: Publish Version");
-    await editor.notification("Published support@2. It cites a passing evaluation.").waitFor();
-    await editor.command("Notifications: Clear All Notifications");
-    await editor.command("Agent Graph: Show Operations");
+    await button(
+      editor.notification("Published support@2. It cites a passing evaluation."),
+      "Canary...",
+    ).click();
     const deployment = view.getByRole("article", { name: "support" });
     await deployment.getByLabel("Canary weight").fill("25");
     await button(deployment, "Start Canary").click();

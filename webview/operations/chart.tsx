@@ -39,15 +39,16 @@ function optionsOf({ shape, series }: ChartSpec, element: HTMLElement): Omit<UPl
   return {
     height: HEIGHT,
     ms: 1,
-    padding: [8, 20, 0, 0],
+    padding: [12, 16, 0, 0],
     legend: { show: false },
     cursor: { y: false, drag: { x: false }, points: { show: false } },
     scales: { y: { range: (_plot, _least, most) => [0, figure === "success_rate" ? 1 : most * 1.1 || 1] } },
     axes: [
       {
         ...axis,
-        size: 22,
-        space: 70,
+        size: 26,
+        gap: 9,
+        space: 60,
         grid: { show: false },
         values: (_plot, ticks, _axis, _space, step) =>
           ticks.map((at) =>
@@ -60,7 +61,7 @@ function optionsOf({ shape, series }: ChartSpec, element: HTMLElement): Omit<UPl
       {
         ...axis,
         size: 52,
-        space: 28,
+        space: 22,
         grid: { stroke: themed("--grid"), width: 1 },
         ...(figure !== "cost" && figure !== "success_rate" && { incrs: WHOLE_STEPS }),
         values: (_plot, ticks) => ticks.map(formatTick),
@@ -139,8 +140,7 @@ export function Chart({ spec, traffic }: { spec: ChartSpec; traffic: Traffic }):
   return (
     <figure className="chart">
       <figcaption>
-        <h3>{spec.title}</h3>
-        <span className="muted">{moment}</span>
+        <h3>{moment ?? spec.title}</h3>
         {spec.series.map(({ figure, colour }, place) => (
           <span key={figure} className="series" data-colour={colour}>
             {texts[place]}

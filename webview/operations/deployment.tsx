@@ -30,6 +30,8 @@ function Controls({ published: { name, versions, deployed } }: { published: Publ
   const isMain = version === deployed?.version;
   const isCanary = version === deployed?.canary?.version;
   const canary = weight === "" ? Number.NaN : Number(weight);
+  const canRollBack = Boolean(deployed?.canary ?? deployed?.previous);
+  if (isMain && versions.length === 1 && !canRollBack) return null;
   return (
     <div className="release">
       <select
@@ -72,7 +74,7 @@ function Controls({ published: { name, versions, deployed } }: { published: Publ
           {isCanary ? "Promote" : "Deploy to All"}
         </Button>
       )}
-      {deployed && versions.length > 1 && (
+      {canRollBack && (
         <Button appearance="secondary" onClick={() => operate({ action: "rollBack", name })}>
           Roll Back
         </Button>

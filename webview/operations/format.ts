@@ -39,3 +39,8 @@ export function formatServed({ version, canary }: Pick<RolloutRecord, "version" 
   if (version === null) return "not served";
   return canary ? `v${version}, and v${canary.version} for ${canary.weight}%` : `v${version} for all`;
 }
+
+/** The service's own users, such as the static token's, have a prefix that no JWT's can. */
+export function formatUser(user: string): string {
+  return user.replace(/^agentgraph:(.*)/, "($1)");
+}

@@ -1,5 +1,5 @@
 import { type ReactNode, useEffect, useState } from "react";
-import { WINDOW_NAMES, WINDOWS } from "../../protocol/operations.ts";
+import { ENDINGS, WINDOW_NAMES, WINDOWS } from "../../protocol/operations.ts";
 import type { OperationsChoice, ServedQuestion, ToOperationsView } from "../../protocol/operations-view.ts";
 import { STATUSES } from "../../protocol/statuses.ts";
 import { listen } from "../host.ts";
@@ -7,13 +7,12 @@ import { Icon, IconButton } from "../icons.tsx";
 import { Button } from "../toolkit.ts";
 import { Questions } from "../trace/question.tsx";
 import { Deployment } from "./deployment.tsx";
+import { formatUser } from "./format.ts";
 import { Heading } from "./heading.tsx";
 import { Log, Rollouts } from "./history.tsx";
 import { operate, Section, valueOf } from "./parts.tsx";
-import { RunLink, RunTable } from "./runs.tsx";
+import { EndedRuns, RunLink, RunTable } from "./runs.tsx";
 import { TrafficCharts } from "./traffic.tsx";
-
-const ENDINGS = ["failed", "completed", "cancelled"] as const;
 
 interface ChooserProps {
   label: string;
@@ -53,7 +52,7 @@ function Approval({ question }: { question: ServedQuestion }): ReactNode {
   return (
     <div>
       <span className="muted">
-        {question.workflow}, for {question.user}, in run
+        {question.workflow}, for {formatUser(question.user)}, in run
       </span>{" "}
       <RunLink runId={question.run_id} />
       <Questions asked={{ type: "questions", questions: [question], more: 0 }} />
@@ -78,10 +77,15 @@ function Report({ shown }: { shown: ToOperationsView }): ReactNode {
         </Problem>
       )}
       {status === "stopped" && (
-        <p className="nothing no-traffic">
-          Start the service to serve this project's deployed workflows on this machine, or connect to one that
-          runs elsewhere.
-        </p>
+        <div className="nothing placeholder">
+          <p>
+            Start the service to serve this project's Deployments on this machine, or watch one that runs
+            elsewhere.
+          </p>
+          <Button appearance="secondary" onClick={() => operate({ action: "connect" })}>
+            Connect...
+          </Button>
+        </div>
       )}
       {catalog?.refusals.map(({ name, file, reason }) => (
         <Problem key={name + file + reason} title={`Refused ${name ? `${name}, in ` : ""}${file}`}>
@@ -160,7 +164,7 @@ function Report({ shown }: { shown: ToOperationsView }): ReactNode {
         {({ live, more_live }) => (
           <>
             {live.length > 0 ? (
-              <RunTable runs={live} isLive />
+              <RunTable runs={live.toReversed()} isLive />
             ) : (
               <p className="nothing">None at the moment.</p>
             )}
@@ -192,7 +196,7 @@ function Report({ shown }: { shown: ToOperationsView }): ReactNode {
       >
         {({ ended }) =>
           ended.length > 0 ? (
-            <RunTable runs={ended} isLive={false} />
+            <EndedRuns key={choice.workflow + choice.ending} runs={ended} />
           ) : (
             <p className="nothing">None is stored.</p>
           )

@@ -1,9 +1,10 @@
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import type { RunGlance } from "../../protocol/operations.ts";
 import type { Operation } from "../../protocol/operations-view.ts";
 import { CONTROLS, STATUSES } from "../../protocol/statuses.ts";
-import { IconButton, StatusIcon } from "../icons.tsx";
-import { formatMoment } from "./format.ts";
+import { Icon, StatusIcon } from "../icons.tsx";
+import { Button } from "../toolkit.ts";
+import { formatMoment, formatUser } from "./format.ts";
 import { operate } from "./parts.tsx";
 
 type Control = Extract<Operation, { action: "controlRun" }>["control"];
@@ -32,17 +33,20 @@ function Controls({ run: { run_id: runId, agent } }: { run: RunGlance }): ReactN
     ? [agent === "paused" ? "resume" : "pause", "steer", "abort", "stop"]
     : ["stop"];
   return controls.map((control) => (
-    <IconButton
+    <Button
       key={control}
-      {...BUTTONS[control]}
+      appearance="icon"
+      label={BUTTONS[control].label}
       onClick={() => operate({ action: "controlRun", runId, control })}
-    />
+    >
+      <Icon name={BUTTONS[control].icon} /> {BUTTONS[control].label}
+    </Button>
   ));
 }
 
 export function RunTable({ runs, isLive }: { runs: RunGlance[]; isLive: boolean }): ReactNode {
   return (
-    <table className="run-table">
+    <table className="run-table" data-live={isLive}>
       <thead>
         <tr>
           {["Status", "Run", "Workflow", "Started", "User", "Input", isLive ? "Control" : "Outcome"].map(
@@ -66,12 +70,22 @@ export function RunTable({ runs, isLive }: { runs: RunGlance[]; isLive: boolean 
               {run.workflow} <span className="muted">v{run.version}</span>
             </td>
             <td>{formatMoment(run.started_at)}</td>
-            <td title={run.user}>{run.user}</td>
+            <td title={run.user}>{formatUser(run.user)}</td>
             <td title={run.input}>{run.input}</td>
             <td title={run.outcome}>{isLive ? <Controls run={run} /> : run.outcome}</td>
           </tr>
         ))}
       </tbody>
     </table>
+  );
+}
+
+/** The rows stand still under the pointer, so that a click opens the run that was aimed at. */
+export function EndedRuns({ runs }: { runs: RunGlance[] }): ReactNode {
+  const [held, hold] = useState<RunGlance[]>();
+  return (
+    <div className="ended-runs" onPointerEnter={() => hold(runs)} onPointerLeave={() => hold(undefined)}>
+      <RunTable runs={held ?? runs} isLive={false} />
+    </div>
   );
 }

@@ -34,19 +34,13 @@ export function TrafficCharts({ traffic, served, published }: TrafficProps): Rea
   return (
     <>
       <dl className="figures">
-        <Figure
-          title="Deployments"
-          detail={`${published} published ${published === 1 ? "version" : "versions"}`}
-        >
+        <Figure title="Deployments" detail={`${published} ${published === 1 ? "version" : "versions"}`}>
           {served}
         </Figure>
         <Figure title="Requests" detail={detail(`${shown("completed")} completed`)}>
           {shown("requests")}
         </Figure>
-        <Figure
-          title="Success rate"
-          detail={detail(`${shown("failed")} failed, ${shown("cancelled")} stopped`)}
-        >
+        <Figure title="Success rate" detail={detail(`${shown("failed")} failed`)}>
           {shown("success_rate")}
         </Figure>
         <Figure title="P95 latency" detail={detail(`median ${shown("p50_ms")}`)}>
@@ -63,7 +57,7 @@ export function TrafficCharts({ traffic, served, published }: TrafficProps): Rea
           ))}
         </div>
       ) : (
-        <p className="nothing no-traffic">No traffic in the last {WINDOWS[window].label}.</p>
+        <p className="nothing placeholder">No traffic in the last {WINDOWS[window].label}.</p>
       )}
     </>
   );
