@@ -16,18 +16,30 @@ export function bucketOf(stem: string): number {
   return ((hash ^ (hash >>> 16)) >>> 0) % BUCKETS;
 }
 
-export function bucketFrom(records: [stem: string, postings: number[]][]): Uint16Array {
-  const bucket = new Uint16Array(
-    records.reduce((sum, [stem, { length }]) => sum + stem.length + length + 2, 0),
-  );
-  let end = 0;
-  for (const [stem, postings] of records) {
-    bucket[end++] = stem.length;
-    for (let at = 0; at < stem.length; at++) bucket[end++] = stem.charCodeAt(at);
-    bucket[end++] = postings.length;
-    for (const number of postings) bucket[end++] = number;
+/** What is to be appended to each bucket of one block. */
+export class Additions {
+  private readonly buckets = new Map<number, { numbers: Uint16Array; length: number }>();
+
+  add(stem: string, postings: number[]): void {
+    const key = bucketOf(stem);
+    let bucket = this.buckets.get(key);
+    if (!bucket) this.buckets.set(key, (bucket = { numbers: new Uint16Array(), length: 0 }));
+    let { numbers, length } = bucket;
+    bucket.length += stem.length + postings.length + 2;
+    if (bucket.length > numbers.length) {
+      bucket.numbers = new Uint16Array(bucket.length * 2);
+      bucket.numbers.set(numbers);
+      numbers = bucket.numbers;
+    }
+    numbers[length++] = stem.length;
+    for (let at = 0; at < stem.length; at++) numbers[length++] = stem.charCodeAt(at);
+    numbers[length++] = postings.length;
+    for (const number of postings) numbers[length++] = number;
   }
-  return bucket;
+
+  *[Symbol.iterator](): Iterator<[bucket: number, numbers: Uint16Array]> {
+    for (const [key, { numbers, length }] of this.buckets) yield [key, numbers.subarray(0, length)];
+  }
 }
 
 /** Gives where each record starts, and where its postings start and end. */

@@ -53,8 +53,12 @@ export function termsOf(text: string): string[] {
   return terms;
 }
 
+export function mayBeEnglish(term: string): boolean {
+  return term.charCodeAt(0) < 0x80;
+}
+
 /** By Porter's rules, which are for English. */
 export function stemOf(term: string): string {
   const start = term.slice(0, LONGEST_STEM);
-  return /[a-z]$/.test(start) ? stemmer(start) : start;
+  return mayBeEnglish(start) ? stemmer(start) : start;
 }

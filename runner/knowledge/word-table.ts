@@ -1,20 +1,20 @@
 import type { DatabaseSync } from "node:sqlite";
 import {
   BUCKETS,
-  bucketFrom,
+  Additions,
   bucketOf,
   MOST_NUMBER,
   POSTING_NUMBERS,
   takePostings,
   without,
 } from "./postings.ts";
-import { stemOf, termsOf } from "./terms.ts";
+import { mayBeEnglish, stemOf, termsOf } from "./terms.ts";
 import { type Prepare, preparing } from "./statements.ts";
 
 /** Chunks are grouped by id, so that adding or dropping one rewrites a bounded amount, however large the index. */
 export const BLOCK_CHUNKS = 8192;
-/** Keeps the memory small for a text whose words hardly repeat. */
-const STEMS_AT_ONCE = 300_000;
+/** A larger map is slow and takes much memory, for a text whose words hardly repeat. */
+const STEMS_AT_ONCE = 40_000;
 
 const TABLES = `
   CREATE TABLE IF NOT EXISTS blocks (block INTEGER PRIMARY KEY, chunks INTEGER NOT NULL, terms INTEGER NOT NULL);
@@ -44,15 +44,17 @@ function numbersIn(row: Record<string, unknown>): Uint16Array {
   return new Uint16Array((row.numbers as Uint8Array).buffer);
 }
 
-/** Hands the postings of one block's chunks to `take`, in one part or several. Gives how many terms they have. */
-function invert(chunks: Cited[], take: (byStem: Map<string, number[]>) => void): number {
+/** The postings of one block's chunks, and how many terms those have. */
+function inverted(chunks: Cited[]): { additions: Additions; total: number } {
+  const additions = new Additions();
   const byStem = new Map<string, number[]>();
-  const byTerm = new Map<string, number[]>();
+  /** Saves stemming a word twice. */
+  const byWord = new Map<string, number[]>();
   const listFor = (term: string): number[] => {
     const stem = stemOf(term);
-    const list = byStem.get(stem) ?? [];
-    byStem.set(stem, list);
-    byTerm.set(term, list);
+    let list = byStem.get(stem);
+    if (!list) byStem.set(stem, (list = []));
+    if (mayBeEnglish(term)) byWord.set(term, list);
     return list;
   };
   let total = 0;
@@ -61,17 +63,17 @@ function invert(chunks: Cited[], take: (byStem: Map<string, number[]>) => void):
     const place = chunk.id % BLOCK_CHUNKS;
     total += terms.length;
     for (const term of terms) {
-      const list = byTerm.get(term) ?? listFor(term);
+      const list = byWord.get(term) ?? listFor(term);
       const last = list.length - POSTING_NUMBERS;
       if (last < 0 || list[last] !== place) list.push(place, 1, Math.min(terms.length, MOST_NUMBER));
       else list[last + 1] = Math.min((list[last + 1] as number) + 1, MOST_NUMBER);
     }
     if (byStem.size < STEMS_AT_ONCE && chunk !== chunks.at(-1)) continue;
-    take(byStem);
+    for (const [stem, list] of byStem) additions.add(stem, list);
     byStem.clear();
-    byTerm.clear();
+    byWord.clear();
   }
-  return total;
+  return { additions, total };
 }
 
 /**
@@ -102,10 +104,8 @@ export class WordTable {
     const append = this.prepared(`INSERT INTO postings VALUES (?, ?, ?)
       ON CONFLICT DO UPDATE SET numbers = CAST(numbers || excluded.numbers AS BLOB)`);
     for (const [block, own] of blocksOf(chunks)) {
-      const total = invert(own, (byStem) => {
-        for (const [bucket, records] of Map.groupBy(byStem, ([stem]) => bucketOf(stem)))
-          append.run(block, bucket, bucketFrom(records));
-      });
+      const { additions, total } = inverted(own);
+      for (const [bucket, numbers] of additions) append.run(block, bucket, numbers);
       this.count(block, own.length, total);
     }
   }
