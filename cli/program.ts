@@ -197,6 +197,7 @@ versionCommand("rollback <name>", "end a canary, or else return to the version b
 
 command("index [paths...]", "bring the indexes of Knowledge documents up to date")
   .option("--rebuild", "read every file and embed every chunk again")
+  .option("--workers", "embed into the database at AGENTGRAPH_DATABASE_URL, for the workers to take")
   .action(action(async () => (await import("./commands/knowledge.ts")).index));
 
 command("connection <name> [path]", "test a connection, and list its tools or skills").action(

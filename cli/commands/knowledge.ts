@@ -1,4 +1,5 @@
 import { UserError } from "../../language/problems.ts";
+import type { Project } from "../../language/project/project.ts";
 import { formatUsage } from "../../protocol/trace-text.ts";
 import { localHost } from "../../runner/host.ts";
 import { type IndexReport, indexNow } from "../../runner/knowledge/index-now.ts";
@@ -20,15 +21,24 @@ function linesOf({ name, documents, chunks, skipped, usage, mock, error }: Index
   return [`✓ ${name}  ${facts.join(" · ")}`, ...skipped.map((fault) => `    skipped: ${fault}`)];
 }
 
+async function databaseOf(project: Project): Promise<string> {
+  const { DATABASE_VARIABLE } = await import("../../service/foundation.ts");
+  const url = project.variable(DATABASE_VARIABLE);
+  if (url === undefined)
+    throw new UserError(`--workers needs the address of their database in ${DATABASE_VARIABLE}.`);
+  return url;
+}
+
 export async function index(
   paths: string[],
-  { json, rebuild }: Printing & { rebuild?: boolean },
+  { json, rebuild, workers }: Printing & { rebuild?: boolean; workers?: boolean },
 ): Promise<ExitCode> {
   const onNote = (note: string): void => (json ? undefined : printProgress(harmless(note, process.stderr)));
   const reports: IndexReport[] = [];
   for (const { project, file } of await targetsOf(paths)) {
+    const database = workers ? await databaseOf(project) : undefined;
     for (const document of file.documents.filter(({ kind, enabled }) => kind === "Knowledge" && enabled)) {
-      const report = await indexNow(document, project, localHost(), { rebuild, onNote });
+      const report = await indexNow(document, project, localHost(), { rebuild, database, onNote });
       reports.push(report);
       if (!json) print(harmless(linesOf(report).join("\n"), process.stdout));
     }

@@ -6,9 +6,10 @@ import { addUsage, noUsage } from "../../protocol/run-state.ts";
 import { Shared } from "../engine/shared.ts";
 import { detailOf } from "../failure.ts";
 import type { Host } from "../host.ts";
-import { Runs } from "../runs.ts";
 import { Resources } from "../secrets/resources.ts";
 import type { CallChannel } from "../steps/executor.ts";
+import { openSqlite } from "../store/sqlite.ts";
+import { Store } from "../store/store.ts";
 import { Base, type Caller, SHELVES } from "./base.ts";
 import { bringUpToDate } from "./update.ts";
 
@@ -26,6 +27,8 @@ export interface IndexReport {
 export interface IndexOptions {
   /** Reads every file and embeds every chunk again. What was ingested is kept. */
   rebuild?: boolean;
+  /** The address of the workers' store, which then gets the embeddings in place of the project's own index. */
+  database?: string;
   onNote(note: string): void;
 }
 
@@ -45,13 +48,17 @@ export async function indexNow(
     usage: noUsage(),
     mock: false,
   };
-  const runs = await Runs.open(project.root, host);
+  const store = await Store.open(
+    await (options.database === undefined
+      ? openSqlite(project.root)
+      : (await import("../store/postgresql.ts")).openPostgresql(options.database)),
+  );
   const shared = new Shared();
   const channelFor = (signal: AbortSignal): CallChannel => ({
     signal,
     onText: () => undefined,
     callId: () => crypto.randomUUID(),
-    data: runs.store.dataFor(undefined),
+    data: store.dataFor(undefined),
     shared: (key, open) => shared.get(key, open),
   });
   const call: Caller["call"] = async (request) => {
@@ -82,7 +89,7 @@ export async function indexNow(
     report.error = resources.masker.text(detailOf(error).message);
   } finally {
     await shared.close();
-    await runs.close();
+    await store.close();
   }
   return report;
 }

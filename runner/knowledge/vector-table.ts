@@ -38,7 +38,10 @@ export function unit(vector: number[]): Float32Array {
 function requireWidth({ ids, width }: VectorMatrix, { length }: Float32Array): void {
   if (ids.length === 0 || length === width) return;
   const cause = `The model now gives ${length} numbers for a text, and gave ${width} before.`;
-  throw new Failure("node_error", `${cause} Run "agentgraph index --rebuild".`);
+  throw new Failure(
+    "node_error",
+    `${cause} Run "agentgraph index --rebuild". For workers, add --workers and restart them.`,
+  );
 }
 
 /** The vectors of an index's chunks, all from one model. */

@@ -5,8 +5,9 @@ import { Runs } from "../../runner/runs.ts";
 import { openPostgresql } from "../../runner/store/postgresql.ts";
 import { Store } from "../../runner/store/store.ts";
 import { DOCS, embeddingServer, hybrid, knowledge, library, SEARCH } from "../support/knowledge.ts";
-import { postgresql } from "../support/postgresql.ts";
-import { kept, workflow } from "../support/project.ts";
+import { newDatabase, query } from "../support/postgresql.ts";
+import { kept, project, workflow } from "../support/project.ts";
+import { processOn, serving, TOKEN } from "../support/service.ts";
 
 const ADD = workflow(
   '- { id: add, kind: Ingest, ingest: { knowledge: kb, source: "{{ name }}", text: "{{ text }}" } }',
@@ -16,8 +17,6 @@ const ADD = workflow(
 const FILES = { "docs/a.md": "Each parcel is tracked.", "docs/b.md": "A refund takes a week." };
 
 describe("knowledge on several workers", () => {
-  const databases = postgresql();
-
   /** Each has a copy of the project and indexes of its own, and shares only the database. */
   async function worker(url, resources = knowledge(DOCS), files = FILES) {
     const folder = library({ ...files, "main.agent.yaml": workflow(SEARCH) + ADD }, resources);
@@ -35,7 +34,7 @@ describe("knowledge on several workers", () => {
   }
 
   it("finds at once what another has ingested, replaced or removed, and writes nothing in the project", async () => {
-    const url = await databases.newDatabase();
+    const url = await newDatabase();
     const [one, other] = [await worker(url), await worker(url)];
     assert.deepEqual(await other.texts("quince"), []);
     await one.ingest("memo ' ? 🎉", "A quince\0.\r\n");
@@ -52,7 +51,7 @@ describe("knowledge on several workers", () => {
   });
 
   it("misses none of the texts that are ingested side by side", async () => {
-    const url = await databases.newDatabase();
+    const url = await newDatabase();
     const workers = await Promise.all([1, 2, 3].map(() => worker(url)));
     await Promise.all(
       Array.from({ length: 12 }, async (_, lane) => {
@@ -66,7 +65,7 @@ describe("knowledge on several workers", () => {
   });
 
   it("pays for each passage once, on workers that start together or later, and drops a removed one's vector", async () => {
-    const [url, server] = [await databases.newDatabase(), await embeddingServer()];
+    const [url, server] = [await newDatabase(), await embeddingServer()];
     const many = Object.fromEntries(Array.from({ length: 150 }, (_, at) => [`docs/${at}.md`, `text ${at}`]));
     const start = () => worker(url, hybrid(server), { ...many, ...FILES });
     const first = await Promise.all([start(), start(), start()]);
@@ -80,21 +79,40 @@ describe("knowledge on several workers", () => {
     ]);
     assert.deepEqual(server.batches(), [["post"]]);
     await first[0].ingest("memo", "");
-    assert.deepEqual(await databases.query(url, "SELECT count(*)::int FROM agentgraph.embeddings"), [
-      { count: 152 },
-    ]);
+    assert.deepEqual(await query(url, "SELECT count(*)::int FROM agentgraph.embeddings"), [{ count: 152 }]);
+  });
+
+  it("is embedded ahead by agentgraph index, and outlives a worker process that is killed", async () => {
+    const [url, server] = [await newDatabase(), await embeddingServer()];
+    const files = { ...FILES, "main.agent.yaml": workflow(SEARCH) + ADD, "kb.yaml": hybrid(server) };
+    // A killed worker leaves its temporary folder behind.
+    const environment = { AGENTGRAPH_DATABASE_URL: url, TMPDIR: project({}).root };
+    const { folder, call, run } = await serving(files, { workers: 0 }, environment);
+    assert.match((await folder.cli("index", "--workers")).stdout, /2 documents/);
+    const { child, done } = await processOn(folder, "worker");
+    await call("POST /v1/workflows/add/runs", TOKEN, { input: { name: "memo", text: "The post is late." } });
+    child.kill("SIGKILL");
+    await done;
+    await processOn(folder, "worker");
+    const { output } = await run({ input: "post" });
+    assert.deepEqual(
+      output.slice(0, 2).map(({ source }) => source),
+      ["memo", "docs/a.md"],
+    );
+    assert.deepEqual(server.batches(), [Object.values(FILES), ["The post is late."], ["post"]]);
+    assert.ok(!existsSync(join(folder.root, ".agentgraph/knowledge")));
   });
 
   it("takes the turn to embed from a worker that died in it", async () => {
-    const url = await databases.newDatabase();
+    const url = await newDatabase();
     const server = await embeddingServer((count) => (count === 1 ? new Promise(() => undefined) : undefined));
     const [one, other] = [await worker(url, hybrid(server)), await worker(url, hybrid(server))];
     const stuck = one.search("money");
     await server.request(1);
-    const [{ space }] = await databases.query(url, "SELECT space FROM agentgraph.embedding_turns");
+    const [{ space }] = await query(url, "SELECT space FROM agentgraph.embedding_turns");
     one.runs.suspend();
     await stuck;
-    await databases.query(
+    await query(
       url,
       `INSERT INTO agentgraph.embedding_turns VALUES ('${space}', 'dead', ${Date.now() + 300})
       ON CONFLICT (space) DO UPDATE SET owner = 'dead', ends_at = excluded.ends_at`,
@@ -103,7 +121,7 @@ describe("knowledge on several workers", () => {
   });
 
   it("goes on with a search on a worker that has yet to index anything", async () => {
-    const url = await databases.newDatabase();
+    const url = await newDatabase();
     const server = await embeddingServer((count) => (count === 2 ? new Promise(() => undefined) : undefined));
     const [one, other] = [await worker(url, hybrid(server)), await worker(url, hybrid(server))];
     const stuck = one.search("money", "moved");
@@ -114,14 +132,14 @@ describe("knowledge on several workers", () => {
   });
 
   it("does not ingest again, over a newer text, when a run is resumed", async () => {
-    const url = await databases.newDatabase();
+    const url = await newDatabase();
     const [one, other] = [await worker(url), await worker(url)];
-    await databases.query(
+    await query(
       url,
       `ALTER TABLE agentgraph.journal ADD CONSTRAINT cut CHECK (events NOT LIKE '%call.finished%')`,
     );
     await assert.rejects(one.ingest("memo", "Old figs.", "cut"));
-    await databases.query(url, "ALTER TABLE agentgraph.journal DROP CONSTRAINT cut");
+    await query(url, "ALTER TABLE agentgraph.journal DROP CONSTRAINT cut");
     assert.deepEqual(await other.texts("figs"), ["Old figs."]);
     await other.ingest("memo", "New figs.");
     assert.deepEqual((await other.runs.resume("cut")).output, { source: "memo", chunks: 1 });
@@ -129,11 +147,11 @@ describe("knowledge on several workers", () => {
   });
 
   it("follows a database that was put back to an earlier state", async () => {
-    const url = await databases.newDatabase();
+    const url = await newDatabase();
     const one = await worker(url);
     await one.ingest("memo", "Old figs.");
     assert.deepEqual(await one.texts("figs"), ["Old figs."]);
-    await databases.query(url, "TRUNCATE agentgraph.ingested, agentgraph.knowledge_bases");
+    await query(url, "TRUNCATE agentgraph.ingested, agentgraph.knowledge_bases");
     await one.ingest("note", "New figs.");
     assert.deepEqual(await one.texts("figs"), ["New figs."]);
   });
