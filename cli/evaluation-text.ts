@@ -49,7 +49,7 @@ export function listText(all: EvaluationSummary[]): string {
 }
 
 /** One column for each. Rows with nothing to say are left out. */
-export function figuresText(all: Evaluation[]): string {
+function figuresText(all: Evaluation[]): string {
   const byTag = all.map(figuresByTag);
   const tags = [...new Set(byTag.flatMap((figures) => [...figures.keys()]))];
   const row = (label: string, cell: (one: Evaluation, index: number) => string): string[] => [

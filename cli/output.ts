@@ -67,6 +67,11 @@ export function plural(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }
 
+export function tally(problems: { severity: string }[]): string {
+  const errors = problems.filter(({ severity }) => severity === "error").length;
+  return `${plural(errors, "error")} and ${plural(problems.length - errors, "warning")}`;
+}
+
 /** Only the message, with paths as the user typed them. */
 export function printRefusal(error: Error): void {
   const here = process.cwd() + sep;

@@ -35,9 +35,16 @@ export class Progress {
     this.state.apply(event);
     const lines = traceLines(runId, event, this.state, false);
     if (lines.length === 0) return;
+    // A write for each line would cost more than a quick step does.
+    if (stderr.writableCorked === 0) {
+      stderr.cork();
+      setImmediate(() => stderr.uncork());
+    }
     stderr.write(
       `${this.streaming === undefined ? "" : "\n"}${lines.map((line) => painted(line, stderr)).join("\n")}\n`,
     );
     this.streaming = undefined;
+    // The result follows on the other stream.
+    if (event.type.startsWith("run.")) stderr.uncork();
   };
 }

@@ -3,7 +3,17 @@ import { checkOrHint } from "../../language/import/hint.ts";
 import type { Problem } from "../../language/problems.ts";
 import { formatReport, type Report, reportOf } from "../../language/project/check.ts";
 import { caseFileProblems, testsWithCaseFiles } from "../../language/project/check-case-files.ts";
-import { EXIT, type ExitCode, type Printing, paint, plural, print, printJson, shownPath } from "../output.ts";
+import {
+  EXIT,
+  type ExitCode,
+  type Printing,
+  paint,
+  plural,
+  print,
+  printJson,
+  shownPath,
+  tally,
+} from "../output.ts";
 import { type Target, targetsOf } from "../targets.ts";
 
 const STYLES = { error: "red", warning: "yellow", info: "blue" } as const;
@@ -28,7 +38,6 @@ export async function check(paths: string[], { json }: Printing): Promise<ExitCo
     for (const problem of await problemsIn(target))
       reports.push({ ...reportOf(target.file, problem), file: shown });
   }
-  const errors = reports.filter(({ severity }) => severity === "error").length;
   if (json) printJson(reports);
   else {
     const lines = reports.map((report) =>
@@ -38,11 +47,8 @@ export async function check(paths: string[], { json }: Printing): Promise<ExitCo
       targets.filter(({ file }) => file.fault ?? file.documents.length > 0).length,
       "file",
     );
-    const found =
-      reports.length === 0
-        ? "No problems"
-        : `${plural(errors, "error")} and ${plural(reports.length - errors, "warning")}`;
+    const found = reports.length === 0 ? "No problems" : tally(reports);
     print([...lines, `${found} in ${files}.`].join("\n"));
   }
-  return errors > 0 ? EXIT.failed : EXIT.success;
+  return reports.some(({ severity }) => severity === "error") ? EXIT.failed : EXIT.success;
 }

@@ -7,10 +7,10 @@ import {
   type ExitCode,
   harmless,
   type Printing,
-  plural,
   print,
   printJson,
   shownPath,
+  tally,
 } from "../output.ts";
 
 /** It succeeds once the files are written: what they still lack, such as a script, is for `check` to fail on. */
@@ -23,13 +23,11 @@ export async function importing(
   const problems = imported.problems.map((problem) => ({ ...problem, file: shownPath(problem.file) }));
   if (json) printJson({ format, written, report, problems });
   else {
-    const errors = problems.filter(({ severity }) => severity === "error").length;
-    const found = `${plural(errors, "error")} and ${plural(problems.length - errors, "warning")}`;
     const blocks = [
       written.map((path) => `Wrote ${path}`),
       report.map((line) => `${placeText(line)}: ${line.verdict}: ${line.message}`),
       problems.map(formatReport),
-      [`Imported from ${format}, with ${found}. The report is in ${shownPath(reportFile)}.`],
+      [`Imported from ${format}, with ${tally(problems)}. The report is in ${shownPath(reportFile)}.`],
     ];
     const text = blocks.flatMap((lines) => (lines.length > 0 ? lines.join("\n") : [])).join("\n\n");
     print(harmless(text, process.stdout));

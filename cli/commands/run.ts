@@ -1,8 +1,7 @@
-import { type Json, valueAt } from "../../language/json.ts";
+import type { Json } from "../../language/json.ts";
 import { UserError } from "../../language/problems.ts";
-import { isInside } from "../../language/project/load.ts";
 import type { ControlAction, Decision } from "../../protocol/events.ts";
-import type { PendingApproval, RunResult } from "../../protocol/results.ts";
+import type { RunResult } from "../../protocol/results.ts";
 import { readAttachments } from "../../runner/attachments/attachment.ts";
 import type { RunOptions } from "../../runner/engine/begin.ts";
 import { localHost } from "../../runner/host.ts";
@@ -10,17 +9,9 @@ import { parseJson } from "../../language/parse-json.ts";
 import { type ForkOptions, Runs } from "../../runner/runs.ts";
 import { type StoreOptions, withStoreOf } from "../find-store.ts";
 import { snapshotAt } from "../find-version.ts";
-import {
-  EXIT,
-  type ExitCode,
-  harmless,
-  type Printing,
-  print,
-  printJson,
-  printProgress,
-  shownPath,
-} from "../output.ts";
+import { EXIT, type ExitCode, type Printing, print, printJson, printProgress } from "../output.ts";
 import { Progress } from "../progress.ts";
+import { printResult } from "../run-text.ts";
 
 const EXIT_BY_STATUS = {
   completed: EXIT.success,
@@ -28,40 +19,6 @@ const EXIT_BY_STATUS = {
   cancelled: EXIT.failed,
   waiting: EXIT.waiting,
 };
-
-function printResult({ run_id, status, output, approvals, mock }: RunResult, root: string): void {
-  if (mock)
-    printProgress(
-      'The mock model answered. To use a real one, define an AgentModel, or write "model: provider/name".',
-    );
-  if (status === "completed" || output !== null)
-    print(harmless(typeof output === "string" ? output : JSON.stringify(output, null, 2), process.stdout));
-  const where = isInside(root, process.cwd())
-    ? ""
-    : ` --project ${JSON.stringify(shownPath(root)).replace(/^"([\w./-]+)"$/, "$1")}`;
-  for (const approval of approvals) {
-    const commands = answersTo(approval, run_id).map((command) => `  agentgraph ${command}${where}`);
-    print(
-      [
-        `"${approval.step}" ${approval.kind === "pause" ? "waits" : "asks"}: ${harmless(approval.message.trimEnd(), process.stdout)}`,
-        ...commands,
-      ].join("\n"),
-    );
-  }
-}
-
-function answersTo({ id, kind, form }: PendingApproval, runId: string): string[] {
-  if (kind === "pause") return [`resume ${runId}`, `steer ${runId} "…"`, `abort ${runId}`];
-  const fields = Object.keys(valueAt(form, ["properties"]) ?? {}).map(
-    (field) => `${JSON.stringify(field).replaceAll("'", "")}: …`,
-  );
-  const filled = `approve ${id} ${kind === "input" ? '--comment "…"' : `--values '{${fields.join(", ")}}'`}`;
-  return [
-    ...(form === undefined || kind === "tool" ? [`approve ${id}`] : []),
-    ...(fields.length > 0 ? [filled] : []),
-    `reject ${id}`,
-  ];
-}
 
 /** Ctrl+C cancels the run and its requests. A second one ends the process. */
 async function finish<Result extends RunResult | undefined>(

@@ -21,6 +21,11 @@ export interface JournalOptions {
   listener?: (event: RunEvent) => void;
 }
 
+/** What the keys of one flow's visits start with. */
+export function prefixOf(key: string): string {
+  return key.slice(0, key.lastIndexOf("/") + 1);
+}
+
 export interface PastCall {
   finished?: EventOf<"call.finished">;
 }
@@ -68,7 +73,7 @@ export class Journal {
     else if (event.type === "names.edited")
       this.edits.set(event.key, [...this.pastEdits(event.key), event.names]);
     else if (event.type === "step.finished") {
-      const prefix = event.key.slice(0, event.key.lastIndexOf("/") + 1);
+      const prefix = prefixOf(event.key);
       const finishes = this.finishes.get(prefix) ?? [];
       this.finishes.set(prefix, finishes);
       finishes.push(event);

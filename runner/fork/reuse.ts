@@ -5,6 +5,7 @@
 import { compileWorkflow, type Workflow } from "../../language/graph/workflow.ts";
 import type { RerunReason, RunEvent } from "../../protocol/events.ts";
 import { usesTools } from "../../protocol/run-state.ts";
+import { prefixOf } from "../engine/journal.ts";
 import { failureRoute } from "../engine/perform.ts";
 import { Phases, type Turn } from "../engine/phases.ts";
 import { ERROR_PHASE, routesTo, type Visit } from "../engine/scheduler.ts";
@@ -25,8 +26,6 @@ export interface ReuseOptions {
   /** Whether a step whose failure ended the run is run again too. */
   retries: boolean;
 }
-
-const prefixOf = ({ started: { key } }: PastVisit): string => key.slice(0, key.lastIndexOf("/") + 1);
 
 export class Reuse {
   readonly kept = new Set<RunEvent>();
@@ -50,7 +49,7 @@ export class Reuse {
 
   /** Says whether all of it is kept. With `isSurvived`, the step around it outlived a failure that had no route. */
   private flow(visits: PastVisit[], workflow: Workflow, places: Places, isSurvived: boolean): boolean {
-    const prefix = visits[0] ? prefixOf(visits[0]) : "";
+    const prefix = prefixOf(visits[0]?.started.key ?? "");
     const phases = new Phases(workflow, null, undefined);
     const ready = new Map<string, Visit>();
     const take = (turn: Turn): void => {
@@ -114,7 +113,7 @@ export class Reuse {
   /** A Map's items stand apart, but each round of a Loop follows from the one before. */
   private flows(past: PastVisit, places: Places, isSame: boolean): boolean {
     this.keepOpen(past, past.events);
-    for (const visits of Map.groupBy(past.children, prefixOf).values()) {
+    for (const visits of Map.groupBy(past.children, ({ started }) => prefixOf(started.key)).values()) {
       const inner = this.inside(past, (visits[0] as PastVisit).started.step, places);
       const isSurvived = past.finished?.status === "completed";
       const isKept = inner && this.flow(visits, inner.workflow, inner.places, isSurvived);
