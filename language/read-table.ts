@@ -1,4 +1,4 @@
-import { CsvError, type Info, parse } from "csv-parse/sync";
+import { CsvError, parse } from "csv-parse/sync";
 import { DELIMITERS, type Delimiter } from "./steps/file-fields.ts";
 import { quoteAll } from "./suggest.ts";
 
@@ -21,17 +21,19 @@ export interface Table {
 
 interface Line {
   record: string[];
-  info: Info;
+  info: { lines: number };
 }
 
 const SAMPLE_ROWS = 50;
+const MOST_ROWS = 1_000_000;
 
 /** `text` starts with one line break for each line that is passed over, so that lines keep their numbers. */
 function linesOf(text: string, delimiter: Delimiter, to?: number): Line[] {
   return parse(text, {
     delimiter,
     to,
-    info: true,
+    // All that the parser can say of a row would take several times the room of its cells.
+    on_record: (record, { lines }) => ({ record, info: { lines } }) as unknown as string[],
     trim: true,
     relax_quotes: true,
     relax_column_count: true,
@@ -112,7 +114,8 @@ export function readTable(source: string, options: TableOptions = {}): Table {
   const text = above === 0 ? whole : whole.split("\n").fill("", 0, above).join("\n");
   const delimiter = options.delimiter ?? declared ?? delimiterOf(text);
   try {
-    const [header, ...body] = linesOf(text, delimiter, options.sampleOnly ? SAMPLE_ROWS : undefined);
+    const [header, ...body] = linesOf(text, delimiter, options.sampleOnly ? SAMPLE_ROWS : MOST_ROWS + 2);
+    if (body.length > MOST_ROWS) throw new Error("It has more than 1,000,000 rows. Split it, or use SQL.");
     if (!header && options.headerLine)
       throw new Error(`It has nothing from line ${options.headerLine} on. Check "header_line".`);
     const names = header ? columnsOf(header, body) : [];

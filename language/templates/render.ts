@@ -1,5 +1,5 @@
 import { Context, toValueSync } from "liquidjs";
-import { isObject, type Json, type JsonObject, toText } from "../json.ts";
+import { isObject, type Json, type JsonObject, own, toText } from "../json.ts";
 import { type CompiledExpression, compileCondition, compileExpression } from "./condition.ts";
 import { CLOCK, ZONE, liquid } from "./engine.ts";
 import { evaluate } from "./evaluate.ts";
@@ -24,6 +24,12 @@ export interface Names {
 /** A template or condition failed on the values of this run. */
 export class RenderFailure extends Error {}
 
+/** By liquidjs's words for them. */
+const PASSED_LIMITS = {
+  "memory alloc limit exceeded": "it passed the limit of 100 million characters",
+  "template render limit exceeded": "it passed the limit of 5 s",
+};
+
 function contextFor(compiled: Compiled, names: Names): Context {
   const values = Object.create(null) as Record<string, Json | undefined>;
   let someSteps: Record<string, Json | undefined> | undefined;
@@ -46,6 +52,8 @@ function run<Result>(compiled: Compiled, names: Names, action: (context: Context
     return action(contextFor(compiled, names));
   } catch (error) {
     const cause = withoutPosition(error as Error);
+    const limit = own(PASSED_LIMITS, cause);
+    if (limit) throw new RenderFailure(`A template failed: ${limit}. Give it less, or use a script.`);
     const unset = /^undefined variable: (.*)/.exec(cause)?.[1];
     if (unset === undefined) throw new RenderFailure(`A template failed: ${cause}.`);
     throw new RenderFailure(`"${unset}" is not set. Supply it, or guard it with "| default:" or "{% if %}".`);

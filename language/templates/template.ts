@@ -13,6 +13,7 @@ import {
 } from "liquidjs";
 import { type Json, toText } from "../json.ts";
 import { LIMITS } from "../limits.ts";
+import { sizeOf } from "../json-size.ts";
 import { remembered } from "../remembered.ts";
 import { liquid } from "./engine.ts";
 import { evaluate } from "./evaluate.ts";
@@ -88,7 +89,7 @@ function adoptOutput(output: Output, expression: Expression): void {
   Object.assign(output, {
     render(context: Context, emitter: Emitter): void {
       const value = toJson(evaluate(expression, context, false));
-      if (typeof value === "string") context.memoryLimit.use(value.length);
+      context.memoryLimit.use(typeof value === "string" ? value.length : sizeOf(value).characters);
       if (emitter instanceof PartsEmitter) emitter.parts.push({ value, filter });
       else emitter.write(toText(value));
     },

@@ -4,7 +4,7 @@ import type { Json } from "../../language/json.ts";
 import { LIMITS } from "../../language/limits.ts";
 import type { RunError, RunEvent } from "../../protocol/events.ts";
 import { Failure } from "../failure.ts";
-import { sizeOf } from "../values/size.ts";
+import { sizeOf } from "../../language/json-size.ts";
 import type { Journal } from "./journal.ts";
 
 /** A process holds the whole journal of each run that it works on. */

@@ -3,7 +3,7 @@ import { derived } from "../../language/remembered.ts";
 import type { RunEvent } from "../../protocol/events.ts";
 import { jsonStart } from "../../protocol/json-start.ts";
 import { LargeValueMap } from "../values/large-value-map.ts";
-import { isLarge } from "../values/size.ts";
+import { isLarge } from "../../language/json-size.ts";
 import {
   isSecretKey,
   MASK,

@@ -15,7 +15,7 @@ function itemsIn(value: Json): Json[] {
     throw new Failure("invalid_input", `"over" must be a list or a text, but is ${describeValue(value)}.`);
   const text = value
     .trim()
-    .replace(/^```\w*\s*\n(.*)\n```$/s, "$1")
+    .replace(/^```\w*[^\S\n]*\n(.*)\n```$/s, "$1")
     .trim();
   if (text.startsWith("[")) {
     try {

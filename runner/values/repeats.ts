@@ -3,7 +3,7 @@ import { type Json, type JsonObject, valueAt } from "../../language/json.ts";
 import type { RunEvent } from "../../protocol/events.ts";
 import type { Masker } from "../secrets/mask.ts";
 import { LargeValueMap } from "./large-value-map.ts";
-import { isLarge, sizeOf } from "./size.ts";
+import { isLarge, sizeOf } from "../../language/json-size.ts";
 
 /** The event's place in the journal, and then the keys that lead to a value. */
 type Place = (string | number)[];

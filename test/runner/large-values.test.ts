@@ -122,6 +122,14 @@ describe("the limits on values", () => {
     );
   });
 
+  it("count a structure that a template prints, as they do text", async () => {
+    const printing = template("{% for i in (1..5000) %}{{ input }}{% endfor %}");
+    assert.match(
+      await stepRunner().failure(printing, ["x".repeat(1_000_000)]),
+      /^node_error: A template failed: it passed the limit of 100 million/,
+    );
+  });
+
   it("let a result nest 100 deep, and no deeper", async () => {
     const folder = stepRunner();
     assert.deepEqual((await folder.output(looping(100, ["{{ previous }}"]), 1)).flat(99), [1]);

@@ -1,4 +1,4 @@
-import type { Json } from "../../language/json.ts";
+import type { Json } from "./json.ts";
 
 export interface Size {
   /** About the length of its JSON. A part that it holds twice counts twice. */
