@@ -16,6 +16,11 @@ function cellOf(value: unknown): Json {
   return typeof value === "number" && !Number.isFinite(value) ? String(value) : (value as Json);
 }
 
+function refuseOversized(bytes: number): void {
+  if (bytes > LIMITS.dataFileBytes)
+    throw new Failure("node_error", "The statement gives more than 20 MB. Select fewer rows or columns.");
+}
+
 /** Takes rows as they arrive, and throws at the first that passes a limit. */
 export class Rows {
   readonly all: JsonObject[] = [];
@@ -38,10 +43,12 @@ export class Rows {
       this.all.length === 0 ? columns.find((name, at) => columns.indexOf(name) < at) : undefined;
     if (repeated !== undefined)
       throw new Failure("node_error", `Two columns are named "${repeated}". Give each its own name with AS.`);
+    // A huge cell is refused before it is encoded, which would take several times its room.
+    for (const value of values)
+      if (typeof value === "string" || value instanceof Uint8Array) refuseOversized(value.length);
     const row = Object.fromEntries(columns.map((name, at) => [name, cellOf(values[at])]));
     this.bytes += Buffer.byteLength(JSON.stringify(row));
-    if (this.bytes > LIMITS.dataFileBytes)
-      throw new Failure("node_error", "The statement gives more than 20 MB. Select fewer rows or columns.");
+    refuseOversized(this.bytes);
     this.all.push(row);
   }
 }
