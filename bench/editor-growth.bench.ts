@@ -7,6 +7,9 @@ import { SERVERS, start } from "./language/servers.ts";
 import { type Benchmark, markdownOf, timed } from "./support/comparison.ts";
 
 const OPENING = "Open to diagnostics";
+/** This command is a check and a picture, which are timed everywhere. Three projects keep the run short. */
+const GRAPH = "`agentgraph graph`";
+const GRAPHED = SHAPES.slice(0, 3);
 
 interface Row {
   feature: string;
@@ -29,7 +32,8 @@ async function measure(shape: Shape, size: number): Promise<Map<string, number>>
     const [opening] = await timed(() => client.open(session.path, session.text));
     const times = new Map([[OPENING, opening]]);
     for (const [feature, use] of Object.entries(FEATURES))
-      times.set(feature, (await timed(() => use(session)))[0]);
+      if (feature !== GRAPH || GRAPHED.includes(shape))
+        times.set(feature, (await timed(() => use(session)))[0]);
     return times;
   } finally {
     await client.stop();

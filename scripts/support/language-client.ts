@@ -70,7 +70,11 @@ export class LanguageClient {
 
   private notify(path: string, method: string, params: object): Promise<PublishDiagnosticsParams> {
     return new Promise((resolve, reject) => {
-      this.waiting.set(uriOf(path), resolve);
+      const { version } = this;
+      // Those for an earlier text may still be on their way.
+      this.waiting.set(uriOf(path), (found) => {
+        if ((found.version ?? version) >= version) resolve(found);
+      });
       this.connection.sendNotification(method, params).catch(reject);
     });
   }

@@ -25,6 +25,6 @@ describe("sets of names", () => {
       // The data flow stops by this.
       assert.equal(union(both, other), both);
     });
-    fc.assert(property, { seed: 7, numRuns: 200 });
+    return fc.assert(property, { seed: 7, numRuns: 200 });
   });
 });
