@@ -111,6 +111,8 @@ const MIGRATIONS: ((database: Database) => string[])[] = [
     "CREATE INDEX served_runs_by_end ON runs (ended_at) WHERE caller IS NOT NULL AND ended_at IS NOT NULL",
     "CREATE INDEX served_runs_by_workflow ON runs (workflow, number) WHERE caller IS NOT NULL",
     "CREATE INDEX served_runs_by_session ON runs (session, number) WHERE caller IS NOT NULL",
+    "CREATE INDEX uncompleted_runs ON runs (status, number) WHERE status <> 'completed'",
+    "CREATE INDEX uncompleted_runs_by_workflow ON runs (workflow, status, number) WHERE status <> 'completed'",
     "CREATE INDEX runs_to_continue ON runs (number) WHERE status = 'running' OR (status = 'waiting' AND (has_news = 1 OR owner IS NOT NULL))",
     "CREATE INDEX open_approvals_by_expiry ON approvals (expires_at) WHERE verdict IS NULL",
   ],
@@ -127,9 +129,6 @@ const MIGRATIONS: ((database: Database) => string[])[] = [
     "CREATE INDEX ingested_by_revision ON ingested (base, revision)",
     "CREATE TABLE embeddings (space TEXT NOT NULL, hash TEXT NOT NULL, base64 TEXT NOT NULL, PRIMARY KEY (space, hash))",
     "CREATE TABLE embedding_turns (space TEXT PRIMARY KEY, owner TEXT NOT NULL, ends_at BIGINT NOT NULL)",
-  ],
-  () => [
-    "CREATE INDEX unsuccessful_runs ON runs (workflow, status, number) WHERE status IN ('failed', 'cancelled')",
   ],
 ];
 

@@ -30,11 +30,15 @@ interface Row extends Omit<ServedRun, "user" | "startedAt"> {
   lease_until: number;
 }
 
-const OPEN_QUESTION = "SELECT 1 FROM approvals WHERE run_id = runs.id AND verdict IS NULL";
 const ROW = "id, number, workflow, version, caller, session, status, started_at, owner, lease_until";
 /** As the index `runs_to_continue` has it. */
 const CAN_GO_ON = "status = 'running' OR (status = 'waiting' AND (has_news = 1 OR owner IS NOT NULL))";
 const LATE_QUESTION = "verdict IS NULL AND expires_at <= ?";
+
+/** Most runs complete, so only the others have an index. It serves only a query that repeats its condition. */
+function havingStatus(status: RunStatus): string {
+  return `status = '${status}'${status === "completed" ? "" : " AND status <> 'completed'"}`;
+}
 
 function runOf({ id, number, workflow, version, caller, session, status, started_at }: Row): ServedRun {
   return { id, number, workflow, version, user: caller, session, status, startedAt: started_at };
@@ -62,12 +66,14 @@ export class ServedRuns {
       "workflow = ?": filter.workflow,
       "caller = ?": filter.user,
       "session = ?": filter.session,
-      "status = ?": filter.status,
       "number < ?": filter.before,
     }).filter((test): test is [string, string | number] => test[1] !== undefined);
     const conditions = [
       "caller IS NOT NULL",
-      ...(filter.isAsking ? [UNFINISHED, `EXISTS (${OPEN_QUESTION})`] : []),
+      ...(filter.isAsking
+        ? [UNFINISHED, "EXISTS (SELECT 1 FROM approvals WHERE run_id = runs.id AND verdict IS NULL)"]
+        : []),
+      ...(filter.status ? [havingStatus(filter.status)] : []),
       ...tests.map(([sql]) => sql),
     ];
     const rows = await this.database.query<Row>(
@@ -93,10 +99,7 @@ export class ServedRuns {
 
   /** Newest first. Each workflow is asked by itself, so that an index gives the order, however many runs it has. */
   async ended(workflows: string[], ending: Ending | undefined, limit: number): Promise<ServedRun[]> {
-    const status =
-      ending === undefined
-        ? "ended_at IS NOT NULL"
-        : `status = '${ending}'${ending === "completed" ? "" : " AND status IN ('failed', 'cancelled')"}`;
+    const status = ending === undefined ? "ended_at IS NOT NULL" : havingStatus(ending);
     const sql = `SELECT ${ROW} FROM runs WHERE workflow = ? AND caller IS NOT NULL AND ${status} ORDER BY number DESC LIMIT ?`;
     const rows: Row[] = [];
     for (const workflow of workflows) rows.push(...(await this.database.query<Row>(sql, workflow, limit)));

@@ -1,6 +1,7 @@
 import { appendFileSync, existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { DatabaseSync, StatementSync } from "node:sqlite";
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { UserError } from "../../language/problems.ts";
 import type { Database, Parameter, Queries, Transaction } from "./database.ts";
 
@@ -24,6 +25,11 @@ export function loadSqlite(): typeof import("node:sqlite") {
   return sqlite;
 }
 
+interface Member {
+  work(this: void, queries: Transaction): Promise<unknown>;
+  durable: boolean;
+}
+
 class SqliteDatabase implements Database {
   readonly isShared = false;
   readonly serial = "INTEGER PRIMARY KEY AUTOINCREMENT";
@@ -32,6 +38,7 @@ class SqliteDatabase implements Database {
   private readonly statements = new Map<string, StatementSync>();
   /** There is one connection, so its users take turns. */
   private queue: Promise<unknown> = Promise.resolve();
+  private group: { members: Member[]; outcomes: Promise<Promise<unknown>[]> } | undefined;
   private readonly direct: Transaction = {
     // A transaction has shut out all other writers already.
     lock: async () => undefined,
@@ -50,18 +57,44 @@ class SqliteDatabase implements Database {
     return this.inTurn(() => this.direct.query(sql, ...parameters));
   }
 
+  /** Those that are asked for in one turn of the event loop share a commit, which is most of their cost. */
   transaction<Result>(work: (queries: Transaction) => Promise<Result>, durable = false): Promise<Result> {
-    return this.inTurn(async () => {
-      // A transaction that began as a reader fails at once, without waiting, when another process has written.
-      this.connection.exec(`PRAGMA synchronous = ${durable ? "FULL" : "NORMAL"}; BEGIN IMMEDIATE`);
-      try {
-        const result = await work(this.direct);
-        this.connection.exec("COMMIT");
-        return result;
-      } finally {
-        if (this.connection.isTransaction) this.connection.exec("ROLLBACK");
+    if (!this.group) {
+      const members: Member[] = [];
+      const outcomes = nextTurn().then(() => {
+        this.group = undefined;
+        return this.inTurn(() => this.commit(members));
+      });
+      this.group = { members, outcomes };
+    }
+    const place = this.group.members.push({ work, durable }) - 1;
+    return this.group.outcomes.then((outcomes) => outcomes[place] as Promise<Result>);
+  }
+
+  /** One that fails is undone alone. */
+  private async commit(members: Member[]): Promise<Promise<unknown>[]> {
+    const { connection, direct } = this;
+    const outcomes: Promise<unknown>[] = [];
+    const synchronous = members.some(({ durable }) => durable) ? "FULL" : "NORMAL";
+    // A transaction that began as a reader fails at once, without waiting, when another process has written.
+    connection.exec(`PRAGMA synchronous = ${synchronous}; BEGIN IMMEDIATE`);
+    try {
+      for (const { work } of members) {
+        await direct.query("SAVEPOINT member");
+        const outcome = work(direct);
+        outcomes.push(outcome);
+        await outcome.catch((error: unknown) => {
+          // A full disk ends the whole transaction.
+          if (!connection.isTransaction) throw error;
+          connection.exec("ROLLBACK TO member");
+        });
+        await direct.query("RELEASE member");
       }
-    });
+      connection.exec("COMMIT");
+      return outcomes;
+    } finally {
+      if (connection.isTransaction) connection.exec("ROLLBACK");
+    }
   }
 
   async schemaVersion(queries: Queries): Promise<number> {
@@ -73,7 +106,8 @@ class SqliteDatabase implements Database {
     await queries.query(`PRAGMA user_version = ${version}`);
   }
 
-  close(): Promise<void> {
+  async close(): Promise<void> {
+    await this.group?.outcomes.catch(() => undefined);
     return this.inTurn(async () => this.connection.close());
   }
 
@@ -89,7 +123,7 @@ async function useWriteAheadLog(connection: DatabaseSync): Promise<void> {
   for (let attempt = 1; ; attempt++) {
     try {
       return connection.exec(
-        "PRAGMA busy_timeout = 30000; PRAGMA foreign_keys = ON; PRAGMA journal_mode = WAL",
+        "PRAGMA busy_timeout = 30000; PRAGMA foreign_keys = ON; PRAGMA temp_store = MEMORY; PRAGMA journal_mode = WAL",
       );
     } catch (error) {
       if (attempt === 100 || !/locked/.test((error as Error).message)) throw error;

@@ -155,6 +155,24 @@ export function storeContract(open) {
     assert.deepEqual(await store.events("r", "exact"), [1, 2, 3]);
   });
 
+  it("undoes a change that fails, and not those made beside it", async () => {
+    const data = (await open()).dataFor(undefined);
+    const set = (key) =>
+      data.change("a", "c", async (queries) => {
+        await new KeyValues(queries, "c").set(key, 1);
+        return key === "b" ? assert.fail() : key;
+      });
+    const outcomes = await Promise.allSettled(["a", "b", "c"].map(set));
+    const stored = await data.read((queries) => new KeyValues(queries, "c").list("", 9));
+    assert.deepEqual(
+      [outcomes.map(({ value }) => value), stored.map(({ key }) => key)],
+      [
+        ["a", undefined, "c"],
+        ["a", "c"],
+      ],
+    );
+  });
+
   it("loses none of many changes to one value", async () => {
     const data = (await open()).dataFor(undefined);
     const add = async (queries) => {
