@@ -7,7 +7,8 @@ const ADAPTER_FILE = "tuvl_adapter.py";
 const ADAPTER = `"""Calls functions that were written for tuvl, without tuvl."""
 import asyncio, copy, importlib.machinery, inspect, os, runpy, sys, types
 
-registered = {}
+# The process may serve several visits, and keeps the stand-ins for tuvl that the first one made.
+registered = vars(sys).setdefault("tuvl_registered", {})
 
 
 def register(name):
@@ -57,8 +58,10 @@ class Log:
 
 def load(path, name):
     sys.dont_write_bytecode = True
-    sys.meta_path.insert(0, Finder())
-    sys.path.insert(0, os.getcwd())
+    if "tuvl" not in sys.modules:
+        sys.meta_path.insert(0, Finder())
+    if os.getcwd() not in sys.path:
+        sys.path.insert(0, os.getcwd())
     runpy.run_path(path)
     if name not in registered:
         raise RuntimeError(f"{path} registers no function as {name!r}")
