@@ -84,7 +84,7 @@ describe("agentgraph run", () => {
   for (const [title, text, args, words] of [
     ["a file with errors", MISSPELT, [], /^main\.agent\.yaml:6:68: error: No step/],
     ["a file over 10 MB", `${ECHO}#${"x".repeat(11 << 20)}`, [], /larger than 10 MB/],
-    ["an alias bomb", `${ECHO}a0: &a0 x\n${bomb}`, [], /aliases expand/],
+    ["an alias bomb", `${ECHO}a0: &a0 x\n${bomb}`, [], /aliases stand for/],
     ["a file that is not UTF-8", Buffer.from(`\uFEFF${ECHO}`, "utf16le"), [], /not UTF-8/],
     ["several workflows", ECHO + ECHO.replace("main", "other"), [], /"main", "other".*--workflow/],
     ["a disabled workflow", `${ECHO}enabled: false\n`, [], /:7: "main" has "enabled: false"/],
