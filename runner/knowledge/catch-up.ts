@@ -4,8 +4,8 @@ import { type Chunk, chunksOf } from "./chunks.ts";
 import type { PassageIndex } from "./passage-index.ts";
 import { ROUND_MILLISECONDS } from "./scan.ts";
 
-export function ingestedChunks({ chunking }: Base, text: string): Chunk[] {
-  return chunksOf({ pieces: [text], unit: "line" }, chunking);
+export function ingestedChunks({ chunking }: Base, source: string, text: string): Chunk[] {
+  return chunksOf(source, { pieces: [text], unit: "line" }, chunking);
 }
 
 /** One page of changes. Other runs may be at the same index, and whichever has a page first writes it. */
@@ -24,7 +24,11 @@ async function takePage(base: Base, index: PassageIndex, texts: IngestedTexts): 
   if (last && index.isAt(from)) {
     const documents = page
       .filter(({ text }) => text !== "")
-      .map(({ source, text }) => ({ source, version: base.recipe, chunks: ingestedChunks(base, text) }));
+      .map(({ source, text }) => ({
+        source,
+        version: base.recipe,
+        chunks: ingestedChunks(base, source, text),
+      }));
     const removed = page.filter(({ text }) => text === "").map(({ source }) => source);
     index.advance(from, { ...wanted, revision: last.revision }, documents, removed);
   }

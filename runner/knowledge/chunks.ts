@@ -1,5 +1,6 @@
 import type { Chunking } from "../../language/documents/knowledge.ts";
 import type { DocumentText } from "../documents/to-text.ts";
+import { Failure } from "../failure.ts";
 
 /** Where a cut may fall, the best first: before a heading, a paragraph, a sentence, a line, a word. */
 const BREAKS = [
@@ -11,6 +12,8 @@ const BREAKS = [
 ];
 /** A better break is not worth a chunk that is shorter than this share of the size. */
 const SHORTEST_SHARE = 1 / 3;
+/** A document is indexed at once, and each of its chunks takes memory meanwhile. */
+const MOST_CHUNKS = 200_000;
 
 interface Span {
   start: number;
@@ -78,13 +81,18 @@ function chunksByLine(whole: string, chunking: Chunking): Chunk[] {
 }
 
 /** No chunk spans two pages. */
-export function chunksOf({ pieces, unit }: DocumentText, chunking: Chunking): Chunk[] {
-  return pieces.flatMap((piece, page) =>
+export function chunksOf(source: string, { pieces, unit }: DocumentText, chunking: Chunking): Chunk[] {
+  const chunks = pieces.flatMap((piece, page) =>
     unit === "line"
       ? chunksByLine(piece, chunking)
       : splitText(piece, chunking).map((text, part) => ({
           place: unit === "page" ? `page ${page + 1}` : `part ${part + 1}`,
           text,
         })),
+  );
+  if (chunks.length <= MOST_CHUNKS) return chunks;
+  throw new Failure(
+    "invalid_input",
+    `"${source}" makes more than 200,000 chunks. Raise "chunking.size", or split it.`,
   );
 }

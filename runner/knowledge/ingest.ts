@@ -27,11 +27,13 @@ export async function ingestText(base: Base, source: string, given: string): Pro
     // The text itself, since its length depends on its line endings.
     details: () => ({ characters: undefined, text, chunking: base.chunking }),
     async send(channel) {
+      // First, since a text that cannot be cut must not be stored.
+      const { length } = ingestedChunks(base, source, text);
       await (await dataOf(channel)).change(channel.callId(), `knowledge ${base.key}`, async (queries) => {
         await new IngestedTexts(queries, base.key).put(source, text);
         return null;
       });
-      return { response: { chunks: ingestedChunks(base, text).length } };
+      return { response: { chunks: length } };
     },
     accept: (response) => response.chunks,
   });

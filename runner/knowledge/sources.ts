@@ -78,7 +78,7 @@ export async function readSource(
   try {
     refuseOversized(source, file.size);
     const document = await readDocument(source, await storage.read(file.path, MOST_DOCUMENT_BYTES, signal));
-    return { source, version, chunks: chunksOf(document, base.chunking) };
+    return { source, version, chunks: chunksOf(source, document, base.chunking) };
   } catch (error) {
     const { code, message } = detailOf(error);
     if (code !== "invalid_input" && code !== "resource_denied") throw error;

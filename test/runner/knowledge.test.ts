@@ -215,6 +215,15 @@ describe("Ingest", () => {
     }
   });
 
+  it("stores nothing of a text that makes too many chunks", async () => {
+    const files = { "main.agent.yaml": workflow(SEARCH) + workflow(ADD, "", "add") };
+    const folder = library(files, knowledge("chunking: { size: 10 }"));
+    const input = "quinces.\n\n".repeat(200_001);
+    const { error } = await (await folder.runs()).start(await folder.snapshot("add"), { input });
+    assert.match(error.message, /"memo" makes more than 200,000 chunks/);
+    assert.deepEqual(await folder.sources("quinces"), []);
+  });
+
   it("refuses a name or a text that is too long", async () => {
     const { run } = project(
       knowledge() + workflow(ADD.replace("memo", '"{{ name }}"').replace("input", "text")),
