@@ -20,7 +20,7 @@ describe("an untrusted workspace", () => {
     await editor.command("File: Revert File");
   });
 
-  it("runs neither a workflow nor a test, and says why", async () => {
+  it("runs no workflow, test or service, and says why", async () => {
     const refusal = editor.notification("do not run in Restricted Mode");
     for (const lens of ["Run", "Debug"]) {
       await editor.lens(lens).click();
@@ -28,6 +28,11 @@ describe("an untrusted workspace", () => {
       await editor.command("Notifications: Clear All Notifications");
       await refusal.waitFor({ state: "detached" });
     }
+
+    await editor.command("Agent Graph: Show Operations");
+    await refusal.waitFor();
+    await editor.command("Notifications: Clear All Notifications");
+    await refusal.waitFor({ state: "detached" });
 
     await editor.openFile("cases.agent.yaml");
     await editor.page.locator(".testing-run-glyph").first().click();

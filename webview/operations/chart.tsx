@@ -60,7 +60,7 @@ function optionsOf({ shape, series }: ChartSpec, element: HTMLElement): Omit<UPl
       },
       {
         ...axis,
-        size: 52,
+        size: figure === "cost" ? 64 : 52,
         space: 22,
         grid: { stroke: themed("--grid"), width: 1 },
         ...(figure !== "cost" && figure !== "success_rate" && { incrs: WHOLE_STEPS }),

@@ -160,18 +160,6 @@ function Report({ shown }: { shown: ToOperationsView }): ReactNode {
           </>
         )}
       </Section>
-      <Section title="Live runs" reading={activity}>
-        {({ live, more_live }) => (
-          <>
-            {live.length > 0 ? (
-              <RunTable runs={live.toReversed()} isLive />
-            ) : (
-              <p className="nothing">None at the moment.</p>
-            )}
-            {more_live && <p className="nothing">These are the newest {live.length}.</p>}
-          </>
-        )}
-      </Section>
       <Section
         title="Recent runs"
         reading={activity}
@@ -201,6 +189,19 @@ function Report({ shown }: { shown: ToOperationsView }): ReactNode {
             <p className="nothing">None is stored.</p>
           )
         }
+      </Section>
+      {/* Below the recent runs, which its changing height would move. */}
+      <Section title="Live runs" reading={activity}>
+        {({ live, more_live }) => (
+          <>
+            {live.length > 0 ? (
+              <RunTable runs={live.toReversed()} isLive />
+            ) : (
+              <p className="nothing">None at the moment.</p>
+            )}
+            {more_live && <p className="nothing">These are the newest {live.length}.</p>}
+          </>
+        )}
       </Section>
       <div className="side-by-side">
         <Section title="Rollouts" reading={shown.rollouts}>
