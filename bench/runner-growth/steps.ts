@@ -79,30 +79,30 @@ export const STEPS: Work[] = [
   mapped("Extract", 5000, [{ kind: "Extract", extract: { pattern: String.raw`\d+` } }], String),
   mapped("Faker", 2000, [{ kind: "Faker", faker: { fields: { tier: ["gold"] } } }], () => ({ tier: "gold" })),
   mapped("JavaScript", 1000, [script("javascript", "return item + 1")], next),
-  mapped("TypeScript", 1000, [script("typescript", "return (item as number) + 1")], next),
+  mapped("TypeScript", 500, [script("typescript", "return (item as number) + 1")], next),
   mapped("Python", 1000, [script("python", "return item + 1")], next),
-  mapped("Agent", 1000, [{ kind: "Agent", agent: { prompt: "{{ item }}" } }], () => "1"),
+  mapped("Agent", 500, [{ kind: "Agent", agent: { prompt: "{{ item }}" } }], () => "1"),
   mapped(
     "APICall",
-    1000,
+    500,
     [{ kind: "APICall", http: { connection: "echo", url: "/echo", body: ["{{ item }}"] } }],
     (n) => [n],
   ),
   mapped(
     "MCP",
-    500,
+    200,
     [{ kind: "MCP", mcp: { connection: "tools", tool: "echo0", arguments: { n: "{{ item }}" } } }],
     (n) => ({ n }),
   ),
   mapped(
     "A2A",
-    500,
+    200,
     [{ kind: "A2A", a2a: { connection: "remote", message: "#{{ item }}" } }],
     (n) => `#${n}`,
   ),
   mapped(
     "WebSearch",
-    1000,
+    500,
     [
       { kind: "WebSearch", search: { connection: "web", query: "{{ item }}" } },
       template("{{ previous[0].title }}"),
@@ -124,7 +124,7 @@ export const STEPS: Work[] = [
   ),
   mapped(
     "FileWrite and FileRead",
-    500,
+    300,
     [
       { kind: "FileWrite", file: { path: "out/{{ item }}.txt", content: "{{ item }}" } },
       read("out/{{ item }}.txt"),
@@ -133,7 +133,7 @@ export const STEPS: Work[] = [
   ),
   mapped(
     "FileWrite, appending to one CSV",
-    1000,
+    500,
     [
       {
         kind: "FileWrite",
