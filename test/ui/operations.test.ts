@@ -135,7 +135,7 @@ describe("operating a service from the editor", () => {
     const { run_id } = await client.run({ input: "order 42" }, TOKEN, "refunds");
     await button(part("Approvals"), "Approve").click();
     await part("Approvals").locator(".refusal", { hasText: "amount" }).waitFor();
-    for (const theme of ["light", "high-contrast"]) {
+    for (const theme of ["light", "high-contrast", "dark"]) {
       await editor.setTheme(theme);
       await view.locator(`body.vscode-${theme}`).waitFor();
       assert.deepEqual(await seriousFindings(view), [], theme);
