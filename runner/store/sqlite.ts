@@ -107,7 +107,7 @@ class SqliteDatabase implements Database {
   }
 
   async close(): Promise<void> {
-    await this.group?.outcomes.catch(() => undefined);
+    await Promise.allSettled([this.group?.outcomes]);
     return this.inTurn(async () => this.connection.close());
   }
 

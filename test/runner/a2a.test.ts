@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { startAgent } from "../support/a2a-server.ts";
 import { document, kept, project, workflow } from "../support/project.ts";
-import { closedAddress, startServer } from "../support/servers.ts";
+import { startServer } from "../support/servers.ts";
 
 const TOKEN = "planted-credential";
 const WRITING = { allowSideEffects: true };
