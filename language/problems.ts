@@ -18,6 +18,7 @@ export const CHECKS = {
     "warning",
     "A text holds `{ { name } }`, as a formatter leaves it, which is no template.",
   ],
+  "single-braces": ["warning", "A text holds `{input}` or `${input}`, which is no template."],
   "unknown-key": ["error", "A key that means nothing in this place."],
   "missing-key": ["error", "A required key is absent."],
   "invalid-value": ["error", "A value of the wrong type, or out of range."],

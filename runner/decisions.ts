@@ -33,6 +33,13 @@ function filledForm({ kind, form, values: standing }: Terms, { values, comment }
   return filled;
 }
 
+export function notAnApproval(runId: string, approvals: StoredApproval[]): UserError {
+  const open = approvals.filter(({ verdict }) => !verdict).map(({ id }) => id);
+  const advice =
+    open.length > 0 ? `Give the id of its approval: ${quoteAll(open)}.` : "It has no open approval.";
+  return new UserError(`${runId} is a run. ${advice}`);
+}
+
 export function closedError({ id, runId, verdict }: StoredApproval): UserError {
   if (typeof verdict !== "object")
     return new UserError(`Approval ${id} is no longer open: its step in run ${runId} was cancelled.`);

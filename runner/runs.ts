@@ -17,7 +17,7 @@ import type { Lease } from "./store/lease.ts";
 import { openSqlite } from "./store/sqlite.ts";
 import type { StoredApproval } from "./store/requests.ts";
 import { Store } from "./store/store.ts";
-import { admitted, closedError } from "./decisions.ts";
+import { admitted, closedError, notAnApproval } from "./decisions.ts";
 import { turnsWanted } from "./engine/memory.ts";
 import { LiveRuns, type RunListener } from "./live-runs.ts";
 
@@ -173,6 +173,7 @@ export class Runs {
     const find = async (): Promise<StoredApproval | undefined> =>
       (await this.store.requests.approvals(runId ?? "")).find(({ id }) => id === approvalId);
     const approval = await find();
+    if (runId === approvalId) throw notAnApproval(runId, await this.store.requests.approvals(runId));
     if (!approval) throw this.unknown("approval", approvalId);
     const verdict = { decision, comment, values, by };
     if (!approval.verdict && (await this.store.requests.decide(approvalId, admitted(approval, verdict))))

@@ -18,6 +18,10 @@ import { type Target, targetsOf } from "../targets.ts";
 
 const STYLES = { error: "red", warning: "yellow", info: "blue" } as const;
 
+/** No failure, since a commit hook passes whichever YAML files have changed. */
+const NOTHING =
+  'Nothing was checked. A document is read if its file ends in ".agent.yaml", or if it has a kind such as "kind: Workflow" and no "apiVersion".';
+
 async function problemsIn({ file, project }: Target): Promise<Problem[]> {
   const problems = checkOrHint(file, project);
   const filed = testsWithCaseFiles(file, project, problems).map(async (tests) => {
@@ -43,12 +47,10 @@ export async function check(paths: string[], { json }: Printing): Promise<ExitCo
     const lines = reports.map((report) =>
       formatReport(report).replace(` ${report.severity}:`, (word) => paint(STYLES[report.severity], word)),
     );
-    const files = plural(
-      targets.filter(({ file }) => file.fault ?? file.documents.length > 0).length,
-      "file",
-    );
+    const count = targets.filter(({ file }) => file.fault ?? file.documents.length > 0).length;
     const found = reports.length === 0 ? "No problems" : tally(reports);
-    print([...lines, `${found} in ${files}.`].join("\n"));
+    const isEmpty = count === 0 && reports.length === 0;
+    print([...lines, isEmpty ? NOTHING : `${found} in ${plural(count, "file")}.`].join("\n"));
   }
   return reports.some(({ severity }) => severity === "error") ? EXIT.failed : EXIT.success;
 }

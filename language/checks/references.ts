@@ -62,7 +62,9 @@ function unknownResource(reference: Reference, from: Document, project: Project)
   }
   if (kind === "AgentModel" && name === "default") return undefined;
   const known = [...project.namesLike(kind, name), ...(kind === "AgentModel" ? ["default"] : [])];
-  const advice = `Add a document with "kind: ${kind}" and that name to the project.`;
+  const add = `a document with "kind: ${kind}" and that name to the project.`;
+  const advice =
+    kind === "AgentModel" ? `Write "provider/name", such as "openai/gpt-4o", or add ${add}` : `Add ${add}`;
   return { code: "unknown-resource", ...didYouMean(`No ${kind} is named "${name}".`, name, known, advice) };
 }
 

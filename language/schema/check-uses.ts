@@ -39,9 +39,23 @@ export function readsIn(uses: readonly Use[]): PlacedRead[] {
 
 const SPREAD_BRACES = /\{ \{( [\p{L}_][\p{L}\p{N}_.-]*(?: \|[^{}\n]*)? )\} \}/gu;
 
+/** Only built-in names count, since a prompt may well show code or JSON. */
+const SINGLE_BRACES = /\$?(?<!\{ ?)\{((?:input|previous|steps\.[\w-]+)(?:\.[\w-]+)*)\}/g;
+
+/** Python's and JavaScript's placeholders would be sent as they stand. */
+function checkSingleBraces({ text, path }: Use): Finding[] {
+  return Array.from(text.matchAll(SINGLE_BRACES), ({ 0: whole, 1: name = "", index }) => ({
+    code: "single-braces",
+    path,
+    within: { start: index, end: index + whole.length },
+    message: `${whole} is sent as it stands. To insert the value, write "{{ ${name} }}".`,
+    // At the start of a value without quotes, the new braces would make a mapping.
+    replacement: index > 0 ? `{{ ${name} }}` : undefined,
+  }));
+}
+
 /** A formatter spreads the braces of a template that has no quotes, and adding the quotes does not mend them. */
 function checkSpreadBraces({ text, path }: Use): Finding[] {
-  if (!text.includes("{ { ") || /\{%-?\s*raw\b/.test(text)) return [];
   return Array.from(text.matchAll(SPREAD_BRACES), ({ 0: whole, 1: inner = "", index }) => ({
     code: "spread-braces",
     path,
@@ -57,7 +71,8 @@ export function checkUses(uses: readonly Use[]): Finding[] {
   return uses.flatMap((use): Finding | Finding[] => {
     const fault = compiledOf(use)?.fault;
     if (fault) return { ...fault, path: use.path };
-    if (use.role === "template") return checkSpreadBraces(use);
+    if (use.role === "template")
+      return /\{%-?\s*raw\b/.test(use.text) ? [] : [...checkSpreadBraces(use), ...checkSingleBraces(use)];
     const message = use.role === "regex" ? regexFault(use.text) : undefined;
     return message === undefined ? [] : { code: "invalid-regex", message, path: use.path };
   });

@@ -1,5 +1,5 @@
 import type * as z from "zod";
-import { isObject, type Json, toText, valueAt } from "../json.ts";
+import { isObject, type Json, own, toText, valueAt } from "../json.ts";
 import type { Finding } from "../problems.ts";
 import { closest, didYouMean, quoteAll } from "../suggest.ts";
 import type { Path } from "../yaml/tree.ts";
@@ -15,6 +15,14 @@ const TYPE_NAMES: Record<string, string> = {
   object: "a mapping",
   record: "a mapping",
   array: "a list",
+};
+
+/** Keys that other tools have taught people to write. Each applies in a mapping that has the key `beside`. */
+const HABITS: Record<string, { beside: string; advice: string }> = {
+  next: { beside: "routes", advice: 'Write "routes: { default: STEP }".' },
+  tools: { beside: "system", advice: 'Only a step with "kind: AutonomousAgent" has tools.' },
+  system: { beside: "steering", advice: 'The instructions of an AutonomousAgent are its "steering".' },
+  base_url: { beside: "api_base", advice: 'The server\'s address is "api_base".' },
 };
 
 function describe(value: Json): string {
@@ -76,7 +84,7 @@ class Validation {
       case "unrecognized_keys":
         return issue.keys.map((key) => this.unknownKey(path, key));
       case "invalid_type":
-        return [wrongType([issue.expected], path, value)];
+        return [this.withShape(wrongType([issue.expected], path, value), issue.expected)];
       case "invalid_value": {
         const complaint = `${labelOf(path)} cannot be ${value === null ? "empty" : JSON.stringify(value)}.`;
         const choices = issue.values.map(String);
@@ -109,6 +117,15 @@ class Validation {
     return schema ? Object.keys(keysOf(schema)) : [];
   }
 
+  /** A bare value where a mapping belongs: says what the mapping holds. */
+  private withShape(finding: Finding, expected: string): Finding {
+    const schema = schemaAt(this.schema, finding.path);
+    if (!schema || (expected !== "object" && expected !== "record")) return finding;
+    const keys = Object.keys(keysOf(schema));
+    const shape = keys.length > 0 ? `Its keys are ${keys.join(", ")}.` : helpOf(schema);
+    return shape ? { ...finding, message: `${finding.message} ${shape}` } : finding;
+  }
+
   private missing(path: Path): Finding[] {
     const parent = path.slice(0, -1);
     const key = String(path.at(-1));
@@ -134,15 +151,19 @@ class Validation {
   private unknownKey(parent: Path, key: string): Finding {
     const known = this.keysAt(parent);
     const written = valueAt(this.value, parent) ?? {};
-    const inner = known.find(
-      (other) => Object.hasOwn(written as object, other) && this.keysAt([...parent, other]).includes(key),
-    );
+    const unused = known.filter((other) => !Object.hasOwn(written as object, other));
+    const holders = known.filter((other) => this.keysAt([...parent, other]).includes(key));
+    const inner = holders.find((other) => !unused.includes(other));
+    const isSchema = known.includes("$defs");
+    const habit = own(HABITS, key);
     let advice = `The keys here are ${known.join(", ")}.`;
     if (inner) advice = `It belongs inside "${inner}": indent it.`;
-    else if (parent.length > 0 && this.keysAt(parent.slice(0, -1)).includes(key)) {
+    else if (parent.length > 0 && this.keysAt(parent.slice(0, -1)).includes(key))
       advice = `It belongs beside "${parent.at(-1)}": indent it less.`;
-    }
-    const unused = known.filter((other) => !Object.hasOwn(written as object, other));
+    else if (holders.length === 1) advice = `It belongs inside "${holders[0]}": add that key above it.`;
+    else if (isSchema)
+      advice = `If it is a field, write "properties: { ${key}: { type: … } }". This is a JSON Schema, whose keys are ${known.join(", ")}.`;
+    else if (habit && known.includes(habit.beside)) advice = habit.advice;
     const said = didYouMean(`"${key}" is not a key here.`, key, unused, advice);
     return { code: "unknown-key", path: [...parent, key], onKey: true, ...said };
   }

@@ -52,14 +52,16 @@ export function schemaOfStep(value: Json | undefined): z.ZodType {
 
 function unknownKind(step: JsonObject): Finding {
   const kinds = `The kinds are ${STEP_KINDS.join(", ")}.`;
+  const fitting = STEP_KINDS.filter((kind) => definitionOf(kind).blocks.some((block) => block in step));
   if (typeof step.kind === "string") {
+    const advice = fitting.length > 0 ? `With these settings, it can be ${fitting.join(" or ")}.` : kinds;
     return {
       code: "invalid-value",
       path: ["kind"],
-      ...didYouMean(`No step is of kind "${step.kind}".`, step.kind, STEP_KINDS, kinds),
+      ...didYouMean(`No step is of kind "${step.kind}".`, step.kind, STEP_KINDS, advice),
     };
   }
-  const likely = STEP_KINDS.find((kind) => definitionOf(kind).blocks.some((block) => block in step));
+  const [likely] = fitting;
   if (!likely || "kind" in step)
     return { code: "missing-key", path: [], message: `The step has no kind. ${kinds}` };
   const addition = { title: `Add "kind: ${likely}"`, path: [], keys: ["kind"], value: likely };
@@ -100,6 +102,8 @@ function checkOwnNames(step: Step): Finding[] {
   for (const { role, text, path } of step.uses) {
     // A prompt may well speak of `${…}`; a request that holds one expects it to expand.
     for (const within of role === "template" && isRequest(path) ? variablesIn(text) : []) {
+      // Those are templates in the wrong braces, and are reported as such.
+      if (within.name === "input" || within.name === "previous") continue;
       const message = `\${${within.name}} is sent as it stands. Variables expand only in a Connection: put it there.`;
       findings.push({ code: "unexpanded-variable", path, within, message });
     }

@@ -3,6 +3,7 @@ import { type Filter, type Token, TypeGuards, Value } from "liquidjs";
 import type { ProblemCode, Span } from "../problems.ts";
 import { didYouMean } from "../suggest.ts";
 import { liquid } from "./engine.ts";
+import { JINJA_FILTERS } from "./jinja-filters.ts";
 import { COMPARISONS } from "./operators.ts";
 import { regexFault } from "./regex.ts";
 
@@ -139,7 +140,13 @@ export function expressionOf(value: Value): Expression {
     const at = { start, end: start + filter.name.length };
     if (!Object.hasOwn(liquid.filters, filter.name)) {
       const complaint = `No filter is named "${filter.name}".`;
-      throw new Malformed(didYouMean(complaint, filter.name, Object.keys(liquid.filters)), at);
+      const ours = JINJA_FILTERS.get(filter.name);
+      throw new Malformed(
+        ours
+          ? { message: `${complaint} Here it is "${ours}".`, replacement: ours }
+          : didYouMean(complaint, filter.name, Object.keys(liquid.filters)),
+        at,
+      );
     }
     if (tokens.length > 1) {
       const message = `"${filter.name}" would apply to the whole comparison. Put it in parentheses: (a | ${filter.name}).`;

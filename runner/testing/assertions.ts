@@ -5,6 +5,7 @@ import { asNumber } from "../../language/templates/operators.ts";
 import { regexFinds } from "../../language/templates/regex.ts";
 import { conditionHolds, type Names } from "../../language/templates/render.ts";
 import type { Path } from "../../language/yaml/tree.ts";
+import type { Question } from "../../protocol/events.ts";
 import type { RunState, VisitState } from "../../protocol/run-state.ts";
 import { formatError } from "../../protocol/trace-text.ts";
 
@@ -126,6 +127,17 @@ function unmetCall(wanted: ExpectedCall, visits: VisitState[]): Omit<Unmet, "pat
 /** The keys of `expected` that are about which steps and tools ran. */
 export const CALL_ASSERTIONS: readonly string[] = ["must_call", "must_not_call", "tool_calls", "tool_order"];
 
+const EXPECT_WAITING = 'no mock answers this, so mock the whole step, or expect "status: waiting".';
+
+/** How a case gets past each kind of question. */
+const WAYS_PAST: Record<Question["kind"], string> = {
+  approval: "mock it, as in { signal: approved }.",
+  tool: "mock its tools' approvals, as in { approval: approved }.",
+  input: EXPECT_WAITING,
+  pause: EXPECT_WAITING,
+  repeat: EXPECT_WAITING,
+};
+
 /** A judge takes time and a model, so it is asked apart from these. */
 type Checked = Exclude<keyof Expected, "judge">;
 
@@ -134,7 +146,7 @@ const ASSERTIONS: { [Key in Checked]: Assertion<Key> } = {
     if (state.status === wanted) return [];
     const [open] = state.pendingApprovals;
     const why = open
-      ? ` "${open.step}" asks a person: mock it, as in { signal: approved }.`
+      ? ` "${open.step}" asks a person: ${WAYS_PAST[open.kind]}`
       : state.error
         ? ` ${formatError(state.error)}`
         : "";

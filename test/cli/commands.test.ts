@@ -37,6 +37,8 @@ describe("agentgraph check", () => {
     const readable = await folder.cli("check", "warned.yaml");
     assert.equal(readable.code, 0);
     assert.match(readable.stdout, /^warned\.yaml:7:13: warning: .*\n0 errors and 1 warning in 1 file\.\n$/);
+    const foreign = await folder.cli("check", "other.yaml");
+    assert.deepEqual([foreign.code, foreign.stdout.split(".")[0]], [0, "Nothing was checked"]);
   });
 });
 
@@ -115,6 +117,11 @@ describe("a waiting run", () => {
     const [{ run_id, status }] = (await folder.cli("runs", "--json")).json;
     assert.equal(status, "waiting");
     assert.equal((await folder.cli("resume", run_id)).code, 3);
+
+    assertRefused(
+      await folder.cli("approve", run_id),
+      new RegExp(`is a run. Give the id of its approval: "${id}"`),
+    );
 
     const rejected = await folder.cli("reject", id);
     assert.deepEqual([rejected.code, rejected.stdout], [0, "refused\n"]);

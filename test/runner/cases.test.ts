@@ -21,6 +21,18 @@ const turns = [
 const mocks = { clerk: { turns } };
 const ECHO = workflow(`- { id: echo, kind: Template, template: "{{ input }}" }`);
 
+describe("a case that waits", () => {
+  it("is told the mock that gets it past a tool's approval", async () => {
+    const guarded = SHOP.replace("{ ref: lookup }", "{ ref: lookup, approval: true }");
+    const resultWith = async (mock) => {
+      const cases = [{ id: "a", mocks: { clerk: { turns, ...mock } }, expected: { contains: "85" } }];
+      return (await project(guarded + tests({ cases })).cli("test", "--json")).json.cases[0];
+    };
+    assert.match((await resultWith({})).failures[0].message, /"clerk" asks .* \{ approval: approved \}/);
+    assert.equal((await resultWith({ approval: "approved" })).status, "passed");
+  });
+});
+
 describe("assertions", () => {
   /** Each key, with what holds for the run and what does not. */
   const FORMS = {

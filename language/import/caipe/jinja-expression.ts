@@ -1,4 +1,5 @@
 /** The part of Jinja's and Nunjucks's expressions that Liquid can say. */
+import { JINJA_FILTERS } from "../../templates/jinja-filters.ts";
 import { liquidString } from "../liquid.ts";
 
 export class Untranslatable extends Error {}
@@ -14,23 +15,6 @@ interface Term {
 
 const TOKEN = /\s*("(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|\d+(?:\.\d+)?|\w+|[=!<>]=|\S)/gsy;
 const LITERALS = new Map(Object.entries({ true: "true", false: "false", none: "nil", null: "nil" }));
-const FILTERS = new Map(
-  Object.entries({
-    default: "default",
-    d: "default",
-    upper: "upcase",
-    lower: "downcase",
-    trim: "strip",
-    capitalize: "capitalize",
-    length: "size",
-    first: "first",
-    last: "last",
-    join: "join",
-    replace: "replace",
-    dump: "json",
-    tojson: "json",
-  }),
-);
 
 function unquoted(token: string): string {
   const escapes: Record<string, string> = { n: "\n", t: "\t", r: "\r" };
@@ -111,7 +95,7 @@ class Parser {
   private filtered(): Term {
     let term = this.primary();
     while (this.accept("|")) {
-      const filter = FILTERS.get(this.next());
+      const filter = JINJA_FILTERS.get(this.next());
       if (!filter) throw new Untranslatable();
       const given = this.parameters().slice(0, filter === "default" ? 1 : undefined);
       if (filter === "join" && given.length === 0) given.push('""');
