@@ -79,7 +79,7 @@ export class LiveRuns {
 
   suspend(): void {
     this.isSuspended = true;
-    for (const { execution } of this.all.values()) execution.suspend();
+    for (const { execution } of this.all.values()) execution.interrupt();
   }
 
   async close(): Promise<void> {
@@ -120,9 +120,14 @@ export class LiveRuns {
         masker: resources.masker,
         past,
         listener: listener && ((event) => listener(runId, event)),
-        async sink(events, own, durable) {
+        sink: async (events, own, durable) => {
           const batch = batchOf(runId, events, own, durable);
-          lease = await (lease ? store.append(lease, batch) : store.create(newRunOf(stretch), batch));
+          const storing = lease ? store.append(lease, batch) : store.create(newRunOf(stretch), batch);
+          lease = await storing.catch((error: unknown) => {
+            // At once, or the step would take it for a failure of its own, and follow its error route.
+            execution.interrupt();
+            throw error;
+          });
           isHolding = batch.status === "running";
         },
       });
@@ -132,7 +137,7 @@ export class LiveRuns {
       };
       stretch.begin(journal);
       const data = store.dataFor(runId);
-      const execution = new Execution({
+      const execution: Execution = new Execution({
         runId,
         data,
         snapshot,
@@ -145,7 +150,7 @@ export class LiveRuns {
       this.all.set(runId, { execution, journal, done });
       await execution.listen();
       stretch.onStored?.();
-      if (this.isSuspended) execution.suspend();
+      if (this.isSuspended) execution.interrupt();
       const fault = await this.runListening(execution);
       if (fault && journal.state.status === "running") throw fault;
       return resultOf(runId, journal.state, resources.masker);
@@ -165,7 +170,7 @@ export class LiveRuns {
       isListening = true;
       await execution.listen().catch((error: Error) => {
         fault ??= error;
-        execution.suspend();
+        execution.interrupt();
       });
       isListening = false;
     };

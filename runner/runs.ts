@@ -123,10 +123,12 @@ export class Runs {
 
   /** Waits for a process that is working on the run, and then goes on from where that one left it. */
   async advance(runId: string): Promise<RunResult> {
-    if (this.host.handOver) {
-      await this.host.handOver(runId);
-      return this.result(runId);
-    }
+    if (!this.host.handOver) return this.advanceHere(runId);
+    await this.host.handOver(runId);
+    return this.result(runId);
+  }
+
+  private async advanceHere(runId: string): Promise<RunResult> {
     let claim = await this.store.claim(runId);
     for (; claim === "held" && !this.live.isSuspended; claim = await this.store.claim(runId))
       await (this.live.get(runId)?.done ?? sleep(POLL_MILLISECONDS));
@@ -158,7 +160,7 @@ export class Runs {
     this.live.get(runId)?.execution.cancel();
     await this.store.requests.cancel(runId);
     // Ending a run starts no step, so it need not wait for a worker.
-    return (await this.takeUp(runId)) ?? this.advance(runId);
+    return this.advanceHere(runId);
   }
 
   async decide(

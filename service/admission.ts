@@ -27,6 +27,8 @@ export interface RunRequest {
 export interface Started {
   run: RunInfo;
   snapshot: Snapshot;
+  /** An earlier request with the same key has stored the run. */
+  isRepeat?: boolean;
   /** Starts the work, so that a listener can be added first. It settles when the run has gone as far as it can. */
   go(onStored?: () => void): Promise<RunResult>;
 }
@@ -48,7 +50,7 @@ export async function admit(
     return dispatcher.settled(id);
   };
   const earlier = key === undefined ? undefined : await store.served.find(id);
-  if (earlier) return { run: earlier, snapshot: await store.snapshot(id), go: join };
+  if (earlier) return { run: earlier, snapshot: await store.snapshot(id), isRepeat: true, go: join };
 
   const { snapshot, version } = versionFor(workflow, session ?? request.affinity ?? id);
   const compiled = compileWorkflow(snapshot.spec);
@@ -88,6 +90,7 @@ export async function admit(
 
 /** Settles once the run is stored, and leaves it to go on by itself. */
 export async function startUnattended(dispatcher: Dispatcher, started: Started): Promise<void> {
+  if (started.isRepeat) return;
   const { promise: stored, resolve } = Promise.withResolvers<void>();
   const going = started.go(resolve);
   await Promise.race([stored, going]);

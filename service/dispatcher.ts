@@ -5,6 +5,7 @@ import type { RunEvent } from "../protocol/events.ts";
 import type { RunResult } from "../protocol/results.ts";
 import type { Host } from "../runner/host.ts";
 import { Runs, type StartOptions } from "../runner/runs.ts";
+import { LeaseLost } from "../runner/store/lease.ts";
 import type { ServedRun } from "../runner/store/served.ts";
 import type { Store } from "../runner/store/store.ts";
 import type { Cluster } from "./cluster/cluster.ts";
@@ -48,7 +49,7 @@ export class Dispatcher {
     { user: string; tasks: number; watching: ReturnType<Observer>[] }
   >();
   private readonly tokens = new Map<string, string>();
-  private readonly retryAt = new Map<string, number>();
+  private readonly leftAlone = new Set<string>();
   private readonly suspension = new AbortController();
 
   constructor({ root, store, host, limits, log, workers }: DispatcherOptions) {
@@ -85,8 +86,7 @@ export class Dispatcher {
   }
 
   mayTakeUp(id: string): boolean {
-    for (const [other, at] of this.retryAt) if (at <= Date.now()) this.retryAt.delete(other);
-    return !this.isClosing && !this.active.has(id) && !this.retryAt.has(id);
+    return !this.isClosing && !this.active.has(id) && !this.leftAlone.has(id);
   }
 
   refuseIfBusy({ id, user }: Pick<RunInfo, "id" | "user">): void {
@@ -182,15 +182,15 @@ export class Dispatcher {
   }
 
   /** Gives `listener` what a caller may see of the run, wherever it is worked on, for as long as `task` takes. */
-  listening<Result>(
+  listening(
     id: string,
     { spec }: Snapshot,
     listener: (event: CallerEvent) => void,
-    task: () => Promise<Result>,
-  ): Promise<Result> {
-    if (!this.workers) return this.hearing(id, callerEvents(spec, listener), task);
-    const stop = this.workers.follow(id, listener);
-    return task().finally(stop);
+    task: () => Promise<RunResult>,
+  ): Promise<RunResult> {
+    return (
+      this.workers?.following(id, listener, task) ?? this.hearing(id, callerEvents(spec, listener), task)
+    );
   }
 
   /** Waits until the run has ended or waits for a person, whichever process works on it. */
@@ -211,8 +211,10 @@ export class Dispatcher {
   /** For work that no request waits for. */
   unattended(id: string, work: Promise<unknown>): void {
     work.catch((error: Error) => {
+      if (error instanceof LeaseLost) return this.log(error.message);
       this.log(`Run ${id} could not go on: ${error.message}`);
-      this.retryAt.set(id, Date.now() + RETRY_MILLISECONDS);
+      this.leftAlone.add(id);
+      setTimeout(() => this.leftAlone.delete(id), RETRY_MILLISECONDS).unref();
     });
   }
 

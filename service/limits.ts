@@ -10,12 +10,13 @@ export interface Limits {
   rateLimit?: number;
 }
 
+export const SCHEDULER = "agentgraph:schedule";
 const MINUTE = 60_000;
 const USER_DEFAULTS = { maxUserRuns: 20, rateLimit: 600 };
 
-/** The static token often stands for a whole application, so only a limit that was asked for holds for it. */
+/** The static token may stand for a whole application, and the scheduler for every workflow, so they have no default. */
 export function limitFor(user: string, limits: Partial<Limits>, name: keyof typeof USER_DEFAULTS): number {
-  return limits[name] ?? (user === OPERATOR ? Infinity : USER_DEFAULTS[name]);
+  return limits[name] ?? (user === OPERATOR || user === SCHEDULER ? Infinity : USER_DEFAULTS[name]);
 }
 
 /** Counts each user's requests in windows of a minute. */

@@ -3,11 +3,11 @@ import type { Json } from "../language/json.ts";
 import type { DeployedWorkflow } from "../runner/versions/deployed.ts";
 import { type Catalog, mainOf, triggerOf } from "./catalog.ts";
 import type { Dispatcher } from "./dispatcher.ts";
+import { SCHEDULER } from "./limits.ts";
 import { type Log, Refusal } from "./refusal.ts";
 import { guardedWorkflow } from "./rules.ts";
 import { admit, startUnattended } from "./admission.ts";
 
-const SCHEDULER = "agentgraph:schedule";
 /** A slot that could not be started for this long, as on a machine that slept, is passed over. */
 const LATEST_MILLISECONDS = 60_000;
 

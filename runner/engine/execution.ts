@@ -45,6 +45,7 @@ export class Execution {
   private readonly context: Run;
   private readonly abort = new AbortController();
   private ending: Ending | "suspended" | undefined;
+  private isInterrupted = false;
   private wake: (() => void) | undefined;
   /** Counts the questions asked, the decisions taken in and the waits that ended. */
   private progress = 0;
@@ -93,7 +94,8 @@ export class Execution {
       await shared.close();
     }
     if (this.ending && this.ending !== "suspended") this.recordEnding(this.ending);
-    else if (journal.state.pendingApprovals.length > 0) journal.record({ type: "run.waiting" });
+    else if (!this.isInterrupted && journal.state.pendingApprovals.length > 0)
+      journal.record({ type: "run.waiting" });
     await journal.flush();
   }
 
@@ -108,6 +110,12 @@ export class Execution {
   /** Lets go of the run without ending it, so that another process can take it up. */
   suspend(): void {
     this.end("suspended");
+  }
+
+  /** Suspends a run that may have more to do than wait, so that an open question does not hold up the rest. */
+  interrupt(): void {
+    this.isInterrupted = true;
+    this.suspend();
   }
 
   async listen(): Promise<void> {

@@ -14,8 +14,11 @@ export const SCHEMA = "agentgraph";
 const POOL_SIZE = 10;
 const RETRY_MILLISECONDS = 250;
 const MOST_COLLISIONS = 5;
-/** A process that froze within a transaction must not hold its rows for ever. */
-const SESSION_SETTINGS = `SET search_path = ${SCHEMA}; SET idle_in_transaction_session_timeout = '30s'`;
+/**
+ * A process that froze within a transaction must let go sooner than a lease runs out. Those who wait for its locks can
+ * fill their pools, and then renew nothing.
+ */
+const SESSION_SETTINGS = `SET search_path = ${SCHEMA}; SET idle_in_transaction_session_timeout = '8s'`;
 /** The server is starting, stopping, full, or a standby. */
 const OUT_OF_SERVICE = /^(?:08|57P0|53300|25P03|25006)/;
 /** A deadlock, or a row that another transaction deleted just as this one came to refer to it. */
@@ -44,7 +47,7 @@ function codeOf(error: unknown): string {
 }
 
 /** Whatever the driver throws that the server did not say is a fault of the connection. */
-function classified(error: Error): never {
+export function classified(error: Error): never {
   if (error instanceof pg.DatabaseError && !OUT_OF_SERVICE.test(codeOf(error))) throw error;
   throw new StoreUnavailable(error.message || String((error as NodeJS.ErrnoException).code));
 }

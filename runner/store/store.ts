@@ -123,8 +123,16 @@ export class Store {
   }
 
   /** Gives the lease for the next batch. It is given up with the batch that leaves the run waiting or finished. */
-  append(lease: Lease, batch: Batch): Promise<Lease> {
-    return this.database.transaction((queries) => this.write(queries, lease, batch), batch.durable);
+  async append(lease: Lease, batch: Batch): Promise<Lease> {
+    const began = Date.now();
+    const next = await this.database.transaction(
+      (queries) => this.write(queries, lease, batch),
+      batch.durable,
+    );
+    // A process that stood still after the commit must not send a write that another has asked a person about since.
+    if (batch.status === "running" && Date.now() - began > this.holder.milliseconds / 3)
+      await this.extend(next);
+    return next;
   }
 
   private async write(queries: Queries, lease: Lease, batch: Batch): Promise<Lease> {
@@ -194,16 +202,18 @@ export class Store {
     return claimed ? { runId, ...claimed } : this.claim(runId);
   }
 
+  /** For a run that was not brought to a stop. The news that it was claimed for may be unread, so it has it again. */
   async release({ runId, fence }: Lease): Promise<void> {
     await this.database.query(
-      "UPDATE runs SET owner = NULL WHERE id = ? AND fence = ? AND owner IS NOT NULL",
+      "UPDATE runs SET owner = NULL, has_news = 1 WHERE id = ? AND fence = ? AND owner IS NOT NULL",
       runId,
       fence,
     );
   }
 
   /** Keeps the lease alive, and tells its holder what others have asked of the run. */
-  async renew({ runId, fence }: Lease): Promise<Requests> {
+  async renew(lease: Lease): Promise<Requests> {
+    const { runId, fence } = lease;
     const { database, requests, holder } = this;
     const [run] = await database.query<
       Record<"lease_until" | "cancel_requested" | "asks" | "is_told", number>
@@ -214,10 +224,7 @@ export class Store {
       fence,
     );
     if (!run) throw new LeaseLost(runId);
-    if (run.lease_until - Date.now() < (holder.milliseconds * 2) / 3) {
-      const sql = "UPDATE runs SET lease_until = ? WHERE id = ? AND fence = ?";
-      await database.query(sql, Date.now() + holder.milliseconds, runId, fence);
-    }
+    if (run.lease_until - Date.now() < (holder.milliseconds * 2) / 3) await this.extend(lease);
     const approvals = run.asks ? await requests.approvals(runId) : [];
     return {
       cancel: run.cancel_requested === 1,
@@ -226,6 +233,12 @@ export class Store {
       ),
       controls: run.is_told ? await requests.controls(runId) : [],
     };
+  }
+
+  private async extend({ runId, fence }: Lease): Promise<void> {
+    const sql = "UPDATE runs SET lease_until = ? WHERE id = ? AND fence = ? RETURNING id";
+    const extended = await this.database.query(sql, Date.now() + this.holder.milliseconds, runId, fence);
+    if (extended.length === 0) throw new LeaseLost(runId);
   }
 
   private async row(runId: string): Promise<RunRow | undefined> {

@@ -54,15 +54,23 @@ export class Bus<Message> {
     this.sending = undefined;
   }
 
+  private hear(payload: string): void {
+    try {
+      for (const message of JSON.parse(payload) as Message[]) this.receive(message);
+    } catch {
+      // Any account of the database may notify on the channel, and so may another release.
+    }
+  }
+
   private async listen(tried: () => void): Promise<void> {
     const { signal } = this.closing;
     while (!signal.aborted) {
-      const client = new pg.Client(connectionOptions(this.url));
-      client.on("error", () => undefined);
-      client.on("notification", ({ payload = "[]" }) => {
-        for (const message of JSON.parse(payload) as Message[]) this.receive(message);
-      });
+      let client: pg.Client | undefined;
       try {
+        // This reads the certificates that the address names, which may be being replaced.
+        client = new pg.Client(connectionOptions(this.url));
+        client.on("error", () => undefined);
+        client.on("notification", ({ payload = "" }) => this.hear(payload));
         await client.connect();
         await client.query(`LISTEN ${CHANNEL}`);
         tried();
@@ -71,7 +79,7 @@ export class Bus<Message> {
         // The store's own queries report a database that is away.
         tried();
       }
-      await client.end();
+      await client?.end();
       await sleep(RECONNECT_MILLISECONDS, undefined, { signal }).catch(() => undefined);
     }
   }

@@ -1,6 +1,7 @@
 import { EventEmitter, once } from "node:events";
 import { UserError } from "../../language/problems.ts";
 import type { Snapshot } from "../../language/project/snapshot.ts";
+import type { RunResult } from "../../protocol/results.ts";
 import { StoreUnavailable } from "../../runner/store/database.ts";
 import { openPostgresql, type PostgresqlDatabase } from "../../runner/store/postgresql.ts";
 import { Store } from "../../runner/store/store.ts";
@@ -102,11 +103,25 @@ export class Cluster {
     return numbering((relayed) => this.bus.send([`event ${runId}`, relayed]));
   }
 
-  /** Gives the function that ends it. */
-  follow(runId: string, listener: (event: CallerEvent) => void): () => void {
-    const receive = inOrder(listener);
+  /** Gives `listener` what the run's workers relay, for as long as `task` takes. */
+  async following(
+    runId: string,
+    listener: (event: CallerEvent) => void,
+    task: () => Promise<RunResult>,
+  ): Promise<RunResult> {
+    let sent = "";
+    const receive = inOrder((event) => {
+      if (event.type === "text.delta") sent += event.text;
+      else if (event.type === "text.reset") sent = "";
+      listener(event);
+    });
     this.topics.on(`event ${runId}`, receive);
-    return () => void this.topics.off(`event ${runId}`, receive);
+    const result = await task().finally(() => this.topics.off(`event ${runId}`, receive));
+    const { output } = result;
+    // Nothing follows the last pieces to show that they were lost, or that the result overtook them.
+    if (sent !== "" && typeof output === "string" && output !== sent && output.startsWith(sent))
+      listener({ type: "text.delta", text: output.slice(sent.length) });
+    return result;
   }
 
   /** The store is closed by those who use it, after this. */

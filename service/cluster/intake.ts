@@ -63,7 +63,7 @@ export class Intake {
     if (!run || !isLive(run.status) || (run.status === "waiting" && !(await store.served.isAtWork(id))))
       return;
     const snapshot = await store.snapshot(id);
-    if (!dispatcher.mayTakeUp(id)) return;
+    if (dispatcher.room === 0 || !dispatcher.mayTakeUp(id)) return;
     const work = dispatcher.work(run, async () => {
       const sealed = forwardsToken(snapshot) ? await store.served.sealedToken(id) : undefined;
       const token = sealed && (await cluster.seal().open(sealed));
@@ -76,7 +76,7 @@ export class Intake {
       const result = await work.finally(() => this.mayHaveWork && this.wake());
       if (result) cluster.tellStopped(id);
       // A decision may have come just as the run stopped to wait, and its job have found the run still held.
-      if (result?.approvals.length) await this.takeUp(id);
+      if (result?.approvals.length && (await store.served.isAtWork(id))) await cluster.deliver([id]);
     };
     dispatcher.unattended(id, after());
   }

@@ -1,5 +1,5 @@
-import { PgBoss } from "pg-boss";
-import { connectionOptions, SCHEMA } from "../../runner/store/postgresql.ts";
+import { type ConstructorOptions, PgBoss } from "pg-boss";
+import { classified, connectionOptions, SCHEMA } from "../../runner/store/postgresql.ts";
 
 const QUEUE = "advance";
 
@@ -15,10 +15,9 @@ export class Queue {
   }
 
   static async open(url: string): Promise<Queue> {
-    const { connectionString, connectionTimeoutMillis } = connectionOptions(url);
     const boss = new PgBoss({
-      connectionString,
-      connectionTimeoutMillis,
+      // It hands them all to its pool, though its types name only some.
+      ...(connectionOptions(url) as ConstructorOptions),
       schema: SCHEMA,
       createSchema: false,
       schedule: false,
@@ -27,32 +26,33 @@ export class Queue {
     });
     // These come from its upkeep while the database is away, which the store's own queries report.
     boss.on("error", () => undefined);
-    await boss.start();
-    // With this policy, a run that is queued already is not queued again.
-    await boss.createQueue(QUEUE, {
-      policy: "short",
-      retryLimit: 0,
-      expireInSeconds: 60,
-      deleteAfterSeconds: 60,
-    });
-    return new Queue(boss);
+    const queue = new Queue(boss);
+    try {
+      await boss.start();
+      // With this policy, a run that is queued already is not queued again.
+      await boss.createQueue(QUEUE, {
+        policy: "short",
+        retryLimit: 0,
+        expireInSeconds: 60,
+        deleteAfterSeconds: 60,
+      });
+    } catch (error) {
+      await queue.close();
+      throw error;
+    }
+    return queue;
   }
 
   async add(runIds: string[]): Promise<void> {
-    await this.boss.insert(
-      QUEUE,
-      runIds.map((runId) => ({ data: { runId }, singletonKey: runId })),
-    );
+    const jobs = runIds.map((runId) => ({ data: { runId }, singletonKey: runId }));
+    await this.boss.insert(QUEUE, jobs).catch(classified);
   }
 
   /** The oldest first. */
   async take(most: number): Promise<string[]> {
-    const jobs = await this.boss.fetch<{ runId: string }>(QUEUE, { batchSize: most });
-    if (jobs.length > 0)
-      await this.boss.deleteJob(
-        QUEUE,
-        jobs.map(({ id }) => id),
-      );
+    const jobs = await this.boss.fetch<{ runId: string }>(QUEUE, { batchSize: most }).catch(classified);
+    const ids = jobs.map(({ id }) => id);
+    if (ids.length > 0) await this.boss.deleteJob(QUEUE, ids).catch(classified);
     return jobs.map(({ data }) => data.runId);
   }
 

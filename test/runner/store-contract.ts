@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { mock } from "node:test";
 import { LeaseLost } from "../../runner/store/lease.ts";
 import { KeyValues } from "../../runner/store/key-values.ts";
 import { Records } from "../../runner/store/records.ts";
@@ -47,6 +48,30 @@ export function storeContract(open) {
       [await store.claim("r"), await store.claim("other"), (await store.events("r", "exact")).length],
       ["finished", "unknown", 2],
     );
+  });
+
+  it("tells a holder that stood still after its commit that another has the run", async () => {
+    const store = await open();
+    const lease = await store.create({ id: "r", snapshot: SNAPSHOT, keep: 10 }, batch());
+    const transaction = store.database.transaction.bind(store.database);
+    const now = Date.now();
+    store.database.transaction = async (work) => {
+      const result = await transaction(work);
+      mock.method(Date, "now", () => now + 3_600_000);
+      await store.claim("r");
+      return result;
+    };
+    await assert.rejects(store.append(lease, batch()), LeaseLost).finally(() => mock.restoreAll());
+  });
+
+  it("finds a decided run again that was let go before it had heard the decision", async () => {
+    const store = await open();
+    const asked = [{ id: "q", key: "k", question: { kind: "approval" } }];
+    const waiting = batch({ asked, status: "waiting", served: { user: "ann", session: "s" } });
+    await store.create({ id: "r", snapshot: SNAPSHOT, keep: 10 }, waiting);
+    await store.requests.decide("q", VERDICT);
+    await store.release(await store.claim("r"));
+    assert.equal((await store.served.stranded()).length, 1);
   });
 
   it("writes all of a batch or none", async () => {

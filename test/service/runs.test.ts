@@ -229,6 +229,21 @@ onEachStore("runs in the service", () => {
     assert.equal((await running).output, "done");
     await closing;
   });
+
+  it("goes on after a shutdown with the branch beside an open question", async () => {
+    const model = await kept(
+      startModelServer((_body, _stream, count) => (count === 1 ? new Promise(() => {}) : "done")),
+    );
+    const steps = `
+      - { id: ask, kind: HumanInTheLoop, human: { message: Go? }, routes: { approved: END, rejected: END } }
+      - { id: answer, agent: { prompt: Hi }, routes: { default: END } }`;
+    const first = await serving(workflow(steps, "start: [ask, answer]") + modelAt(model));
+    const { run_id } = await first.run({ wait: false });
+    await model.request();
+    await first.close();
+    const { get } = await serviceOn(first.folder);
+    await eventually(async () => assert.equal((await get(`/v1/runs/${run_id}`)).steps[0]?.id, "answer"));
+  });
 });
 
 describe("a service that works alone", () => {
@@ -321,6 +336,16 @@ onEachStore("deployments in a running service", () => {
     assert.deepEqual([...new Set(bodies)], bodies);
     assert.match(bodies[0], /^tick \d{4}-.*\.000Z$/);
     assert.doesNotMatch([lines, second.lines].join(), /could not|refused|missed/);
+  });
+
+  it("holds its schedules to no user's limit", async () => {
+    const shop = await kept(startServer(() => undefined));
+    const steps = `- { id: get, kind: APICall, http: { url: "${shop.url}", timeout: 600 } }`;
+    const names = Array.from({ length: 11 }, (_, n) => `w${n}`);
+    await serving(
+      names.map((name) => workflow(steps, 'trigger: { schedule: "* * * * * *" }', name)).join(""),
+    );
+    await eventually(() => assert.ok(shop.requests.length > 20));
   });
 
   it("checks a trigger, and shows dates in its zone", async () => {

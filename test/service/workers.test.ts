@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import * as fc from "fast-check";
+import { Cluster } from "../../service/cluster/cluster.ts";
 import { inOrder, numbering } from "../../service/cluster/relay.ts";
 import { eventually } from "../support/eventually.ts";
 import { startModelServer } from "../support/model-server.ts";
@@ -28,6 +29,7 @@ const ASK =
 
 const onWorkers = async (files, options, environment) =>
   serving(files, options, { AGENTGRAPH_DATABASE_URL: await newDatabase(), ...environment });
+const inDatabase = ({ folder }, sql) => query(folder.host.environment.AGENTGRAPH_DATABASE_URL, sql);
 const withStatus = (client, id, status) =>
   eventually(async () => {
     const run = await client.get(`/v1/runs/${id}`);
@@ -51,6 +53,59 @@ describe("workers", () => {
     await processOn(client.folder, "worker");
     assert.equal((await withStatus(client, left.run_id, "completed")).output, "a");
     assert.ok(!readdirSync(client.folder.root).includes(".agentgraph"));
+  });
+
+  it("are not needed to cancel a run whose worker has died", async () => {
+    const client = await onWorkers(workflow(ECHO), { workers: 0 });
+    const { run_id } = await client.run({ input: "a", wait: false });
+    await inDatabase(
+      client,
+      `UPDATE agentgraph.runs SET owner = 'gone', lease_until = ${Date.now() + 600_000}`,
+    );
+    const cancelling = client.call(`POST /v1/runs/${run_id}/cancel`, TOKEN);
+    const expire = "UPDATE agentgraph.runs SET lease_until = 0 WHERE cancel_requested = 1 RETURNING id";
+    await eventually(async () => assert.equal((await inDatabase(client, expire)).length, 1));
+    assert.equal((await cancelling).json.status, "cancelled");
+  });
+
+  it("do and count nothing more of a run that another has taken over", async () => {
+    const { promise, resolve } = Promise.withResolvers();
+    const shop = await kept(startServer(({ url }) => (url === "/slow" ? promise : { body: "ok" })));
+    const client = await onWorkers(
+      workflow(`
+        - { id: get, kind: APICall, http: { url: "${shop.url}/slow" }, routes: { default: END, error: alarm } }
+        - { id: alarm, kind: APICall, http: { url: "${shop.url}/alarm" } }`),
+    );
+    await client.run({ wait: false });
+    await shop.request();
+    const takeOver = `UPDATE agentgraph.runs SET fence = fence + 1, lease_until = ${Date.now() + 600_000}`;
+    await inDatabase(client, takeOver);
+    resolve({ body: "late" });
+    await eventually(() => assert.match(client.doer.lines.at(-1), /^Another process has taken over/));
+    assert.doesNotMatch((await client.doer.call("GET /metrics", TOKEN)).text, /runs_total\{/);
+    assert.equal(shop.requests.length, 1);
+  });
+
+  it("pass over notifications that are not theirs", async () => {
+    const client = await onWorkers(workflow(ECHO));
+    await inDatabase(client, `NOTIFY agentgraph; NOTIFY agentgraph, '[["error"]]'`);
+    assert.equal((await client.run({ input: "a" })).output, "a");
+  });
+
+  it("complete a stream's text from the result if its last pieces are lost", async () => {
+    const cluster = await Cluster.open(await newDatabase());
+    const texts = [];
+    const following = cluster.following(
+      "r",
+      ({ text }) => texts.push(text),
+      async () => {
+        cluster.relay("r")({ type: "text.delta", text: "All " });
+        await eventually(() => assert.equal(texts.length, 1));
+        return { output: "All of it." };
+      },
+    );
+    await following.finally(() => cluster.close().then(() => cluster.store.close()));
+    assert.deepEqual(texts, ["All ", "of it."]);
   });
 
   it("are not held by runs that wait for a person", async () => {
@@ -113,8 +168,7 @@ describe("workers", () => {
       {},
       { AGENTGRAPH_WORKER_SECRET: `worker ${SECRET}` },
     );
-    const stored = (table) =>
-      query(folder.host.environment.AGENTGRAPH_DATABASE_URL, `SELECT * FROM agentgraph.${table}`);
+    const stored = (table) => inDatabase({ folder }, `SELECT * FROM agentgraph.${table}`);
     const ann = await jwt("ann");
     const { approvals } = await run({}, ann);
     const whileWaiting = await Promise.all(["runs", "journal", "job"].map(stored));
