@@ -117,6 +117,7 @@ export class Runs {
 
   /** Continues a run that was interrupted, and lets any of its agents that is paused go on. */
   async resume(runId: string, by = this.host.user): Promise<RunResult> {
+    await this.store.requests.withdrawPauses(runId);
     await this.answerPauses(runId, "approved", "", by);
     return this.advance(runId);
   }
@@ -202,6 +203,7 @@ export class Runs {
         `"${snapshot.name}" has no AutonomousAgent to ${action}. To end the run, cancel it.`,
       );
     }
+    if (action === "steer") await this.store.requests.withdrawPauses(runId);
     if ((await this.pauses(runId)).length === 0)
       await this.store.requests.control(runId, { action, message, by });
     else if (action !== "pause") {

@@ -33,14 +33,20 @@ function unauthenticated(message: string): Refusal {
   return new Refusal("unauthenticated", message, { "www-authenticate": "Bearer" });
 }
 
+/** PostgreSQL stores no NUL, and indexes no very long name. */
+const USER = /^(?!agentgraph:)\P{Cc}{1,255}$/u;
+
 function textsIn(claim: unknown): string[] {
   return asList(claim).filter((one) => typeof one === "string");
 }
 
 function callerOf(claims: JWTPayload, teamsClaim: string, token: string): Caller {
   const { sub: user } = claims;
-  if (typeof user !== "string" || user === "" || user.startsWith("agentgraph:"))
-    throw unauthenticated('The token\'s "sub" must name a user, and not start with "agentgraph:".');
+  if (typeof user !== "string" || !USER.test(user)) {
+    throw unauthenticated(
+      'The token\'s "sub" must name a user in at most 255 characters, with no control character and no "agentgraph:" at its start.',
+    );
+  }
   const scopes = textsIn(claims.scope ?? claims.scp).flatMap((text) => text.split(" "));
   return { user, teams: textsIn(claims[teamsClaim]), scopes, token };
 }

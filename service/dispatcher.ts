@@ -5,6 +5,7 @@ import type { RunEvent } from "../protocol/events.ts";
 import type { RunResult } from "../protocol/results.ts";
 import type { Host } from "../runner/host.ts";
 import { Runs, type StartOptions } from "../runner/runs.ts";
+import { StoreUnavailable } from "../runner/store/database.ts";
 import { LeaseLost } from "../runner/store/lease.ts";
 import type { ServedRun } from "../runner/store/served.ts";
 import type { Store } from "../runner/store/store.ts";
@@ -211,6 +212,8 @@ export class Dispatcher {
   /** For work that no request waits for. */
   unattended(id: string, work: Promise<unknown>): void {
     work.catch((error: Error) => {
+      // Only this process's view of the run has failed, and the workers go on with it.
+      if (this.workers && error instanceof StoreUnavailable) return;
       if (error instanceof LeaseLost) return this.log(error.message);
       this.log(`Run ${id} could not go on: ${error.message}`);
       this.leftAlone.add(id);
@@ -234,9 +237,9 @@ export class Dispatcher {
     this.isClosing = true;
     const deadline = performance.now() + seconds * 1000;
     while (this.active.size > 0 && performance.now() < deadline) await sleep(POLL_MILLISECONDS);
-    const next = this.runs.store.database.isShared ? "on another worker" : "at the next start";
+    const next = this.runs.store.database.isShared ? "another worker" : "the next start";
     if (this.active.size > 0 && !this.workers)
-      this.log(`Unfinished runs, which go on ${next}: ${this.active.size}.`);
+      this.log(`Unfinished runs left for ${next}: ${this.active.size}.`);
     this.runs.suspend();
     this.suspension.abort();
     while (this.active.size > 0) await sleep(POLL_MILLISECONDS);

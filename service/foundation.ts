@@ -9,6 +9,7 @@ import { type Environment, Project } from "../language/project/project.ts";
 import type { Host } from "../runner/host.ts";
 import { SERVICE_SECRETS } from "../runner/secrets/credentials.ts";
 import { Masker } from "../runner/secrets/mask.ts";
+import { StoreUnavailable } from "../runner/store/database.ts";
 import { openSqlite } from "../runner/store/sqlite.ts";
 import { Store } from "../runner/store/store.ts";
 import { Catalog } from "./catalog.ts";
@@ -69,7 +70,7 @@ async function clusterOf(project: Project): Promise<Cluster | undefined> {
   return (await import("./cluster/cluster.ts")).Cluster.open(url, project.variable(SEAL_VARIABLE));
 }
 
-/** A fault that lasts is logged once. */
+/** A fault that lasts is logged once. A database that is away says so itself. */
 async function repeated(
   chore: () => Promise<unknown>,
   milliseconds: number,
@@ -81,7 +82,7 @@ async function repeated(
     const before = fault;
     fault = await chore().then(
       () => undefined,
-      (error: Error) => error.message,
+      (error: Error) => (error instanceof StoreUnavailable ? undefined : error.message),
     );
     if (fault !== undefined && fault !== before && !signal.aborted) log(fault);
     await sleep(milliseconds, undefined, { signal }).catch(() => undefined);
@@ -100,6 +101,7 @@ export async function layFoundation(
   const telemetry = await telemetryOf(project);
   // The editor's service must not join the one that a .env names, and fire its schedules.
   const cluster = options.lent ? undefined : await clusterOf(project);
+  if (cluster) cluster.database.log = log;
   const store = cluster?.store ?? (await Store.open(await openSqlite(root)));
   const catalog = new Catalog(project, log, (snapshot) => cluster?.admit(snapshot));
   const host: Host = {

@@ -47,7 +47,7 @@ function codeOf(error: unknown): string {
 }
 
 /** Whatever the driver throws that the server did not say is a fault of the connection. */
-export function classified(error: Error): never {
+function classified(error: Error): never {
   if (error instanceof pg.DatabaseError && !OUT_OF_SERVICE.test(codeOf(error))) throw error;
   throw new StoreUnavailable(error.message || String((error as NodeJS.ErrnoException).code));
 }
@@ -70,6 +70,9 @@ export class PostgresqlDatabase implements Database {
   readonly exactText = 'TEXT COLLATE "C"';
   /** While it is set, work waits for a database that is away, so that a call's answer is not lost. */
   isPatient = false;
+  /** Is told when the database goes away, and when it is back. */
+  log: ((line: string) => void) | undefined;
+  private isAway = false;
   private readonly pool: pg.Pool;
 
   constructor(url: string) {
@@ -115,9 +118,12 @@ export class PostgresqlDatabase implements Database {
       let isBroken = false;
       try {
         client = await this.pool.connect().catch(classified);
-        return await work(connectionOf(client));
+        const result = await work(connectionOf(client));
+        this.note(false, "The database answers again.");
+        return result;
       } catch (error) {
         isBroken = error instanceof StoreUnavailable;
+        if (isBroken) this.note(true, (error as Error).message);
         const mayRepeat = isBroken
           ? this.isPatient
           : COLLISION.test(codeOf(error)) && ++collisions < MOST_COLLISIONS;
@@ -127,6 +133,11 @@ export class PostgresqlDatabase implements Database {
       }
       if (isBroken) await sleep(RETRY_MILLISECONDS);
     }
+  }
+
+  private note(isAway: boolean, line: string): void {
+    if (isAway !== this.isAway) this.log?.(line);
+    this.isAway = isAway;
   }
 
   async schemaVersion(queries: Queries): Promise<number> {
@@ -143,6 +154,7 @@ export class PostgresqlDatabase implements Database {
 
   close(): Promise<void> {
     this.isPatient = false;
+    this.log = undefined;
     return this.pool.end();
   }
 }

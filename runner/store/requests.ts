@@ -67,6 +67,12 @@ export class RunRequests {
     );
   }
 
+  /** So that an agent which has not yet heard of a pause never does. */
+  async withdrawPauses(runId: string): Promise<void> {
+    for (const { action, request } of await this.controls(runId))
+      if (action === "pause") await this.database.query("DELETE FROM controls WHERE number = ?", request);
+  }
+
   async controls(runId: string): Promise<ControlRequest[]> {
     const rows = await this.database.query<{ number: number; body: string }>(
       "SELECT number, body FROM controls WHERE run_id = ? ORDER BY number",

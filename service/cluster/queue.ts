@@ -1,7 +1,12 @@
 import { type ConstructorOptions, PgBoss } from "pg-boss";
-import { classified, connectionOptions, SCHEMA } from "../../runner/store/postgresql.ts";
+import { connectionOptions, SCHEMA } from "../../runner/store/postgresql.ts";
 
 const QUEUE = "advance";
+
+/** A connection that several addresses refused has only a code. */
+function refuse({ message, code }: NodeJS.ErrnoException): never {
+  throw new Error(`The queue cannot be used: ${message || code}.`);
+}
 
 /**
  * Delivers "advance this run" to one worker. A job says nothing else, and one may come twice or never: the run's
@@ -45,14 +50,14 @@ export class Queue {
 
   async add(runIds: string[]): Promise<void> {
     const jobs = runIds.map((runId) => ({ data: { runId }, singletonKey: runId }));
-    await this.boss.insert(QUEUE, jobs).catch(classified);
+    await this.boss.insert(QUEUE, jobs).catch(refuse);
   }
 
   /** The oldest first. */
   async take(most: number): Promise<string[]> {
-    const jobs = await this.boss.fetch<{ runId: string }>(QUEUE, { batchSize: most }).catch(classified);
+    const jobs = await this.boss.fetch<{ runId: string }>(QUEUE, { batchSize: most }).catch(refuse);
     const ids = jobs.map(({ id }) => id);
-    if (ids.length > 0) await this.boss.deleteJob(QUEUE, ids).catch(classified);
+    if (ids.length > 0) await this.boss.deleteJob(QUEUE, ids).catch(refuse);
     return jobs.map(({ data }) => data.runId);
   }
 

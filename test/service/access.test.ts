@@ -96,6 +96,8 @@ describe("the service's authentication", () => {
       await jwt("ann", { exp: null }),
       await jwt("ann", { secret: `${SECRET}!` }),
       await jwt("agentgraph:operator"),
+      await jwt("a\0b"),
+      await jwt("a".repeat(256)),
       await jwt(undefined),
       new UnsecuredJWT({ sub: "ann", scope: "agent:run" }).setExpirationTime("1h").encode(),
     ];

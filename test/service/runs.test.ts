@@ -199,6 +199,27 @@ onEachStore("runs in the service", () => {
     );
   });
 
+  it("takes back a pause that the agent has not heard yet, on a resume or a steer", async () => {
+    for (const action of ["resume", "steer"]) {
+      const gate = Promise.withResolvers();
+      const model = await kept(
+        startModelServer((_body, _stream, count) => (count === 1 ? gate.promise : "done")),
+      );
+      const steps = `
+        - { id: agent, kind: AutonomousAgent, agent: { steering: Work., tools: [{ ref: look }] } }
+        - { id: look, kind: Template, description: Looks., template: seen }`;
+      const client = await serving(workflow(steps) + modelAt(model));
+      const { run_id } = await client.run({ wait: false });
+      await model.request();
+      await client.call(`POST /v1/runs/${run_id}/pause`, TOKEN);
+      const asked = client.call(`POST /v1/runs/${run_id}/${action}`, TOKEN, { message: "Go on." });
+      const { requests } = await storeOf(client.folder);
+      await eventually(async () => assert.notEqual((await requests.controls(run_id))[0]?.action, "pause"));
+      gate.resolve({ calls: [{ name: "look" }] });
+      await Promise.all([asked, completed(client, run_id)]);
+    }
+  });
+
   it("continues a run whose question has expired, or was decided by a process that then ended", async () => {
     const asks = (more) =>
       `- { id: ask, kind: HumanInTheLoop, human: { message: Go?${more} }, routes: { approved: END, rejected: END } }`;
@@ -341,7 +362,7 @@ onEachStore("deployments in a running service", () => {
   it("holds its schedules to no user's limit", async () => {
     const shop = await kept(startServer(() => undefined));
     const steps = `- { id: get, kind: APICall, http: { url: "${shop.url}", timeout: 600 } }`;
-    const names = Array.from({ length: 11 }, (_, n) => `w${n}`);
+    const names = Array.from({ length: 21 }, (_, n) => `w${n}`);
     await serving(
       names.map((name) => workflow(steps, 'trigger: { schedule: "* * * * * *" }', name)).join(""),
     );

@@ -209,7 +209,7 @@ describe("workers", () => {
     const { promise, resolve } = Promise.withResolvers();
     const shop = await kept(startServer(() => promise));
     const steps = `- { id: pay, kind: APICall, http: { url: "${shop.url}", method: POST } }`;
-    const { run, call } = await onWorkers(workflow(steps, "trigger: { allow_side_effects: true }"));
+    const { run, call, doer } = await onWorkers(workflow(steps, "trigger: { allow_side_effects: true }"));
     const running = run();
     await shop.request();
     await restartPostgresql(async () => {
@@ -218,6 +218,23 @@ describe("workers", () => {
       assert.deepEqual([status, headers.get("retry-after")], [503, "1"]);
     });
     assert.deepEqual([(await running).output, shop.requests.length], ["paid", 1]);
+    assert.match(doer.lines.join("\n"), /The database cannot be reached: [^]*The database answers again/);
+  });
+
+  it("end after SIGTERM even if the database never answers", async function () {
+    if (process.platform === "win32") this.skip();
+    const client = await onWorkers(workflow(ECHO), { workers: 0 });
+    const { child, done } = await processOn(client.folder, "worker", "--grace", "0");
+    const { database } = await storeOf(client.folder);
+    await database.transaction(async (queries) => {
+      await queries.query("SET LOCAL idle_in_transaction_session_timeout = 0; LOCK TABLE runs");
+      const blocked =
+        "SELECT 1 FROM pg_stat_activity WHERE wait_event_type = 'Lock' AND query LIKE '%UNION%'";
+      await eventually(async () => assert.equal((await inDatabase(client, blocked)).length, 1));
+      child.kill("SIGTERM");
+      const { code, stderr } = await done;
+      assert.deepEqual([code, /past its grace/.test(stderr)], [1, true]);
+    });
   });
 
   it("give up a run that has ended its process five times", async () => {
