@@ -7,10 +7,10 @@ describe("what other tools have taught a newcomer to write", () => {
       - id: one
       # ^^^^^^^ missing-key: "agent" is missing
         kind: Agent
-        prompt: Hi
+        prompt: Hello
       # ^^^^^^ unknown-key: inside "agent": add that key
       `,
-      ["Hi", "Hi\n      agent: "],
+      ["Hello", "Hello\n      agent: "],
     ));
 
   it("names the key that is meant", () =>
