@@ -105,8 +105,6 @@ const MIGRATIONS: ((database: Database) => string[])[] = [
     "ALTER TABLE runs ADD COLUMN batches INTEGER NOT NULL DEFAULT 0",
     "ALTER TABLE runs ADD COLUMN ended_at BIGINT",
     "ALTER TABLE runs ADD COLUMN sealed_token TEXT",
-    "UPDATE runs SET ended_at = lease_until WHERE status NOT IN ('running', 'waiting')",
-    "UPDATE runs SET has_news = 1 WHERE cancel_requested = 1",
     "CREATE INDEX local_runs ON runs (number) WHERE caller IS NULL",
     "CREATE INDEX served_runs_by_end ON runs (ended_at) WHERE caller IS NOT NULL AND ended_at IS NOT NULL",
     "CREATE INDEX served_runs_by_workflow ON runs (workflow, number) WHERE caller IS NOT NULL",

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { program } from "../../cli/program.ts";
 import manifest from "../../package.json" with { type: "json" };
 import { ROUTES } from "../../service/routes/all.ts";
@@ -22,6 +22,14 @@ describe("the tables that are not generated", () => {
     const ids = commands.map(({ command }) => command).filter((id) => !hidden.includes(id));
     assert.deepEqual(
       missingFrom("docs/editor.md", ids, (id) => `${id.replace("agentGraph", "\\")}\``),
+      [],
+    );
+  });
+
+  it("list every page of the manual", () => {
+    const pages = readdirSync("docs").filter((name) => name.endsWith(".md"));
+    assert.deepEqual(
+      missingFrom("README.md", pages, (page) => `\\(docs/${page}\\)`),
       [],
     );
   });

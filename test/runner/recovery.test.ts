@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
 import { document, kept, modelAt, pathOf, project, workflow } from "../support/project.ts";
@@ -224,10 +225,12 @@ describe("the store", () => {
     );
   });
 
-  it("refuses a newer format, and names a damaged file", async () => {
+  it("has the format that the changelog names, refuses a newer one, and names a damaged file", async () => {
     const folder = project(workflow("- { id: a, kind: Response, response: ok }"));
     await folder.cli(...RUN);
     const store = new DatabaseSync(join(folder.root, ".agentgraph", "runs.db"));
+    const { user_version } = store.prepare("PRAGMA user_version").get();
+    assert.match(readFileSync("CHANGELOG.md", "utf8"), new RegExp(`run store has format ${user_version}\\b`));
     store.exec("PRAGMA user_version = 99");
     store.close();
     assert.match((await folder.cli("runs")).stderr, /newer Agent Graph \(format 99/);
