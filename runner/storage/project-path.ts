@@ -14,7 +14,8 @@ async function realPathOf(path: string): Promise<string | undefined> {
     return await realpath(path);
   } catch (error) {
     if (!isMissing(error)) throw error;
-    if (await lstat(path).catch(() => undefined)) return undefined;
+    // Anything else that is there now was made a moment ago, by a step beside this one.
+    if ((await lstat(path).catch(() => undefined))?.isSymbolicLink()) return undefined;
     const parent = await realPathOf(dirname(path));
     return parent && join(parent, basename(path));
   }

@@ -1,6 +1,8 @@
 import assert from "node:assert/strict";
 import { fork } from "node:child_process";
 import { once } from "node:events";
+import { join } from "node:path";
+import { build } from "esbuild";
 import { startModelServer } from "../support/model-server.ts";
 import { document, kept, modelAt, project, workflow } from "../support/project.ts";
 import { startServer } from "../support/servers.ts";
@@ -42,9 +44,22 @@ describe("a run whose process is killed", () => {
     );
     const runs = await folder.runs();
 
+    // It starts some seventy times, and from the sources each start takes three times as long.
+    const outdir = project({}).root;
+    await build({
+      entryPoints: [join(import.meta.dirname, "killed-run.ts")],
+      outdir,
+      outExtension: { ".js": ".mjs" },
+      bundle: true,
+      splitting: true,
+      format: "esm",
+      platform: "node",
+      banner: { js: 'const require = process.getBuiltinModule("module").createRequire(import.meta.url);' },
+    });
+
     /** Gives the run's id, and whether the process lived to see it end. */
     async function runUntilKilledAt(entry) {
-      const child = fork(new URL("killed-run.ts", import.meta.url), [folder.root, String(entry)]);
+      const child = fork(join(outdir, "killed-run.mjs"), [folder.root, String(entry)]);
       const [code] = await once(child, "exit");
       return { survived: code === 0, runId: (await runs.list(1))[0].run_id };
     }
