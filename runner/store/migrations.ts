@@ -128,6 +128,7 @@ const MIGRATIONS: ((database: Database) => string[])[] = [
     "CREATE TABLE embeddings (space TEXT NOT NULL, hash TEXT NOT NULL, base64 TEXT NOT NULL, PRIMARY KEY (space, hash))",
     "CREATE TABLE embedding_turns (space TEXT PRIMARY KEY, owner TEXT NOT NULL, ends_at BIGINT NOT NULL)",
   ],
+  () => ["CREATE TABLE traffic_writers (writer TEXT PRIMARY KEY, latest TEXT NOT NULL, at BIGINT NOT NULL)"],
 ];
 
 export async function migrate(database: Database): Promise<void> {

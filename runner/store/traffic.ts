@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { WINDOWS, type WindowName } from "../../protocol/operations.ts";
 import type { Database } from "./database.ts";
 
@@ -16,6 +17,8 @@ export interface Count extends Amount {
 
 const ADD = `INSERT INTO traffic (step, workflow, at, version, measure, amount) VALUES (?, ?, ?, ?, ?, ?)
   ON CONFLICT (step, workflow, at, version, measure) DO UPDATE SET amount = traffic.amount + excluded.amount`;
+const NOTE_ADDITION = `INSERT INTO traffic_writers (writer, latest, at) VALUES (?, ?, ?) ON CONFLICT (writer)
+  DO UPDATE SET latest = excluded.latest, at = excluded.at WHERE traffic_writers.latest <> excluded.latest RETURNING writer`;
 
 /** When the oldest point of a window starts. Its newest holds `now`. */
 export function startOf(window: WindowName, now: number): number {
@@ -29,6 +32,7 @@ export function startOf(window: WindowName, now: number): number {
  */
 export class TrafficTable {
   private readonly database: Database;
+  private readonly writer = randomUUID();
 
   constructor(database: Database) {
     this.database = database;
@@ -41,7 +45,10 @@ export class TrafficTable {
     const sorted = counts.toSorted((one, other) =>
       keyOf(one) === keyOf(other) ? one.at - other.at : keyOf(one) < keyOf(other) ? -1 : 1,
     );
+    const addition = randomUUID();
     return this.database.transaction(async (queries) => {
+      // A transaction whose commit went unanswered is made again.
+      if ((await queries.query(NOTE_ADDITION, this.writer, addition, Date.now())).length === 0) return;
       for (const { step } of Object.values(WINDOWS))
         for (const { workflow, at, version, measure, amount } of sorted)
           await queries.query(ADD, step, workflow, at - (at % step), version, measure, amount);
@@ -54,6 +61,7 @@ export class TrafficTable {
       const start = startOf(window as WindowName, now);
       await this.database.query("DELETE FROM traffic WHERE step = ? AND at < ?", step, start);
     }
+    await this.database.query("DELETE FROM traffic_writers WHERE at < ?", startOf("7d", now));
   }
 
   byTime(workflows: string[], window: WindowName, now: number): Promise<(Amount & { at: number })[]> {

@@ -74,6 +74,15 @@ export function storeContract(open) {
     assert.equal((await store.served.stranded()).length, 1);
   });
 
+  it("adds figures once, though their transaction is made twice", async () => {
+    const { database, traffic } = await open();
+    const transaction = database.transaction.bind(database);
+    database.transaction = (work) => transaction(work).then(() => transaction(work));
+    const at = Date.now();
+    for (const amount of [1, 2]) await traffic.add([{ workflow: "w", version: 1, at, measure: "m", amount }]);
+    assert.equal((await traffic.byVersion(["w"], "1h", at))[0].amount, 3);
+  });
+
   it("writes all of a batch or none", async () => {
     const store = await open();
     const asked = [{ id: "q", key: "k", question: { kind: "approval" } }];
