@@ -17,6 +17,11 @@ function rootCause(error: unknown): Error & { code?: string } {
   return inner instanceof Error ? rootCause(inner) : (error as Error);
 }
 
+export function causeOf(error: unknown): string {
+  const { code = "", message } = rootCause(error);
+  return CAUSES[code] ?? message;
+}
+
 /** Names only the origin, since a path may hold a credential. */
 export function connectionFailure(
   error: unknown,
@@ -29,10 +34,17 @@ export function connectionFailure(
   // A database's URL has no `origin` of its own.
   const { protocol, host } = new URL(address);
   const origin = `${protocol}//${host}`;
-  if (NEVER_SENT.test(code) || /^(?:bad port|Proxy response)/.test(message)) {
+  const proxyStatus = /^Proxy [\w ]+ \((\d+)\)/.exec(message)?.[1];
+  if (proxyStatus) {
+    const refusal = `The proxy answered ${statusLine(Number(proxyStatus))} when asked for ${origin}.`;
+    const remedy =
+      "Check its address, user and password in HTTPS_PROXY or HTTP_PROXY, or list the host in NO_PROXY.";
+    return new Failure("resource_unavailable", `${refusal} ${remedy}`, { cause: "server_error" });
+  }
+  if (NEVER_SENT.test(code) || message.startsWith("bad port")) {
     return new Failure(
       "resource_unavailable",
-      `Could not connect to ${origin}: ${CAUSES[code] ?? message}. ${advice}`,
+      `Could not connect to ${origin}: ${causeOf(root)}. ${advice}`,
       { cause: "server_error" },
     );
   }

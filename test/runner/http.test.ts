@@ -43,16 +43,11 @@ describe("the connection beneath a request", () => {
     assert.equal(await reading, "late");
   });
 
-  it("carries a model's request through the proxy too", async () => {
-    const proxy = await kept(
-      startServer(({ url }) => ({ body: { choices: [{ message: { content: url } }] } })),
-    );
-    const folder = project(
-      workflow("- { id: ask, kind: Agent, agent: { prompt: Hi } }") +
-        document("AgentModel", "default", "provider: openai\nmodel: m\napi_base: http://model.invalid/v1"),
-    );
-    const { json } = await folder.start(["run", "main.agent.yaml", "--json"], { HTTP_PROXY: proxy.url }).done;
-    assert.equal(json.output, "http://model.invalid/v1/chat/completions");
+  it("gives a model's refusal whose body is empty, though it is said to be compressed", async () => {
+    const refusal = { status: 401, headers: { "content-encoding": "gzip" }, body: "" };
+    const server = await kept(startServer(() => refusal));
+    const { error } = await project(workflow("- { id: ask, agent: {} }") + modelAt(server)).run("Hi");
+    assert.equal(error.code, "resource_denied");
   });
 
   it("goes through the proxy in HTTP_PROXY, unless it is for this machine", async () => {

@@ -1,12 +1,14 @@
 /** One request straight on the connection pool. `fetch` and its web streams cost more than the rest of a step. */
 import { pipeline } from "node:stream";
-import { createGunzip } from "node:zlib";
+import { constants, createGunzip } from "node:zlib";
 import type { Dispatcher } from "undici";
 import { dispatcherFor } from "../../http/dispatcher.ts";
 import type { Hop, Incoming } from "../../http/send.ts";
 
 /** Made once, since an error takes a stack trace. */
 const CLOSED = new Error("The request is over.");
+/** An empty body, or one without its trailer, is no fault. */
+const AS_BROWSERS_DO = { finishFlush: constants.Z_SYNC_FLUSH };
 const USUAL_HEADERS = { accept: "*/*", "accept-encoding": "gzip", "user-agent": "agentgraph" };
 
 class Receiver implements Dispatcher.DispatchHandler {
@@ -33,7 +35,7 @@ class Receiver implements Dispatcher.DispatchHandler {
     const headers = new Headers(written as Record<string, string>);
     const isZipped = /gzip/i.test(headers.get("content-encoding") ?? "");
     // A failure reaches the reader, through the stream.
-    const pieces = isZipped ? pipeline(this.read(), createGunzip(), () => {}) : this.read();
+    const pieces = isZipped ? pipeline(this.read(), createGunzip(AS_BROWSERS_DO), () => {}) : this.read();
     const body = Object.assign(pieces, { cancel: () => this.end(CLOSED) });
     this.head.resolve({ ok: status < 300, status, headers, body });
   }
