@@ -341,6 +341,42 @@ describe("a Python step", () => {
     for (const ended of [next, other]) await assertEnds(ended);
   });
 
+  for (const [habit, lines] of Object.entries({
+    "wraps its output": ["sys.stdout = io.TextIOWrapper(sys.stdout.buffer)"],
+    "reopens its output": ['sys.stdout = open(sys.stdout.fileno(), "w")'],
+    "closes its event loop": [
+      "import asyncio",
+      "loop = asyncio.get_event_loop()",
+      "loop.run_until_complete(asyncio.sleep(0))",
+      "loop.close()",
+    ],
+    "leaves a file open": [
+      "global kept",
+      'kept = open("seen", "a")',
+      'assert os.path.getsize("seen") == item - 1',
+      'kept.write("x")',
+    ],
+    forks: [
+      'if hasattr(os, "fork"):',
+      "    if os.fork() == 0: sys.exit(7)",
+      "    assert os.waitstatus_to_exitcode(os.wait()[1]) == 7",
+    ],
+  }))
+    it(`gives each item its own result and printing, though it ${habit}`, async () => {
+      const start = ["import io, os, sys, warnings", 'warnings.simplefilter("ignore")'];
+      const code = [...start, ...lines, 'print("item", item)', "return item"].join("\n");
+      const steps = [{ id: "it", kind: "Functional", script: { language: "python", code } }];
+      const folder = stepRunner();
+      const output = await folder.output({ kind: "Map", map: { over: [1, 2, 3], concurrency: 1, steps } });
+      assert.deepEqual(
+        [output, folder.events.flatMap(({ note }) => note ?? [])],
+        [
+          [1, 2, 3],
+          ["item 1", "item 2", "item 3"],
+        ],
+      );
+    });
+
   it("says when there is no Python", async () => {
     const { error } = await project(workflow(step("it", "python", "return 1")), {
       AGENTGRAPH_PYTHON: "./absent",
