@@ -9,7 +9,7 @@ import type { Call, CallChannel, StepContext } from "../steps/executor.ts";
 import type { SharedEmbeddings } from "../store/embeddings.ts";
 import { memorySqlite, STORE_FOLDER } from "../store/sqlite.ts";
 import { PassageIndex } from "./passage-index.ts";
-import { type Borrowed, borrowIndex } from "./open-indexes.ts";
+import { type Borrowed, borrowIndex, indexesStarting } from "./open-indexes.ts";
 import { cacheRoot } from "../cache-root.ts";
 
 export const DEFAULT_TIMEOUT_SECONDS = 300;
@@ -98,26 +98,59 @@ export class Base {
   /** What a test case ingests lasts as long as the case. A worker may not write to the project. */
   async open(shelf: Shelf, channel: CallChannel): Promise<PassageIndex> {
     const { resources, isTest } = this.caller;
-    const isWorker = channel.data?.isShared;
-    const label = this.name.replaceAll(/[^\w-]/g, "_").slice(0, 40);
-    // Its indexes are temporary, so it can afford one for each version of a base that is in service.
-    const variant = isWorker && [this.spec.sources, this.recipe, this.embedder?.identity];
-    const file = `knowledge/${label}-${digestOf(INDEX_FORMAT, this.key, variant, isWorker && resources.projectRoot)}.${shelf}`;
-    const borrowed = await channel.shared(file, async (): Promise<Borrowed> => {
+    const settings = this.settingsOf(shelf);
+    const usual = this.fileOf(shelf, channel);
+    const borrowed = await channel.shared(`${usual} ${settings}`, async (): Promise<Borrowed> => {
       if (isTest && shelf === "ingested") {
         const index = new PassageIndex(memorySqlite(), memorySqlite());
         return { index, close: () => index.close() };
       }
-      try {
-        return await borrowIndex(cacheRoot(resources.projectRoot, channel), file);
-      } catch (error) {
-        const advice = isWorker
-          ? "A worker needs a temporary folder that it may write to, which TMPDIR names."
-          : "Make it writable or, if it is damaged, delete it.";
-        const cause = `The index ${STORE_FOLDER}/${file}.db cannot be opened: ${(error as Error).message}.`;
-        throw new Failure("resource_unavailable", `${cause} ${advice}`);
+      const first = await this.borrow(usual, channel);
+      if (first.index.settings(settings) === settings) return first;
+      // Versions are in service side by side, and would each undo the other's work. A draft moves on, and keeps its vectors.
+      if (resources.isPublished || channel.data?.isShared) {
+        await first.close();
+        return this.borrow(`${usual}-${settings}`, channel);
       }
+      first.index.adopt(settings);
+      return first;
     });
     return borrowed.index;
+  }
+
+  /** Has the next update of each of its indexes, those of other versions too, do all its work again. */
+  async expire(channel: CallChannel): Promise<void> {
+    await this.sharedEmbeddings(channel)?.clear();
+    const root = cacheRoot(this.caller.resources.projectRoot, channel);
+    for (const file of SHELVES.flatMap((shelf) => indexesStarting(root, this.fileOf(shelf, channel)))) {
+      const borrowed = await this.borrow(file, channel);
+      borrowed.index.expire();
+      await borrowed.close();
+    }
+  }
+
+  /** All that decides what an index holds. */
+  private settingsOf(shelf: Shelf): string {
+    const sources = (shelf === "sources" && this.spec.sources) || [];
+    const places = sources.map(({ connection }) => this.caller.resources.connectionAsWritten(connection));
+    return digestOf(sources, places, this.recipe, this.embedder?.identity);
+  }
+
+  private fileOf(shelf: Shelf, { data }: CallChannel): string {
+    const label = this.name.replaceAll(/[^\w-]/g, "_").slice(0, 40);
+    const project = data?.isShared && this.caller.resources.projectRoot;
+    return `knowledge/${label}-${digestOf(INDEX_FORMAT, this.key, project)}.${shelf}`;
+  }
+
+  private async borrow(file: string, channel: CallChannel): Promise<Borrowed> {
+    try {
+      return await borrowIndex(cacheRoot(this.caller.resources.projectRoot, channel), file);
+    } catch (error) {
+      const advice = channel.data?.isShared
+        ? "A worker needs a temporary folder that it may write to, which TMPDIR names."
+        : "Make it writable or, if it is damaged, delete it.";
+      const cause = `The index ${STORE_FOLDER}/${file}.db cannot be opened: ${(error as Error).message}.`;
+      throw new Failure("resource_unavailable", `${cause} ${advice}`);
+    }
   }
 }

@@ -1,8 +1,8 @@
 /** Ranking by words: BM25, with the constants and the weights that SQLite's FTS5 uses. */
 import { Best, type Scored } from "./best.ts";
-import { POSTING_NUMBERS } from "./postings.ts";
+import { BLOCK_CHUNKS, POSTING_NUMBERS } from "./postings.ts";
 import { stemOf, termsOf } from "./terms.ts";
-import { BLOCK_CHUNKS, type Postings, type WordTable } from "./word-table.ts";
+import type { Postings, WordTable } from "./word-table.ts";
 
 const MOST_QUERY_TERMS = 256;
 const K1 = 1.2;

@@ -9,13 +9,19 @@ export function ingestedChunks({ chunking }: Base, source: string, text: string)
 }
 
 /** One page of changes. Other runs may be at the same index, and whichever has a page first writes it. */
-async function takePage(base: Base, index: PassageIndex, texts: IngestedTexts): Promise<boolean> {
+async function takePage(
+  base: Base,
+  index: PassageIndex,
+  texts: IngestedTexts,
+  signal: AbortSignal,
+): Promise<boolean> {
   // In this order, an index can be ahead of its store only if that has lost changes.
   const from = index.position;
   const { epoch, revision } = await texts.position();
   const wanted: Position = { epoch: `${epoch} ${base.recipe}`, revision };
   if (from.epoch !== wanted.epoch || from.revision > revision) {
-    index.advance(from, { ...wanted, revision: 0 }, [], [...index.versions().keys()]);
+    const removed = [...index.versions().keys()];
+    await index.advance(from, { documents: [], removed, to: { ...wanted, revision: 0 } }, signal);
     return false;
   }
   if (from.revision === revision) return true;
@@ -30,7 +36,7 @@ async function takePage(base: Base, index: PassageIndex, texts: IngestedTexts): 
         chunks: ingestedChunks(base, source, text),
       }));
     const removed = page.filter(({ text }) => text === "").map(({ source }) => source);
-    index.advance(from, { ...wanted, revision: last.revision }, documents, removed);
+    await index.advance(from, { documents, removed, to: { ...wanted, revision: last.revision } }, signal);
   }
   // Reaching `revision` is not enough: a text that was replaced meanwhile has moved past it.
   const now = index.position;
@@ -38,8 +44,13 @@ async function takePage(base: Base, index: PassageIndex, texts: IngestedTexts): 
 }
 
 /** One round of bringing an index level with what the store holds. Says whether it got there. */
-export async function catchUp(base: Base, index: PassageIndex, texts: IngestedTexts): Promise<boolean> {
+export async function catchUp(
+  base: Base,
+  index: PassageIndex,
+  texts: IngestedTexts,
+  signal: AbortSignal,
+): Promise<boolean> {
   const until = performance.now() + ROUND_MILLISECONDS;
-  while (!(await takePage(base, index, texts))) if (performance.now() > until) return false;
+  while (!(await takePage(base, index, texts, signal))) if (performance.now() > until) return false;
   return true;
 }

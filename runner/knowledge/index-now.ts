@@ -74,10 +74,7 @@ export async function indexNow(
     report.mock = base.isMock;
     const channel = channelFor(new AbortController().signal);
     const indexes = await Promise.all(SHELVES.map((shelf) => base.open(shelf, channel)));
-    if (options.rebuild) {
-      await base.sharedEmbeddings(channel)?.clear();
-      for (const index of indexes) index.expire();
-    }
+    if (options.rebuild) await base.expire(channel);
     await bringUpToDate(base);
     for (const index of indexes) {
       const { documents, chunks } = index.size;

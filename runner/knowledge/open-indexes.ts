@@ -1,5 +1,5 @@
-import { statSync } from "node:fs";
-import { join } from "node:path";
+import { readdirSync, statSync } from "node:fs";
+import { join, posix } from "node:path";
 import { connectSqlite, STORE_FOLDER } from "../store/sqlite.ts";
 import { PassageIndex } from "./passage-index.ts";
 
@@ -21,6 +21,15 @@ const kept = new Map<string, Kept>();
 
 function inodeOf(path: string): bigint | undefined {
   return statSync(path, { bigint: true, throwIfNoEntry: false })?.ino;
+}
+
+/** The indexes whose names start with that of one that exists. */
+export function indexesStarting(root: string, file: string): string[] {
+  const folder = posix.dirname(file);
+  return readdirSync(join(root, STORE_FOLDER, folder))
+    .map((name) => `${folder}/${name}`)
+    .filter((name) => name.startsWith(file) && name.endsWith(".db"))
+    .map((name) => name.slice(0, -".db".length));
 }
 
 /** An index stays open for a while after its last run, since reading its vectors costs far more than a search. */

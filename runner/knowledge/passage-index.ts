@@ -1,11 +1,14 @@
 import { hash } from "node:crypto";
 import type { DatabaseSync } from "node:sqlite";
+import { isDeepStrictEqual } from "node:util";
+import pLimit from "p-limit";
 import { type Position, UNTOUCHED } from "../store/ingested.ts";
 import { inTransaction } from "../store/sqlite.ts";
 import type { Chunk } from "./chunks.ts";
 import { type Prepare, preparing, untilWritten } from "./statements.ts";
 import { VectorTable } from "./vector-table.ts";
-import { type Cited, WordTable } from "./word-table.ts";
+import { type Cited, wordChangesOf } from "./word-changes.ts";
+import { WordTable } from "./word-table.ts";
 
 /** Chunk ids only grow, so one id says how far the embedding has come. */
 const TABLES = `
@@ -15,6 +18,7 @@ const TABLES = `
   );
   CREATE INDEX IF NOT EXISTS chunks_by_source ON chunks (source);
   CREATE INDEX IF NOT EXISTS chunks_by_hash ON chunks (hash);
+  CREATE TABLE IF NOT EXISTS settings (only INTEGER PRIMARY KEY, digest TEXT NOT NULL);
   CREATE TABLE IF NOT EXISTS position (only INTEGER PRIMARY KEY, epoch TEXT NOT NULL, revision INTEGER NOT NULL)`;
 
 export interface IndexedDocument {
@@ -30,6 +34,12 @@ export interface Passage extends Chunk {
   source: string;
 }
 
+interface Replacement {
+  documents: IndexedDocument[];
+  removed: string[];
+  to?: Position;
+}
+
 /** One SQLite file of documents' chunks, which can be made again at any time. A document is in it whole or not at all. */
 export class PassageIndex {
   readonly words: WordTable;
@@ -38,6 +48,7 @@ export class PassageIndex {
   readonly faults: () => string[];
   private readonly database: DatabaseSync;
   private readonly prepared: Prepare;
+  private readonly inTurn = pLimit(1);
 
   /** `lock` is a database of its own, which is only ever locked. */
   constructor(database: DatabaseSync, lock: DatabaseSync) {
@@ -65,25 +76,38 @@ export class PassageIndex {
     return (this.prepared("SELECT epoch, revision FROM position").get() as Position | undefined) ?? UNTOUCHED;
   }
 
-  versionOf(source: string): string | undefined {
+  private versionOf(source: string): string | undefined {
     return this.prepared("SELECT version FROM documents WHERE source = ?").get(source)?.version as
       | string
       | undefined;
   }
 
+  /** Of those that it is kept for. The first to ask gives it theirs. */
+  settings(offered: string): string {
+    const known = this.prepared("SELECT digest FROM settings").get()?.digest as string | undefined;
+    if (known !== undefined) return known;
+    this.prepared("INSERT OR IGNORE INTO settings VALUES (1, ?)").run(offered);
+    return this.settings(offered);
+  }
+
+  adopt(settings: string): void {
+    this.prepared("UPDATE settings SET digest = ?").run(settings);
+  }
+
   /** Puts the documents in place of any of the same source, and drops the `removed` sources. */
-  write(documents: IndexedDocument[], removed: string[]): void {
-    if (documents.length + removed.length > 0)
-      inTransaction(this.database, () => this.replace(documents, removed));
+  write(documents: IndexedDocument[], removed: string[], signal?: AbortSignal): Promise<void> {
+    return this.replace(() => {
+      // Runs that start together all read the same files, which only the first need index.
+      const fresh = documents.filter(
+        ({ source, version }) => version === "" || this.versionOf(source) !== version,
+      );
+      return fresh.length + removed.length > 0 ? { documents: fresh, removed } : undefined;
+    }, signal);
   }
 
   /** Like `write`, and moves the position. It does nothing if another run has moved that first. */
-  advance(from: Position, to: Position, documents: IndexedDocument[], removed: string[]): void {
-    inTransaction(this.database, () => {
-      if (!this.isAt(from)) return;
-      this.replace(documents, removed);
-      this.prepared("INSERT OR REPLACE INTO position VALUES (1, ?, ?)").run(to.epoch, to.revision);
-    });
+  advance(from: Position, replacement: Required<Replacement>, signal: AbortSignal): Promise<void> {
+    return this.replace(() => (this.isAt(from) ? replacement : undefined), signal);
   }
 
   isAt({ epoch, revision }: Position): boolean {
@@ -111,25 +135,52 @@ export class PassageIndex {
     this.database.close();
   }
 
-  private replace(documents: IndexedDocument[], removed: string[]): void {
+  /** Ids only grow, so the last one and the count change with any change of the chunks. */
+  private get state(): { lastId: number; chunks: number; position: Position } {
+    const last = this.prepared("SELECT seq FROM sqlite_sequence WHERE name = 'chunks'").get();
+    return { lastId: Number(last?.seq ?? 0), chunks: this.words.size.chunks, position: this.position };
+  }
+
+  /** The long part comes before the transaction, and is done again if another process has written meanwhile. */
+  private replace(wanted: () => Replacement | undefined, signal: AbortSignal | undefined): Promise<void> {
     const { prepared } = this;
-    const dropped = [...removed, ...documents.map(({ source }) => source)].flatMap((source) => {
+    return this.inTurn(async () => {
+      for (let isWritten = false; !isWritten; ) {
+        const { state } = this;
+        const replacement = wanted();
+        if (!replacement) return;
+        const { documents, removed, to } = replacement;
+        const sources = new Set([...removed, ...documents.map(({ source }) => source)]);
+        const dropped = [...sources].flatMap((source) =>
+          prepared("SELECT id, source, hash, text FROM chunks WHERE source = ?").all(source),
+        ) as unknown as (Cited & { hash: string })[];
+        let id = state.lastId;
+        const added = documents.flatMap(({ source, chunks }) =>
+          chunks.map(({ place, text }) => ({ id: ++id, source, place, text })),
+        );
+        const words = await wordChangesOf(dropped, added, signal);
+        inTransaction(this.database, () => {
+          if (!isDeepStrictEqual(this.state, state)) return;
+          this.store(sources, documents, added);
+          this.words.change(words);
+          this.vectors.follow(dropped.map((chunk) => chunk.hash));
+          if (to) prepared("INSERT OR REPLACE INTO position VALUES (1, ?, ?)").run(to.epoch, to.revision);
+          isWritten = true;
+        });
+      }
+    });
+  }
+
+  private store(replaced: Set<string>, documents: IndexedDocument[], chunks: (Cited & Chunk)[]): void {
+    const { prepared } = this;
+    for (const source of replaced) {
       prepared("DELETE FROM documents WHERE source = ?").run(source);
-      const rows = prepared("DELETE FROM chunks WHERE source = ? RETURNING id, source, hash, text").all(
-        source,
-      );
-      return rows as unknown as (Cited & { hash: string })[];
-    });
-    this.words.drop(dropped);
-    const addChunk = prepared("INSERT INTO chunks (source, hash, place, text) VALUES (?, ?, ?, ?)");
-    const added = documents.flatMap(({ source, version, chunks, fault = null }) => {
+      prepared("DELETE FROM chunks WHERE source = ?").run(source);
+    }
+    for (const { source, version, fault = null } of documents)
       prepared("INSERT INTO documents VALUES (?, ?, ?)").run(source, version, fault);
-      return chunks.map(({ place, text }) => {
-        const { lastInsertRowid } = addChunk.run(source, hash("sha256", text, "base64"), place, text);
-        return { id: lastInsertRowid as number, source, text };
-      });
-    });
-    this.words.add(added);
-    this.vectors.follow(dropped.map((chunk) => chunk.hash));
+    const add = prepared("INSERT INTO chunks (id, source, hash, place, text) VALUES (?, ?, ?, ?, ?)");
+    for (const { id, source, place, text } of chunks)
+      add.run(id, source, hash("sha256", text, "base64"), place, text);
   }
 }

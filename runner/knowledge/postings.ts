@@ -3,6 +3,8 @@
  * how many numbers follow, and those. A stem may have several records, so that adding to a bucket is appending.
  */
 
+/** Chunks are grouped by id, so that adding or dropping one rewrites a bounded amount, however large the index. */
+export const BLOCK_CHUNKS = 8192;
 /** A posting is a chunk's place in its block, how often it has the stem, and how many terms it has. */
 export const POSTING_NUMBERS = 3;
 export const MOST_NUMBER = 0xffff;

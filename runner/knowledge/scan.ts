@@ -4,7 +4,7 @@ import type { IndexedDocument, PassageIndex } from "./passage-index.ts";
 import { readSource, type SourceFile } from "./sources.ts";
 
 export const ROUND_MILLISECONDS = 1000;
-/** What a round has read is held in memory, and indexed without a pause. */
+/** What a round has read is held in memory, and written in one transaction. */
 const ROUND_BYTES = 4_000_000;
 const FILES_AT_ONCE = 8;
 const FAULTS_NAMED = 10;
@@ -47,11 +47,7 @@ export class Scan {
       documents.push(...(await Promise.all(files.map((file) => readSource(file, base, signal)))));
     }
     signal.throwIfAborted();
-    // Runs that start together all read the same files, which only the first need index.
-    const fresh = documents.filter(
-      ({ source, version }) => version === "" || index.versionOf(source) !== version,
-    );
-    index.write(fresh, this.read === 0 ? removed : []);
+    await index.write(documents, this.read === 0 ? removed : [], signal);
     this.read += documents.length;
   }
 

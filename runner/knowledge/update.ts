@@ -29,7 +29,8 @@ async function indexTexts(base: Base, shelves: readonly Shelf[]): Promise<number
       await scan.advance(channel.signal);
       if (!scan.isDone) return false;
     }
-    return catchUp(base, await base.open("ingested", channel), (await dataOf(channel)).ingested(base.key));
+    const texts = (await dataOf(channel)).ingested(base.key);
+    return catchUp(base, await base.open("ingested", channel), texts, channel.signal);
   };
   for (;;) {
     const lacking = await base.caller.call<number[] | null, number[] | null>({

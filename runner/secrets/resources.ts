@@ -166,6 +166,14 @@ export class Resources implements Variables {
     return this.granted("Knowledge", this.snapshot.knowledge ?? {}, name);
   }
 
+  get isPublished(): boolean {
+    return [this, this.root].some(({ snapshot }) => (snapshot as Snapshot).version !== undefined);
+  }
+
+  connectionAsWritten(name: string | undefined): ConnectionSpec | undefined {
+    return name === undefined ? undefined : own(this.snapshot.connections, name)?.spec;
+  }
+
   get projectRoot(): string {
     return this.project.root;
   }

@@ -81,6 +81,30 @@ describe("a search by words", () => {
 });
 
 describe("the index", () => {
+  it("is kept for each published version that has other settings than the draft", async () => {
+    const folder = library({ "docs/a.md": "A heron wades.", "old/b.md": "A heron stands." });
+    const second = { ...(await folder.snapshot()), version: 2 };
+    folder.write("kb.yaml", knowledge("sources: [{ path: old }]"));
+    const first = { ...(await folder.snapshot()), version: 1 };
+    folder.write("kb.yaml", knowledge());
+    const search = async (snapshot) => {
+      folder.events.length = 0;
+      const { output } = await (await folder.runs()).start(snapshot, { input: "heron" });
+      return output.map(({ source }) => source).join() + (/Read 1/.test(folder.notes()) ? " anew" : "");
+    };
+    const searchEach = async (...snapshots) => {
+      const found = [];
+      for (const snapshot of snapshots) found.push(await search(snapshot));
+      return found.join(", ");
+    };
+    assert.equal(
+      await searchEach(await folder.snapshot(), second, first, second, first),
+      "docs/a.md anew, docs/a.md, old/b.md anew, docs/a.md, old/b.md",
+    );
+    await folder.cli("index", "--rebuild");
+    assert.equal(await searchEach(second, first), "docs/a.md, old/b.md anew");
+  });
+
   it("reads only what changed, and drops what is gone", async () => {
     const folder = library({ "docs/a.md": "apple", "docs/b.md": "pear", "docs/c.md": "plum" });
     await folder.search("apple");

@@ -17,7 +17,7 @@ const queries = fc.uniqueArray(
 );
 
 /** Two indexes, written in turns that add, replace and remove. `texts` is what they should then hold. */
-function* churned(size) {
+async function* churned(size) {
   const indexes = [0, 1].map(() => new PassageIndex(memorySqlite(), memorySqlite()));
   const texts = new Map();
   for (const [turn, every] of [1, 41, 43, 2].entries()) {
@@ -34,7 +34,7 @@ function* churned(size) {
       const [removed, written] = [0, 1].map((count) =>
         documents.filter(({ chunks }) => chunks.length === count),
       );
-      index.write(
+      await index.write(
         written,
         removed.map(({ source }) => source),
       );
@@ -60,9 +60,47 @@ function assertBest(indexes, lists, truth, limit) {
     for (const right of [best[at], truth.get(source)]) assert.ok(Math.abs(score - right) < 1e-5);
 }
 
+describe("indexing a large document", () => {
+  const documentOf = (source, count) => ({
+    source,
+    version: "1",
+    chunks: Array.from({ length: count }, (_, at) => ({ place: "", text: textAt(at) })),
+  });
+  const now = performance.now;
+  // Every chunk seems to take a second.
+  beforeEach(() => {
+    let seconds = 0;
+    performance.now = () => seconds++ * 1000;
+  });
+  afterEach(() => (performance.now = now));
+
+  it("lets other work go on, such as another process's write, and shows nothing of it meanwhile", async () => {
+    const database = memorySqlite();
+    const [one, other, alone] = [database, database, memorySqlite()].map(
+      (file) => new PassageIndex(file, memorySqlite()),
+    );
+    const [large, small] = [documentOf("large", 100), documentOf("small", 2)];
+    const writing = one.write([large], []);
+    await other.write([small], []);
+    assert.deepEqual(one.size, { documents: 1, chunks: 2 });
+    await writing;
+    await alone.write([small, large], []);
+    const ranking = ({ words }) => rankByWords([words], textAt(1), 200);
+    assert.deepEqual([one.size, ranking(one)], [{ documents: 2, chunks: 102 }, ranking(alone)]);
+  });
+
+  it("stops when it is cancelled", async () => {
+    const index = new PassageIndex(memorySqlite(), memorySqlite());
+    const stop = new AbortController();
+    setImmediate(() => stop.abort());
+    await assert.rejects(index.write([documentOf("large", 100)], [], stop.signal), /aborted/);
+    assert.deepEqual(index.size, { documents: 0, chunks: 0 });
+  });
+});
+
 describe("ranking in indexes that keep changing", () => {
   it("by words gives the scores that SQLite's FTS5 gives for all their texts together", async () => {
-    for (const { indexes, texts } of churned(8500)) {
+    for await (const { indexes, texts } of churned(8500)) {
       const database = memorySqlite();
       database.exec(
         "CREATE VIRTUAL TABLE words USING fts5(source UNINDEXED, text, tokenize = 'porter ascii'); BEGIN",
@@ -82,7 +120,7 @@ describe("ranking in indexes that keep changing", () => {
   });
 
   it("by meaning gives the cosines of their present texts", async () => {
-    for (const { indexes, texts } of churned(600)) {
+    for await (const { indexes, texts } of churned(600)) {
       for (const { vectors } of indexes) {
         vectors.use("mock");
         vectors.dropUnused();
