@@ -39,14 +39,24 @@ export type ItemCache = Map<string, Item>;
 /** `spec.steps` and `spec.cases` are this deep. */
 const LIST_DEPTH = 2;
 
-/** Stops at deep nesting or too many values as it reads: the library would first build all of it, and can run out of memory. */
+/** Only reads the signs, since building that many values takes seconds and can run out of memory. */
+function refuseTooManyValues(text: string): void {
+  const signs = /[,:-]/g;
+  // Few texts have this many even in their prose, and so few are read twice.
+  for (let count = 0; count <= LIMITS.values; count++) if (!signs.test(text)) return;
+  let [led, separated] = [0, 0];
+  for (const lexeme of new Lexer().lex(text)) {
+    // A colon or a dash leads a value of its own. One that follows a comma may have either too.
+    if (lexeme === ":" || lexeme === "-") led++;
+    else if (lexeme === ",") separated++;
+    if (Math.max(led, separated) > LIMITS.values) throw tooManyValues();
+  }
+}
+
+/** Stops at deep nesting as it reads: the library would first build all of it, and can run out of memory. */
 function* tokensOf(text: string, place: Conversion["place"]): Generator<CST.Token> {
   const parser = new Parser();
-  // Each of these comes with a value, so none can be more frequent than values are.
-  const signs = new Map([",", ":", "-"].map((sign) => [sign, { count: 0 }]));
   for (const lexeme of new Lexer().lex(text)) {
-    const seen = lexeme.length <= 3 && signs.get(lexeme);
-    if (seen && ++seen.count > LIMITS.values) throw tooManyValues();
     yield* parser.next(lexeme);
     if (parser.stack.length > LIMITS.nesting * 2) {
       const start = place(parser.offset - 1);
@@ -208,6 +218,7 @@ export function parseYaml(
   try {
     if (text.length > LIMITS.lines && new Lines(text).positionAt(text.length - 1).line >= LIMITS.lines)
       throw new FileRefusal(LIMITS.lines, "lines");
+    refuseTooManyValues(text);
     return { documents: parser.parse(splitLists(text)), cache: parser.cache };
   } catch (error) {
     if (!(error instanceof Refusal || error instanceof FileRefusal)) throw error;

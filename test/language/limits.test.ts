@@ -38,7 +38,7 @@ describe("limits", () => {
 
   it("refuses deep nesting, in brackets or in dashes", () => {
     assertRefused(`${HEAD}  - template: ${"[".repeat(3_000_000)}`, /nest/);
-    assertRefused(`${HEAD}  ${"- ".repeat(3_000_000)}x`, /nest/);
+    assertRefused(`${HEAD}  ${"- ".repeat(400_000)}x`, /nest/);
     assertRefused(`${HEAD}  - template: ${"[".repeat(101)}${"]".repeat(101)}`, /nest/);
   });
 
@@ -48,6 +48,20 @@ describe("limits", () => {
   it("counts inline steps too", () => {
     const inline = lines(20_000, () => "      - { id: a }");
     assertRefused(`${HEAD}  - id: each\n    kind: Map\n    map:\n      steps:\n${inline}`, /20,000 steps/);
+  });
+
+  it("counts the values of very many inline steps before it builds any, but not the signs in a text", () => {
+    // Building them would stop at the nesting, with another message.
+    const inline = lines(170_000, () => "      - { id: a, kind: Note }");
+    const deep = "[".repeat(300) + "]".repeat(300);
+    assertRefused(
+      `${HEAD}  - id: each\n    title: ${deep}\n    map:\n      steps:\n${inline}`,
+      /500,000 values/,
+    );
+    assert.deepEqual(
+      problemsIn(`${HEAD}  - { id: a, kind: Template, template: "${"- :,".repeat(300_000)}" }`),
+      [],
+    );
   });
 
   it("takes 500,000 values, with those of aliases, and refuses one more, in whichever document", () => {

@@ -1,7 +1,10 @@
 import assert from "node:assert/strict";
 import { DatabaseSync } from "node:sqlite";
 import * as fc from "fast-check";
+import { compileWorkflow } from "../../language/graph/workflow.ts";
 import { jsonStart } from "../../protocol/json-start.ts";
+import { Journal } from "../../runner/engine/journal.ts";
+import { RunLimits } from "../../runner/engine/limits.ts";
 import { Masker } from "../../runner/secrets/mask.ts";
 import { storePath } from "../../runner/store/sqlite.ts";
 import { Repeats, withRepeats } from "../../runner/values/repeats.ts";
@@ -120,6 +123,18 @@ describe("the limits on values", () => {
       await folder.failure(doubling, "x".repeat(1_000_000)),
       /^node_error: In round 7.*100 million characters/,
     );
+  });
+
+  it("stop a run whose journal passes 500 million characters, where a repeat counts once", () => {
+    const journal = new Journal({ past: [], masker: new Masker() });
+    const limits = new RunLimits(compileWorkflow({ steps: [] }), journal);
+    // These share their memory, and each is shorter than the one before.
+    const text = "x".repeat(99_000_000);
+    const finish = (result) => journal.record({ type: "call.finished", key: "a", response: result });
+    for (const start of [0, 0, 1, 2, 3, 4, 0]) finish(text.slice(start));
+    assert.equal(limits.journalError, undefined);
+    finish(text.slice(-6_000_000));
+    assert.match(limits.journalError.message, /500 million characters/);
   });
 
   it("count a structure that a template prints, as they do text", async () => {

@@ -35,6 +35,9 @@ describe("reading a table", () => {
     assert.deepEqual([readTable("").rows, readTable("a;b\n").rows], [[], []]);
   });
 
+  it("refuses more than a million rows, without reading on", () =>
+    assert.throws(() => readTable(`n\n${"1\n".repeat(1_000_002)}"unclosed`), /more than 1,000,000 rows/));
+
   const faults = {
     "a,b;c\n1,2;3\n": /could be what separates/,
     "a,a\n1,2\n": /named "a"/,
