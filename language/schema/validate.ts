@@ -154,13 +154,17 @@ class Validation {
     const unused = known.filter((other) => !Object.hasOwn(written as object, other));
     const holders = known.filter((other) => this.keysAt([...parent, other]).includes(key));
     const inner = holders.find((other) => !unused.includes(other));
+    // An optional mapping that merely has such a key is no likelier a place than any other.
+    const lacking = holders.find(
+      (other) => !schemaAt(this.schema, [...parent, other])?.safeParse(undefined).success,
+    );
     const isSchema = known.includes("$defs");
     const habit = own(HABITS, key);
     let advice = `The keys here are ${known.join(", ")}.`;
     if (inner) advice = `It belongs inside "${inner}": indent it.`;
     else if (parent.length > 0 && this.keysAt(parent.slice(0, -1)).includes(key))
       advice = `It belongs beside "${parent.at(-1)}": indent it less.`;
-    else if (holders.length === 1) advice = `It belongs inside "${holders[0]}": add that key above it.`;
+    else if (lacking) advice = `It belongs inside "${lacking}": add that key above it.`;
     else if (isSchema)
       advice = `If it is a field, write "properties: { ${key}: { type: … } }". This is a JSON Schema, whose keys are ${known.join(", ")}.`;
     else if (habit && known.includes(habit.beside)) advice = habit.advice;

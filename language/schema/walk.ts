@@ -8,7 +8,7 @@ import { type Role, roleOf } from "./roles.ts";
 /** The forms that a value may take, with optionality and unions opened up. */
 export const formsOf: (schema: z.ZodType) => z.ZodType[] = derived((schema) => {
   if (roleOf(schema)) return [schema];
-  if (schema instanceof z.ZodOptional || schema instanceof z.ZodLazy)
+  if (schema instanceof z.ZodOptional || schema instanceof z.ZodNullable || schema instanceof z.ZodLazy)
     return formsOf(schema.unwrap() as z.ZodType);
   if (schema instanceof z.ZodUnion) return (schema.options as z.ZodType[]).flatMap(formsOf);
   return [schema];

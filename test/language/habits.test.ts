@@ -13,6 +13,16 @@ describe("what other tools have taught a newcomer to write", () => {
       ["Hello", "Hello\n      agent: "],
     ));
 
+  it("does not send a key into a mapping that need not be there", () =>
+    checkProblems(`
+      kind: Workflow
+      metadata: { name: flow }
+      spec:
+        model: default
+      # ^^^^^ unknown-key: The keys here are
+        steps: [{ id: one, kind: Response, response: x }]
+      `));
+
   it("names the key that is meant", () =>
     checkProblems(`
       - id: one
