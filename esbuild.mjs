@@ -39,7 +39,7 @@ await Promise.all([
     entryPoints: {
       cli: "cli/main.ts",
       library: "library/index.ts",
-      runner: "runner/process/main.ts",
+      runner: "runner/editor/main.ts",
       server: "server/main.ts",
       service: "service/editor-process.ts",
       "chunks/sqlite-process": "runner/sql/sqlite-process.ts",

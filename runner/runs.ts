@@ -17,7 +17,7 @@ import type { Lease } from "./store/lease.ts";
 import { openSqlite } from "./store/sqlite.ts";
 import type { StoredApproval } from "./store/requests.ts";
 import { Store } from "./store/store.ts";
-import { admitted, closedError, notAnApproval } from "./decisions.ts";
+import { admitted, closedError, notAnApproval } from "./engine/decisions.ts";
 import { turnsWanted } from "./engine/memory.ts";
 import { LiveRuns, type RunListener } from "./live-runs.ts";
 

@@ -3,7 +3,7 @@ import { createMessageConnection, IPCMessageReader, IPCMessageWriter } from "vsc
 import { serviceLogged, startLocalService, stopLocalService } from "../protocol/operations-process.ts";
 import { readSecrets } from "../protocol/runner.ts";
 import { editorModelsOver } from "../runner/models/editor/bridge.ts";
-import { notify, reply } from "../runner/process/messages.ts";
+import { notify, reply } from "../runner/editor/messages.ts";
 import { DEFAULT_LIMITS } from "./default-limits.ts";
 import { type Service, startService } from "./service.ts";
 

@@ -1,5 +1,5 @@
 import { localHost } from "../../runner/host.ts";
-import { connectionNamed, testConnection } from "../../runner/test-connection.ts";
+import { connectionNamed, testConnection } from "../../runner/secrets/test-connection.ts";
 import { EXIT, type ExitCode, harmless, type Printing, print, printJson } from "../output.ts";
 import { type Target, targetsOf } from "../targets.ts";
 

@@ -6,7 +6,7 @@ import type { WrittenItems } from "../yaml/rewrite.ts";
 import type { Path } from "../yaml/tree.ts";
 
 /** A copy that shares all that is not on the path. No value removes the last key. */
-export function withValue(root: Json | undefined, [key, ...inner]: Path, value: Json | undefined): Json {
+function withValue(root: Json | undefined, [key, ...inner]: Path, value: Json | undefined): Json {
   if (key === undefined) return value ?? null;
   const child = valueAt(root, [key]);
   if (value === undefined && child === undefined) return root ?? null;

@@ -11,7 +11,7 @@ import { isDataPath, Source } from "./source.ts";
 import { Translation } from "./translation.ts";
 import { tuvl } from "./tuvl/tuvl.ts";
 
-export const IMPORTERS: Importer[] = [tuvl, kionga, caipe];
+const IMPORTERS: Importer[] = [tuvl, kionga, caipe];
 
 export function importerOf(path: string, text: string): Importer | undefined {
   if (!isDataPath(path) || isAgentPath(path)) return undefined;

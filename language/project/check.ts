@@ -24,7 +24,7 @@ export interface Report {
 }
 
 /** Work was refused because of these errors. Their files are absolute. */
-export class BrokenFiles extends UserError {
+class BrokenFiles extends UserError {
   readonly reports: Report[];
 
   constructor(reports: Report[]) {

@@ -22,7 +22,7 @@ export interface Names {
 }
 
 /** A template or condition failed on the values of this run. */
-export class RenderFailure extends Error {}
+class RenderFailure extends Error {}
 
 /** By liquidjs's words for them. */
 const PASSED_LIMITS = {

@@ -1,6 +1,6 @@
 import { type Message, type Part, type Task, TaskState } from "@a2a-js/sdk";
 import { type Json, toText } from "../../language/json.ts";
-import { describeContent } from "../content.ts";
+import { describeContent } from "../tools/content.ts";
 
 export type Ending = "completed" | "failed" | "rejected" | "canceled" | "input-required" | "auth-required";
 export type Reply = { state: Ending; result: Json; task?: string };

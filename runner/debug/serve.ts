@@ -1,7 +1,7 @@
 import type { MessageConnection } from "vscode-jsonrpc";
 import { UserError } from "../../language/problems.ts";
 import * as protocol from "../../protocol/debug.ts";
-import { notify, reply } from "../process/messages.ts";
+import { notify, reply } from "../editor/messages.ts";
 import { edit, evaluate, namesOf } from "./inspect.ts";
 import { DebugSession } from "./session.ts";
 import type { LiveVisit } from "./threads.ts";

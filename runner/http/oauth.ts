@@ -1,6 +1,6 @@
 /** OAuth's client credentials grant (RFC 6749, section 4.4). */
 import * as z from "zod";
-import { untilAborted } from "../abort.ts";
+import { untilAborted } from "../concurrency/abort.ts";
 import { beforeSending, Failure } from "../failure.ts";
 import type { OAuthClient } from "../secrets/connections.ts";
 import { connectionFailure, statusFailure } from "./failures.ts";

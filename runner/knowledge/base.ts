@@ -10,7 +10,7 @@ import type { SharedEmbeddings } from "../store/embeddings.ts";
 import { memorySqlite, STORE_FOLDER } from "../store/sqlite.ts";
 import { PassageIndex } from "./passage-index.ts";
 import { type Borrowed, borrowIndex, indexesStarting } from "./open-indexes.ts";
-import { cacheRoot } from "../cache-root.ts";
+import { cacheRoot } from "../data/cache-root.ts";
 
 export const DEFAULT_TIMEOUT_SECONDS = 300;
 /** Raise it when tables, chunks or terms come out differently, and every index is made anew. */

@@ -5,7 +5,7 @@ import {
   StreamableHTTPClientTransport,
   type Transport,
 } from "@modelcontextprotocol/client";
-import { untilAborted } from "../abort.ts";
+import { untilAborted } from "../concurrency/abort.ts";
 import { Failure } from "../failure.ts";
 import { type Fetch, fetchFor } from "../http/sdk-fetch.ts";
 import type { Connection } from "../secrets/connections.ts";

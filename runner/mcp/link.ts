@@ -9,7 +9,7 @@ import {
 } from "@modelcontextprotocol/client";
 import type { JsonObject } from "../../language/json.ts";
 import manifest from "../../package.json" with { type: "json" };
-import { untilAborted } from "../abort.ts";
+import { untilAborted } from "../concurrency/abort.ts";
 import { Failure } from "../failure.ts";
 import type { McpServer } from "../secrets/connections.ts";
 import { failureOf } from "./failures.ts";

@@ -1,6 +1,6 @@
 import type { CallToolResult, ContentBlock } from "@modelcontextprotocol/client";
 import type { Json } from "../../language/json.ts";
-import { describeContent } from "../content.ts";
+import { describeContent } from "../tools/content.ts";
 
 export type ToolAnswer = { result: Json; is_error?: true };
 

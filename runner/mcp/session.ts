@@ -1,4 +1,4 @@
-import { untilAborted } from "../abort.ts";
+import { untilAborted } from "../concurrency/abort.ts";
 import { beforeSending } from "../failure.ts";
 import type { McpServer } from "../secrets/connections.ts";
 import type { Link } from "./link.ts";

@@ -1,5 +1,5 @@
 import { createInterface } from "node:readline";
-import { untilAborted } from "../abort.ts";
+import { untilAborted } from "../concurrency/abort.ts";
 import { jsonLine } from "./json-line.ts";
 import { type Child, type Command, startProcess } from "./start.ts";
 

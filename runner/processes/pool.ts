@@ -1,4 +1,4 @@
-import { Throttle } from "../throttle.ts";
+import { Throttle } from "../concurrency/throttle.ts";
 import { LineProcess } from "./line-process.ts";
 import type { Command } from "./start.ts";
 

@@ -1,4 +1,4 @@
-import { untilAborted } from "../abort.ts";
+import { untilAborted } from "../concurrency/abort.ts";
 import type { LineProcess } from "../processes/line-process.ts";
 import { LogTail } from "../processes/log-tail.ts";
 import { ProcessPool } from "../processes/pool.ts";
@@ -8,7 +8,7 @@ import type { CallChannel } from "../steps/executor.ts";
 import { type Ending, type Job, type Report, timeoutFault } from "./job.ts";
 import { END_OF_LOG, PYTHON_DRIVER } from "./python-driver.ts";
 import { basePython, PYTHON_FLAGS, pythonWith } from "./python-environment.ts";
-import { cacheRoot } from "../cache-root.ts";
+import { cacheRoot } from "../data/cache-root.ts";
 
 /** Scripts mostly wait for something, so this is far above the number of processors. */
 const MOST_SCRIPTS = 32;

@@ -2,8 +2,8 @@
 import { once } from "node:events";
 import { availableParallelism } from "node:os";
 import { Worker } from "node:worker_threads";
-import { untilAborted } from "../abort.ts";
-import { Throttle } from "../throttle.ts";
+import { untilAborted } from "../concurrency/abort.ts";
+import { Throttle } from "../concurrency/throttle.ts";
 import { type Report, type SandboxJob, timeoutFault } from "./job.ts";
 
 const MOST_THREADS = Math.min(Math.max(availableParallelism(), 2), 8);

@@ -10,7 +10,7 @@ import { expandVariables, variablesIn } from "../../language/variables.ts";
 import type { Host } from "../host.ts";
 import { Failure } from "../failure.ts";
 import { type Endpoint, endpointOf, standardVariables } from "../models/endpoint.ts";
-import { type SearchEngine, searchEngineOf } from "../search/engine.ts";
+import { type SearchEngine, searchEngineOf } from "../web-search/engine.ts";
 import { type Guarded, personalToken, type Principal, refuseUnlessGranted } from "./access.ts";
 import { type Connection, connectionOf, type McpServer, mcpServerOf } from "./connections.ts";
 import { CredentialFinder, SERVICE_SECRETS } from "./credentials.ts";

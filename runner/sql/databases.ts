@@ -1,6 +1,6 @@
 import { ProcessPool } from "../processes/pool.ts";
 import type { DatabaseAddress } from "../secrets/data-connections.ts";
-import { Throttle } from "../throttle.ts";
+import { Throttle } from "../concurrency/throttle.ts";
 import type { SqlResult } from "./rows.ts";
 import { runOnServer } from "./server.ts";
 import { runOnSqlite } from "./sqlite.ts";

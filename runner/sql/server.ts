@@ -1,5 +1,5 @@
 /** One statement on a database server, in a transaction and on a connection of its own, so that it leaves no state behind. */
-import { untilAborted } from "../abort.ts";
+import { untilAborted } from "../concurrency/abort.ts";
 import { beforeSending, Failure } from "../failure.ts";
 import { connectionFailure } from "../http/failures.ts";
 import type { ServerAddress } from "../secrets/data-connections.ts";

@@ -21,7 +21,7 @@ export const faker: Executor<FakerStep> = {
       timeoutSeconds: LOADING_SECONDS,
       isLocal: true,
       send: async () => ({
-        response: (await import("../fake-rows.ts")).fakeRows(settings.fields, count, seed),
+        response: (await import("../data/fake-rows.ts")).fakeRows(settings.fields, count, seed),
       }),
       accept: (response) => response,
     });

@@ -1,7 +1,7 @@
 import type { WebSearchStep } from "../../language/steps/web-search.ts";
 import { renderText } from "../../language/templates/render.ts";
 import { Failure } from "../failure.ts";
-import { searchWeb } from "../search/search.ts";
+import { searchWeb } from "../web-search/search.ts";
 import type { Executor } from "./executor.ts";
 
 const DEFAULT_TIMEOUT_SECONDS = 30;

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import type { Json } from "../../language/json.ts";
-import { admitted } from "../../runner/decisions.ts";
+import { admitted } from "../../runner/engine/decisions.ts";
 import { Refusal } from "../refusal.ts";
 import { approvalSchema, runSchema, viewOf } from "../views.ts";
 import { parameter, type Route, route } from "./route.ts";

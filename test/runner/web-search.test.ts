@@ -1,6 +1,6 @@
 /** Against fakes of each provider's wire format: no real search service is called. */
 import assert from "node:assert/strict";
-import { searchEngineOf } from "../../runner/search/engine.ts";
+import { searchEngineOf } from "../../runner/web-search/engine.ts";
 import { document, kept, project, workflow } from "../support/project.ts";
 import { startServer } from "../support/servers.ts";
 

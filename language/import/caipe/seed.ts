@@ -6,7 +6,7 @@ import { THE_OPERATOR } from "../operator.ts";
 import { Placeholders } from "../placeholders.ts";
 import type { Translation } from "../translation.ts";
 
-export const LISTS = ["models", "mcp_servers", "agents", "workflow_configs"] as const;
+const LISTS = ["models", "mcp_servers", "agents", "workflow_configs"] as const;
 
 export interface Entry {
   id: string;

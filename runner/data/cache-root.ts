@@ -1,7 +1,7 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import type { CallChannel } from "./steps/executor.ts";
+import type { CallChannel } from "../steps/executor.ts";
 
 let scratch: string | undefined;
 

@@ -1,24 +1,24 @@
 import { mkdir, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import type { ConnectionSpec, ConnectionType } from "../language/documents/connection.ts";
-import { UserError } from "../language/problems.ts";
-import { refuseErrorsIn } from "../language/project/check.ts";
-import type { Document } from "../language/project/document.ts";
-import { knownToolsFolder, knownToolsPath } from "../language/project/known-tools.ts";
-import type { Project } from "../language/project/project.ts";
-import { didYouMean } from "../language/suggest.ts";
-import type { Ability, ConnectionReport } from "../protocol/connections.ts";
-import { openAgent } from "./a2a/calls.ts";
-import { detailOf } from "./failure.ts";
-import type { Host } from "./host.ts";
-import { statusLine } from "./http/failures.ts";
-import { fetchFor } from "./http/sdk-fetch.ts";
-import { DEFAULT_TIMEOUT_SECONDS } from "./mcp/calls.ts";
-import { McpSession } from "./mcp/session.ts";
-import { probeDatabase } from "./sql/probe.ts";
-import { probeStorage } from "./storage/probe.ts";
-import { searchWeb } from "./search/search.ts";
-import { Resources } from "./secrets/resources.ts";
+import type { ConnectionSpec, ConnectionType } from "../../language/documents/connection.ts";
+import { UserError } from "../../language/problems.ts";
+import { refuseErrorsIn } from "../../language/project/check.ts";
+import type { Document } from "../../language/project/document.ts";
+import { knownToolsFolder, knownToolsPath } from "../../language/project/known-tools.ts";
+import type { Project } from "../../language/project/project.ts";
+import { didYouMean } from "../../language/suggest.ts";
+import type { Ability, ConnectionReport } from "../../protocol/connections.ts";
+import { openAgent } from "../a2a/calls.ts";
+import { detailOf } from "../failure.ts";
+import type { Host } from "../host.ts";
+import { statusLine } from "../http/failures.ts";
+import { fetchFor } from "../http/sdk-fetch.ts";
+import { DEFAULT_TIMEOUT_SECONDS } from "../mcp/calls.ts";
+import { McpSession } from "../mcp/session.ts";
+import { probeDatabase } from "../sql/probe.ts";
+import { probeStorage } from "../storage/probe.ts";
+import { searchWeb } from "../web-search/search.ts";
+import { Resources } from "./resources.ts";
 
 type Probe = (
   name: string,

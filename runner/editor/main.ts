@@ -12,7 +12,7 @@ import { editorModelsOver } from "../models/editor/bridge.ts";
 import { type Host, localHost, openFile, snapshotOf } from "../host.ts";
 import { Runs } from "../runs.ts";
 import { storePath } from "../store/sqlite.ts";
-import { connectionNamed, testConnection } from "../test-connection.ts";
+import { connectionNamed, testConnection } from "../secrets/test-connection.ts";
 import { runSuites, testsIn } from "../testing/run-suites.ts";
 import { Suite } from "../testing/suite.ts";
 import { serveEvaluations } from "./evaluations.ts";

@@ -1,7 +1,7 @@
 import { hash } from "node:crypto";
 import { faker } from "@faker-js/faker/locale/en";
-import type { Json, JsonObject } from "../language/json.ts";
-import type { FakeField, FakeKind } from "../language/steps/faker.ts";
+import type { Json, JsonObject } from "../../language/json.ts";
+import type { FakeField, FakeKind } from "../../language/steps/faker.ts";
 
 /** Fixed, since dates that count back from today would differ tomorrow. */
 const PERIOD = { from: "2020-01-01T00:00:00Z", to: "2026-01-01T00:00:00Z" };

@@ -1,10 +1,10 @@
-import { isObject, type Json, valueAt } from "../language/json.ts";
-import { UserError } from "../language/problems.ts";
-import { foreignMisfit, withDefaults } from "../language/schema/conformance.ts";
-import type { JsonSchema } from "../language/schema/json-schema.ts";
-import { didYouMean, quoteAll } from "../language/suggest.ts";
-import type { Verdict } from "../protocol/events.ts";
-import type { StoredApproval, Terms } from "./store/requests.ts";
+import { isObject, type Json, valueAt } from "../../language/json.ts";
+import { UserError } from "../../language/problems.ts";
+import { foreignMisfit, withDefaults } from "../../language/schema/conformance.ts";
+import type { JsonSchema } from "../../language/schema/json-schema.ts";
+import { didYouMean, quoteAll } from "../../language/suggest.ts";
+import type { Verdict } from "../../protocol/events.ts";
+import type { StoredApproval, Terms } from "../store/requests.ts";
 
 /** What a person gives goes over what stood there, so an edit need name only what it changes. */
 function filledForm({ kind, form, values: standing }: Terms, { values, comment }: Verdict): Json | undefined {
