@@ -13,6 +13,7 @@ os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
 os.dup2(2, 1)
 project, own_id = os.getcwd(), os.getpid()
 chosen = {}
+loop = None
 
 class Fields(dict):
     def __getattr__(self, name):
@@ -74,6 +75,7 @@ def ending_of(job, scope):
 
 def renew():
     """Undoes what scripts commonly do to a process that they take for their own."""
+    global loop
     for number, name in enumerate(["stdout", "stderr"], 1):
         os.dup2(log, number)
         raw = io.FileIO(number, "w", closefd=False)
@@ -81,7 +83,9 @@ def renew():
         setattr(sys, name, stream)
         setattr(sys, f"__{name}__", stream)
     if asyncio := sys.modules.get("asyncio"):
-        asyncio.set_event_loop(asyncio.new_event_loop())
+        if loop is None or loop.is_closed():
+            loop = asyncio.new_event_loop()
+        asyncio.set_event_loop(loop)
 
 def release(scope):
     """Writes out what the script left in its streams and open files, as the end of a process would."""

@@ -350,6 +350,11 @@ describe("a Python step", () => {
       "loop.run_until_complete(asyncio.sleep(0))",
       "loop.close()",
     ],
+    "may open few files, and imports asyncio": [
+      "import asyncio",
+      "with open(os.devnull) as next_file: asyncio.numbers = [*getattr(asyncio, 'numbers', []), next_file.fileno()]",
+      "assert len(set(asyncio.numbers[1:])) < 2",
+    ],
     "leaves a file open": [
       "global kept",
       'kept = open("seen", "a")',
