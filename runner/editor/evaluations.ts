@@ -6,15 +6,14 @@ import { type Host, openFile } from "../host.ts";
 import { evaluationsIn, withEvaluations } from "../store/evaluations.ts";
 import { testsIn } from "../testing/run-suites.ts";
 import { Suite } from "../testing/suite.ts";
-import { notify, reply } from "./messages.ts";
+import { cancellationBy, notify, reply } from "./messages.ts";
 
 const PROGRESS_REPORTS = 100;
 
 export function serveEvaluations(connection: MessageConnection, host: Host): void {
   connection.onRequest(protocol.evaluateSuite, (params, token) =>
     reply(async () => {
-      const cancellation = new AbortController();
-      token.onCancellationRequested(() => cancellation.abort());
+      const cancellation = cancellationBy(token);
       const { project, file } = await openFile(params.file, params.workspaceFolder, host, params.unsaved);
       const document = testsIn(file, project).find(({ name }) => name === params.suite);
       if (!document) throw new UserError(`${file.path} holds no Tests named "${params.suite}".`);

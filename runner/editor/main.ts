@@ -17,7 +17,7 @@ import { runSuites, testsIn } from "../testing/run-suites.ts";
 import { Suite } from "../testing/suite.ts";
 import { serveEvaluations } from "./evaluations.ts";
 import { serveVersions } from "./versions.ts";
-import { notify, reply } from "./messages.ts";
+import { cancellationBy, notify, reply } from "./messages.ts";
 
 /** A fast stream costs the editor one message in this time, not one for each token. */
 const EVENT_BATCH_MILLISECONDS = 16;
@@ -98,8 +98,7 @@ connection.onRequest(protocol.readTrace, ({ root, runId }) =>
 
 connection.onRequest(protocol.runTests, (params, token) =>
   answer(async () => {
-    const cancellation = new AbortController();
-    token.onCancellationRequested(() => cancellation.abort());
+    const cancellation = cancellationBy(token);
     const { project, file } = await openFile(params.file, params.workspaceFolder, host, params.unsaved);
     const debug = debugSession(params.debug);
     debug?.signal.addEventListener("abort", () => cancellation.abort());
@@ -129,8 +128,7 @@ connection.onRequest(protocol.runTests, (params, token) =>
 
 connection.onRequest(connectionTest, (params, token) =>
   answer(async () => {
-    const cancellation = new AbortController();
-    token.onCancellationRequested(() => cancellation.abort());
+    const cancellation = cancellationBy(token);
     const { project, file } = await openFile(params.file, params.workspaceFolder, host, params.unsaved);
     const document = connectionNamed(params.connection, file.documents);
     return testConnection(document, project, host, cancellation.signal);

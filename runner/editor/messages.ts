@@ -1,4 +1,4 @@
-import { ResponseError } from "vscode-jsonrpc";
+import { type CancellationToken, ResponseError } from "vscode-jsonrpc";
 
 const REFUSED = 1;
 
@@ -16,4 +16,10 @@ export async function reply<Result>(
   } catch (error) {
     return new ResponseError(REFUSED, (error as Error).message);
   }
+}
+
+export function cancellationBy(token: CancellationToken): AbortController {
+  const cancellation = new AbortController();
+  token.onCancellationRequested(() => cancellation.abort());
+  return cancellation;
 }
