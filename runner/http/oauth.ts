@@ -99,8 +99,9 @@ export async function sendAs(client: OAuthClient | undefined, request: Outgoing)
     client.hide(token);
     const credentials = { ...request.credentials, authorization: `Bearer ${token}` };
     const response = await send({ ...request, credentials });
-    // After a redirect, the first server may have done the work.
-    if (isLast || response.status !== 401 || response.url !== request.url.href) return response;
+    // After a redirect, the first server may have done the work. A response's URL has no fragment.
+    const wasRedirected = response.url !== request.url.href.split("#")[0];
+    if (isLast || response.status !== 401 || wasRedirected) return response;
     grant.staleAt = 0;
     await response.body?.cancel();
   }

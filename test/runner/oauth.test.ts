@@ -50,7 +50,11 @@ describe("OAuth client credentials", () => {
 
   it("try one new token when the server refuses one, but not after a redirect", async () => {
     const refusing = await kept(startServer(() => ({ status: 401, body: "" })));
-    assert.equal((await app(await issuing(), refusing).run("", WRITING)).error.code, "resource_denied");
+    const steps = CALL.replace("POST", 'POST, url: "/a#part"');
+    assert.equal(
+      (await app(await issuing(), refusing, { steps }).run("", WRITING)).error.code,
+      "resource_denied",
+    );
     const moved = await kept(startServer(() => ({ status: 303, headers: { location: refusing.url } })));
     await app(await issuing(), moved).run("", WRITING);
     assert.deepEqual(bearers(refusing), ["Bearer planted-1", "Bearer planted-2", undefined]);
