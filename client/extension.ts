@@ -10,12 +10,13 @@ import { OperationsView } from "./operations/operations-view.ts";
 import { InlineResults } from "./playground/inline-results.ts";
 import { PlaygroundView } from "./playground/playground-view.ts";
 import { watchProjects } from "./projects.ts";
-import { announceRuns } from "./runs/announcements.ts";
+import { announceQuestions } from "./runs/announcements.ts";
 import { continueExpiredRuns } from "./runs/expiry.ts";
 import { RunControl } from "./runs/run-control.ts";
 import { RunHistory } from "./runs/run-history.ts";
 import { RunList } from "./runs/run-list.ts";
 import { RunnerProcess } from "./runs/runner-process.ts";
+import { showRunsInStatusBar } from "./runs/status-bar.ts";
 import { printTraces } from "./runs/trace-output.ts";
 import { TraceView } from "./runs/trace-view.ts";
 import { Secrets } from "./secrets.ts";
@@ -38,7 +39,7 @@ export function start(context: vscode.ExtensionContext): void {
   const coverage = new TestCoverage();
   const graph = new GraphView({ extensionUri, language, runs, coverage });
   const trace = new TraceView({ extensionUri, language, runs, control });
-  const starter = new Starter(context, language, graph);
+  const starter = new Starter({ context, language, runner, graph });
   const evaluations = new EvaluationView(extensionUri, runner);
   const playground = new PlaygroundView({ extensionUri, language, runs, history, control, trace, memory });
   const inlineResults = new InlineResults(language, runner, runs);
@@ -67,7 +68,8 @@ export function start(context: vscode.ExtensionContext): void {
     registerTests(language, runner, coverage, debugging),
     printTraces(runs),
     continueExpiredRuns(runs, control),
-    announceRuns({ runs, control, trace, playground }),
+    showRunsInStatusBar(runs),
+    announceQuestions({ runs, control, trace, playground }),
     watchProjects(language, (root) => Promise.all([secrets.announce(root), history.restore(root)])),
     registerCommands({
       language,

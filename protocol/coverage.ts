@@ -29,7 +29,7 @@ export interface Share {
   total: number;
 }
 
-export function sharesOf(steps: StepCoverage[]): { steps: Share; routes: Share } {
+function sharesOf(steps: StepCoverage[]): { steps: Share; routes: Share } {
   const share = (all: { count: number }[]): Share => ({
     covered: all.filter(({ count }) => count > 0).length,
     total: all.length,

@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
 import { quoteAll } from "../../language/suggest.ts";
 import { type ConnectionReport, testConnection as testRequest } from "../../protocol/connections.ts";
-import { withoutLinks } from "../messages.ts";
+import { plain, withoutLinks } from "../messages.ts";
 import type { RunnerProcess } from "../runs/runner-process.ts";
 import { sourceOf } from "../runs/source.ts";
 import { requireTrust } from "../trust.ts";
@@ -22,10 +22,10 @@ async function show({ connected, message, abilities }: ConnectionReport): Promis
   const buttons = abilities.length > 0 ? ["Show All"] : [];
   if (!(await vscode.window.showInformationMessage(withoutLinks(`${message} ${names}`), ...buttons))) return;
   const chosen = await vscode.window.showQuickPick(
-    abilities.map(({ name, description }) => ({ label: name, detail: description })),
+    abilities.map(({ name, description }) => ({ name, label: plain(name), detail: plain(description) })),
     { placeHolder: "Choose one to copy its name", matchOnDetail: true },
   );
-  if (chosen) await vscode.env.clipboard.writeText(chosen.label);
+  if (chosen) await vscode.env.clipboard.writeText(chosen.name);
 }
 
 export async function testConnection(

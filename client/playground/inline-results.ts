@@ -1,4 +1,5 @@
 import * as vscode from "vscode";
+import { jsonStart } from "../../protocol/json-start.ts";
 import { isLive } from "../../protocol/run-state.ts";
 import { runEvents } from "../../protocol/runner.ts";
 import type { WorkflowRef } from "../../protocol/webview.ts";
@@ -28,10 +29,10 @@ interface Result {
 }
 
 function hoverOf({ visit: { error, result } }: StepVisits): vscode.MarkdownString | undefined {
-  const value = error ?? result;
-  if (value === undefined) return undefined;
+  if (!error && result === undefined) return undefined;
+  const start: unknown = error ?? JSON.parse(jsonStart(result ?? null, HOVER_LENGTH));
   // No line of JSON can close the fence.
-  const text = JSON.stringify(value, null, 2).slice(0, HOVER_LENGTH);
+  const text = JSON.stringify(start, null, 2).slice(0, HOVER_LENGTH);
   return new vscode.MarkdownString().appendCodeblock(text, "json");
 }
 

@@ -78,6 +78,8 @@ export class PlaygroundView implements vscode.WebviewViewProvider, vscode.Dispos
     );
     this.view = view;
     view.onDidDispose(() => ([this.view, this.page] = [undefined, undefined]));
+    view.onDidChangeVisibility(() => this.parts.runs.notify());
+    this.parts.runs.notify();
   }
 
   get workflow(): WorkflowRef | undefined {
@@ -126,12 +128,15 @@ export class PlaygroundView implements vscode.WebviewViewProvider, vscode.Dispos
   }
 
   private turnTo(workflow: Workflow): Chat {
-    const { memory, history } = this.parts;
+    const { memory, history, runs } = this.parts;
     const id = workflowId(workflow.ref);
     const known = this.chats.get(id);
     const chat = known ?? new Chat(workflow, memory);
     if (!known) void chat.conversation.restore(history).then(() => this.redraw());
-    if (chat !== this.chat) void memory.update(LAST_WORKFLOW, workflow.ref);
+    if (chat !== this.chat) {
+      void memory.update(LAST_WORKFLOW, workflow.ref);
+      runs.notify();
+    }
     chat.workflow = workflow;
     this.chats.set(id, chat);
     return (this.chat = chat);

@@ -1,3 +1,4 @@
+import { jsonStart } from "../../protocol/json-start.ts";
 import type { VisitState } from "../../protocol/run-state.ts";
 import { formatDuration, formatUsage } from "../../protocol/trace-text.ts";
 
@@ -27,7 +28,7 @@ export function visitsByStep(visits: Iterable<VisitState>): Map<string, StepVisi
 export function stepSummary({ visit, count, durationMs }: StepVisits, isRunLive: boolean): string {
   const { status, signal, error, result, usage, mockModel } = visit;
   if (status === "running" || status === "waiting") return isRunLive ? `${status}…` : "cut short";
-  const outcome = (error?.message ?? JSON.stringify(result ?? null)).slice(0, SHOWN_LENGTH + 1);
+  const outcome = (error?.message ?? jsonStart(result ?? null, SHOWN_LENGTH)).slice(0, SHOWN_LENGTH + 1);
   const time = `${formatDuration(durationMs)}${count > 1 ? ` in ${count.toLocaleString("en-US")} visits` : ""}`;
   const route = signal === undefined || signal === "default" ? "" : ` → ${signal}`;
   return [

@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
 import { QUESTIONS } from "../../protocol/questions.ts";
 import type { ApprovalState } from "../../protocol/run-state.ts";
-import { STATUSES } from "../../protocol/statuses.ts";
+
 import { showFailure, withoutLinks } from "../messages.ts";
 import type { PlaygroundView } from "../playground/playground-view.ts";
 import type { RunControl } from "./run-control.ts";
@@ -19,10 +19,6 @@ interface Parts {
   playground: PlaygroundView;
 }
 
-function nameOf({ workflow, state }: TrackedRun): string {
-  return state.mockModel ? `${workflow} (mock model)` : workflow;
-}
-
 /** Values to fill in or to check, and terms to read first, are only in the panel. */
 function fitsANotification({ form, kind, approvers, message }: ApprovalState): boolean {
   return form === undefined && kind !== "repeat" && !approvers && message.length <= LONGEST_QUESTION;
@@ -31,7 +27,7 @@ function fitsANotification({ form, kind, approvers, message }: ApprovalState): b
 async function askAbout(run: TrackedRun, approval: ApprovalState, { control, trace }: Parts): Promise<void> {
   const { heading, approve, reject } = QUESTIONS[approval.kind];
   const readable = approval.message.length <= LONGEST_QUESTION;
-  const question = `${nameOf(run)} ${heading}${readable ? `: ${approval.message}` : "."}`;
+  const question = `${run.label} ${heading}${readable ? `: ${approval.message}` : "."}`;
   const answers = fitsANotification(approval) ? [approve, reject] : [];
   const answer = await vscode.window.showInformationMessage(withoutLinks(question), ...answers, "Show Trace");
   if (answer === undefined) return;
@@ -43,45 +39,33 @@ async function askAbout(run: TrackedRun, approval: ApprovalState, { control, tra
     });
 }
 
-function showInStatusBar(item: vscode.StatusBarItem, live: TrackedRun[]): void {
-  const waiting = live.filter((run) => run.state.pendingApprovals.length > 0);
-  const named = waiting.length > 0 ? waiting : live;
-  const [first] = named;
-  if (!first) return item.hide();
-  const subject = named.length === 1 ? nameOf(first) : `${named.length} runs`;
-  const [question] = first.state.pendingApprovals;
-  const wording = question && QUESTIONS[question.kind];
-  item.text = wording
-    ? `$(${wording.icon}) ${wording.status}: ${subject}`
-    : named.every((run) => run.pausedBefore.length > 0)
-      ? `$(${STATUSES.paused.icon}) ${STATUSES.paused.label}: ${subject}`
-      : `$(loading~spin) Running ${subject}`;
-  item.backgroundColor =
-    waiting.length > 0 ? new vscode.ThemeColor("statusBarItem.warningBackground") : undefined;
-  item.command =
-    live.length === 1
-      ? { command: "agentGraph.showTrace", title: "", arguments: [first.ref] }
-      : "agentGraph.showRun";
-  item.show();
-}
+/** Tells a user who is looking at neither the trace nor the playground that a run needs them. */
+export function announceQuestions(parts: Parts): vscode.Disposable {
+  const { runs, trace, playground } = parts;
+  const seen = new WeakSet<ApprovalState>();
+  /** One for each run at a time, since a Map can ask a thousand. */
+  const announced = new Map<TrackedRun, ApprovalState>();
+  const isInView = (run: TrackedRun): boolean => trace.isShowing(run) || playground.isShowing(run);
 
-/** Tells a user who is not looking at the trace or the playground that a run is live, or needs them. */
-export function announceRuns(parts: Parts): vscode.Disposable {
-  const item = vscode.window.createStatusBarItem("agentGraph.runs", vscode.StatusBarAlignment.Left);
-  item.name = "Agent Graph Runs";
-  const asked = new WeakSet<ApprovalState>();
-  return vscode.Disposable.from(
-    item,
-    parts.runs.onDidChangeStatus(() => {
-      showInStatusBar(item, parts.runs.live);
-      for (const run of parts.runs.live) {
-        for (const approval of run.state.pendingApprovals.filter((pending) => !asked.has(pending))) {
-          asked.add(approval);
-          // A notification would cover the panel's own buttons, and cannot be withdrawn once they are used.
-          if (!parts.trace.isShowing(run) && !parts.playground.isShowing(run))
-            askAbout(run, approval, parts).catch(showFailure);
-        }
-      }
-    }),
-  );
+  function announceNew(): void {
+    for (const [run, question] of announced)
+      if (!run.state.pendingApprovals.includes(question)) announced.delete(run);
+    for (const run of runs.live) {
+      const pending = run.state.pendingApprovals;
+      const question = pending.find((one) => !seen.has(one));
+      for (const one of pending) seen.add(one);
+      if (!question || announced.has(run) || isInView(run)) continue;
+      announced.set(run, question);
+      askAbout(run, question, parts).catch(showFailure);
+    }
+  }
+
+  /** A notification lies over the panel's own buttons. It cannot be withdrawn, only put away behind the bell. */
+  function uncoverViews(): void {
+    const inView = [...announced.keys()].filter(isInView);
+    for (const run of inView) announced.delete(run);
+    if (inView.length > 0) void vscode.commands.executeCommand("notifications.hideToasts");
+  }
+
+  return vscode.Disposable.from(runs.onDidChangeStatus(announceNew), runs.onDidChange(uncoverViews));
 }

@@ -10,9 +10,9 @@ export async function pickRun(
 ): Promise<TrackedRun | undefined> {
   if (!requireTrust()) return undefined;
   const items = (await history.recent()).map((run) => ({
-    label: `$(${STATUSES[run.status].icon}) ${run.workflow}`,
+    label: `$(${STATUSES[run.shownAs].icon}) ${run.workflow}`,
     description: [
-      STATUSES[run.status].label,
+      STATUSES[run.shownAs].label,
       new Date(run.started_at).toLocaleString(vscode.env.language),
       ...(run.mock ? ["mock model"] : []),
       run.run_id,

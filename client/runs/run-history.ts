@@ -4,13 +4,18 @@ import * as vscode from "vscode";
 import type { RunSummary } from "../../protocol/results.ts";
 import { isLive } from "../../protocol/run-state.ts";
 import { listRuns, type RunRef, readTrace } from "../../protocol/runner.ts";
+import { type ShownStatus, shownStatus } from "../../protocol/statuses.ts";
 import type { RunList } from "./run-list.ts";
 import type { RunnerProcess } from "./runner-process.ts";
 import { TrackedRun } from "./tracked-run.ts";
 
 const POLL_MS = 2000;
 
-export type StoredRun = RunSummary & { root: string };
+export interface StoredRun extends RunSummary {
+  root: string;
+  /** The store does not know that the debugger holds a run. */
+  shownAs: ShownStatus;
+}
 
 /** Reads the projects' stores, where earlier windows and the command line leave their runs too. */
 export class RunHistory implements vscode.Disposable {
@@ -76,7 +81,11 @@ export class RunHistory implements vscode.Disposable {
 
   private async list(root: string): Promise<StoredRun[]> {
     if (!vscode.workspace.isTrusted || !existsSync(join(root, ".agentgraph", "runs.db"))) return [];
-    return (await this.runner.request(listRuns, { root })).map((summary) => ({ ...summary, root }));
+    return (await this.runner.request(listRuns, { root })).map((summary) => ({
+      ...summary,
+      root,
+      shownAs: shownStatus(summary.status, this.runs.find(summary.run_id)?.pausedBefore ?? []),
+    }));
   }
 
   /** Follows the runs that are in other hands. It never starts the runner, which may have just died. */

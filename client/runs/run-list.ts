@@ -19,7 +19,7 @@ export class RunList implements vscode.Disposable {
   private redraw: NodeJS.Timeout | undefined;
   private statuses = "";
 
-  /** Fires at a bounded rate, however fast the events come. */
+  /** Fires when a run has moved or has come into view, at a bounded rate however fast the events come. */
   readonly onDidChange = this.changed.event;
   /** Fires when the live runs, their statuses, their agents or their open questions change. */
   readonly onDidChangeStatus = this.statusChanged.event;

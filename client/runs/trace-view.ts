@@ -44,6 +44,8 @@ export class TraceView implements vscode.WebviewViewProvider, vscode.Disposable 
     );
     this.open = { view, page };
     view.onDidDispose(() => (this.open = undefined));
+    view.onDidChangeVisibility(() => this.parts.runs.notify());
+    this.parts.runs.notify();
     this.showBadge();
   }
 

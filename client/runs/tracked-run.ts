@@ -49,6 +49,11 @@ export class TrackedRun {
     return this.state.started?.workflow ?? "";
   }
 
+  /** For a line of text that has no room for the mock model's tag. */
+  get label(): string {
+    return this.state.mockModel ? `${this.workflow} (mock model)` : this.workflow;
+  }
+
   get file(): vscode.Uri | undefined {
     const { started } = this.state;
     return started && vscode.Uri.file(join(this.ref.root, started.file));

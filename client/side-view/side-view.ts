@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import { type ListedWorkflow, workflowList } from "../../protocol/starter.ts";
-import { STATUSES } from "../../protocol/statuses.ts";
+import { type ShownStatus, STATUSES } from "../../protocol/statuses.ts";
 import type { LanguageService } from "../language-service.ts";
 import type { RunHistory, StoredRun } from "../runs/run-history.ts";
 import type { RunList } from "../runs/run-list.ts";
@@ -8,10 +8,11 @@ import { ListView } from "./list-view.ts";
 
 /** The command line adds runs too, and tells no one. */
 const POLL_MS = 2000;
-const COLOURS: Partial<Record<StoredRun["status"], string>> = {
+const COLOURS: Partial<Record<ShownStatus, string>> = {
   completed: "testing.iconPassed",
   failed: "testing.iconFailed",
   waiting: "testing.iconQueued",
+  paused: "testing.iconQueued",
 };
 
 /** A row is a `WorkflowRef`, which is what the commands in its menu take. */
@@ -36,14 +37,14 @@ function workflowItem({ uri, name, description, enabled, line, isLive }: Workflo
 }
 
 function runItem(run: StoredRun): vscode.TreeItem {
-  const { icon, label } = STATUSES[run.status];
+  const { icon, label } = STATUSES[run.shownAs];
   const started = new Date(run.started_at);
   const isToday = started.toDateString() === new Date().toDateString();
   const time = started.toLocaleString(vscode.env.language, {
     dateStyle: isToday ? undefined : "short",
     timeStyle: "short",
   });
-  const colour = COLOURS[run.status];
+  const colour = COLOURS[run.shownAs];
   const mock = run.mock ? ["mock model"] : [];
   return {
     id: run.run_id,
@@ -52,7 +53,7 @@ function runItem(run: StoredRun): vscode.TreeItem {
     tooltip: [label, started.toLocaleString(vscode.env.language), ...mock, run.run_id].join(" · "),
     accessibilityInformation: { label: [run.workflow, label, time, ...mock].join(", ") },
     iconPath: new vscode.ThemeIcon(
-      run.status === "running" ? `${icon}~spin` : icon,
+      run.shownAs === "running" ? `${icon}~spin` : icon,
       colour === undefined ? undefined : new vscode.ThemeColor(colour),
     ),
     command: { title: "Show Trace", command: "agentGraph.openRun", arguments: [run] },

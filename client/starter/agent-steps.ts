@@ -4,6 +4,7 @@ import type { Offers } from "../../language/starter/offers.ts";
 import { plain } from "../messages.ts";
 import { choiceOf, chosenTools, type Draft, toolChoices } from "./draft.ts";
 import { askLongText, askMany, askOne, askText, group, type Page, type Step, tell } from "./pages.ts";
+import { type Connect, serverPages } from "./server-pages.ts";
 
 type TextKey = { [Key in keyof Draft]: string extends Draft[Key] ? Key : never }[keyof Draft];
 type Fault = (text: string) => string | undefined;
@@ -149,10 +150,13 @@ function instructions(draft: Draft, { models, providers }: Offers): Page[] {
   ];
 }
 
-function tools({ chosen }: Draft, offers: Offers): Page[] {
+function tools(draft: Draft, offers: Offers, connect: Connect): Page[] {
   const { builtin, mcp } = toolChoices(offers);
   const choices = [...group("Built in", builtin), ...group("MCP servers", mcp)];
-  return [(heading) => askMany(heading, "Tick only the tools that it needs, or none", choices, chosen)];
+  return [
+    (heading) => askMany(heading, "Tick only the tools that it needs, or none", choices, draft.chosen),
+    ...offers.mcp.flatMap((server) => serverPages(draft, server, connect)),
+  ];
 }
 
 function knowledge({ chosen }: Draft, offers: Offers): Page[] {
@@ -222,11 +226,11 @@ function advanced(draft: Draft, offers: Offers): Page[] {
   ];
 }
 
-export function agentSteps(draft: Draft, offers: Offers): Step[] {
+export function agentSteps(draft: Draft, offers: Offers, connect: Connect): Step[] {
   return [
     { title: "Basic Info", pages: basicInfo(draft, offers) },
     { title: "Instructions", pages: instructions(draft, offers) },
-    { title: "Tools", pages: tools(draft, offers) },
+    { title: "Tools", pages: tools(draft, offers, connect) },
     { title: "Knowledge", pages: knowledge(draft, offers) },
     { title: "Skills", pages: skills(draft, offers) },
     { title: "Advanced", pages: advanced(draft, offers) },

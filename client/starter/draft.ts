@@ -25,6 +25,8 @@ export class Draft {
   remoteTimeout = "120";
   /** The ids of the ticked choices. */
   readonly chosen = new Set(["memory"]);
+  /** By MCP connection: the only tools to offer. A server that is not here gives all of its own. */
+  readonly allowed = new Map<string, Set<string>>();
 }
 
 export interface ToolChoice extends Choice {
@@ -81,6 +83,10 @@ export function planOf(draft: Draft, offers: Offers): AgentPlan {
   const number = (
     key: "temperature" | "topP" | "maxTokens" | "maxToolCalls" | "remoteTimeout",
   ): number | undefined => (chosen.has(key) ? Number(draft[key]) : undefined);
+  const allowedOf = ({ mcp }: ToolEntry): string[] | undefined => {
+    const names = mcp === undefined ? undefined : draft.allowed.get(mcp);
+    return names && [...names];
+  };
   return {
     name: agentName(draft.name),
     description,
@@ -93,6 +99,7 @@ export function planOf(draft: Draft, offers: Offers): AgentPlan {
     maxTokens: number("maxTokens"),
     tools: chosenTools(draft, offers).map(({ id, entry }) => ({
       ...entry,
+      allow: allowedOf(entry),
       timeout: entry.a2a === undefined ? undefined : number("remoteTimeout"),
       approval: (chosen.has("approvals") && chosen.has(`approve:${id}`)) || undefined,
     })),

@@ -105,12 +105,13 @@ export function askOne(
   });
 }
 
-/** Adds the ticked choices to `chosen`, and takes the others out. */
+/** Adds the ticked choices to `chosen`, and takes the others out. With `needsOne`, it stays until one is ticked. */
 export function askMany(
   heading: Heading,
   placeholder: string,
   choices: Choice[],
   chosen: Set<string>,
+  { needsOne = false } = {},
 ): Promise<Move> {
   const pick = pickAmong(placeholder, choices);
   pick.canSelectMany = true;
@@ -118,7 +119,7 @@ export function askMany(
   return show(pick, heading, () => {
     for (const { id } of choices) if (id !== undefined) chosen.delete(id);
     for (const { id } of pick.selectedItems) if (id !== undefined) chosen.add(id);
-    return true;
+    return !needsOne || pick.selectedItems.length > 0;
   });
 }
 
@@ -129,6 +130,25 @@ export function tell(heading: Heading, placeholder: string, detail: string): Pro
     heading,
     () => true,
   );
+}
+
+/** Goes on by itself once the work is done. Leaving the page cancels the work. */
+export async function waitFor(
+  heading: Heading,
+  placeholder: string,
+  work: (token: vscode.CancellationToken) => Promise<void>,
+): Promise<Move> {
+  const pick = Object.assign(pickAmong(placeholder, []), { busy: true });
+  const cancellation = new vscode.CancellationTokenSource();
+  try {
+    return await Promise.race([
+      show(pick, heading, () => false),
+      work(cancellation.token).then((): Move => "next"),
+    ]);
+  } finally {
+    cancellation.cancel();
+    setImmediate(() => pick.dispose());
+  }
 }
 
 /** One line is typed in place, and several in an editor. */

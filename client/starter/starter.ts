@@ -1,5 +1,6 @@
-import { basename } from "node:path";
+import { basename, join } from "node:path";
 import * as vscode from "vscode";
+import { testConnection } from "../../protocol/connections.ts";
 import {
   agentOffers,
   type Created,
@@ -9,11 +10,21 @@ import {
 } from "../../protocol/starter.ts";
 import type { GraphView } from "../graph/graph-view.ts";
 import type { LanguageService } from "../language-service.ts";
-import { plain, withoutLinks } from "../messages.ts";
+import { messageOf, plain, withoutLinks } from "../messages.ts";
 import { findProjects } from "../projects.ts";
+import type { RunnerProcess } from "../runs/runner-process.ts";
+import { sourceOf } from "../runs/source.ts";
 import { agentSteps } from "./agent-steps.ts";
 import { Draft, planOf } from "./draft.ts";
 import { walk } from "./pages.ts";
+import type { Connect } from "./server-pages.ts";
+
+interface Parts {
+  context: vscode.ExtensionContext;
+  language: LanguageService;
+  runner: RunnerProcess;
+  graph: GraphView;
+}
 
 /** The Explorer's menu passes the folder that was clicked. */
 async function chooseFolder(given: unknown): Promise<string | undefined> {
@@ -34,13 +45,15 @@ async function chooseFolder(given: unknown): Promise<string | undefined> {
 /** The two ways to add an agent, and the walkthrough that leads to them. */
 export class Starter {
   private readonly language: LanguageService;
+  private readonly runner: RunnerProcess;
   private readonly graph: GraphView;
   private readonly examples: string;
   private readonly walkthrough: string;
   /** By folder. Escape closes the steps at once, and should not cost the answers. */
   private readonly drafts = new Map<string, Draft>();
 
-  constructor(context: vscode.ExtensionContext, language: LanguageService, graph: GraphView) {
+  constructor({ context, language, runner, graph }: Parts) {
+    this.runner = runner;
     this.language = language;
     this.graph = graph;
     this.examples = context.asAbsolutePath("examples");
@@ -54,7 +67,15 @@ export class Starter {
     const offers = await language.request(agentOffers, { folder });
     const draft = drafts.get(folder) ?? new Draft();
     drafts.set(folder, draft);
-    if (!(await walk("New Agent", agentSteps(draft, offers)))) return;
+    const connect: Connect = ({ name, path }, token) =>
+      this.runner
+        .request(
+          testConnection,
+          { ...sourceOf(vscode.Uri.file(join(offers.root, path))), connection: name },
+          token,
+        )
+        .catch((error: unknown) => ({ connected: false, message: messageOf(error), abilities: [] }));
+    if (!(await walk("New Agent", agentSteps(draft, offers, connect)))) return;
     const created = await language.request(newAgent, { plan: planOf(draft, offers), folder, examples });
     drafts.delete(folder);
     await this.open(created);

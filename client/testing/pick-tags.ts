@@ -1,4 +1,5 @@
 import * as vscode from "vscode";
+import { plain } from "../messages.ts";
 
 export async function pickTags(cases: vscode.TestItem[]): Promise<string[]> {
   const byTag = Map.groupBy(
@@ -9,10 +10,11 @@ export async function pickTags(cases: vscode.TestItem[]): Promise<string[]> {
     void vscode.window.showInformationMessage('No test case has a tag. Add some, as in "tags: [billing]".');
     return [];
   }
-  const choices = Array.from(byTag, ([label, { length }]) => ({
-    label,
+  const choices = Array.from(byTag, ([tag, { length }]) => ({
+    tag,
+    label: plain(tag),
     description: length === 1 ? "1 case" : `${length} cases`,
   })).sort((one, other) => one.label.localeCompare(other.label));
   const picked = await vscode.window.showQuickPick(choices, { title: "Run Tests by Tag" });
-  return picked ? [picked.label] : [];
+  return picked ? [picked.tag] : [];
 }

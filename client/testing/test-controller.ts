@@ -76,6 +76,8 @@ export function registerTests(
     const isDebugged = request.profile?.kind === vscode.TestRunProfileKind.Debug;
     turn = turn
       .then(() => (isDebugged ? debugging.launch("Agent tests", work, run) : work()))
+      // A rejection that stayed in the chain would fail every later run.
+      .catch(showFailure)
       .finally(() => run.end());
     await turn;
   }

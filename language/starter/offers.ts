@@ -13,14 +13,21 @@ export interface Offer {
   description?: string;
 }
 
+export interface DocumentOffer extends Offer {
+  /** The file that holds it, from the project's folder. */
+  path: string;
+}
+
 export interface Offers {
+  /** The project's folder. */
+  root: string;
   /** The names that a new workflow and its tests cannot have, in lower case. */
   taken: string[];
   /** Those that own something in the project. */
   teams: string[];
   providers: Provider[];
   models: Offer[];
-  mcp: Offer[];
+  mcp: DocumentOffer[];
   a2a: Offer[];
   workflows: Offer[];
   knowledge: Offer[];
@@ -40,14 +47,14 @@ export function takenNames(project: Project): string[] {
 }
 
 export function offersOf(project: Project): Offers {
-  const usable = (kind: DocumentKind, type?: string): Offer[] =>
+  const usable = (kind: DocumentKind, type?: string): DocumentOffer[] =>
     project
       .documentsOf(kind)
       .filter(
         ({ enabled, name, spec }) => enabled && name !== "" && (type === undefined || spec?.type === type),
       )
       .filter((document) => document.validSpec !== undefined)
-      .map(({ name, description }) => ({ name, description }));
+      .map(({ name, description, file }) => ({ name, description, path: file.path }));
   const paths = [...(project.allPaths ?? [])].filter((path) => !pathFault(path)).sort();
   const isDocument = picomatch(DEFAULT_INCLUDE, { nocase: true });
   const markdown = paths.filter((path) => /\.(?:md|markdown)$/i.test(path));
@@ -60,6 +67,7 @@ export function offersOf(project: Project): Offers {
     .map(({ spec }) => valueAt(spec, ["access", "owner"]))
     .filter((owner) => typeof owner === "string");
   return {
+    root: project.root,
     taken: takenNames(project),
     teams: [...new Set(owners)].sort(),
     providers: PROVIDERS.filter((provider) => provider !== "mock"),

@@ -141,21 +141,25 @@ function waitForFile(page: Page, path: string) {
   return page.locator(`${editor} .view-line`).first().waitFor();
 }
 
-/** Types into the quick input and clicks a row. The input closes if a starting view takes the focus, so retry. */
+/**
+ * Types into the quick input and clicks a row. The input closes if a starting view takes the focus, so retry.
+ * Each attempt waits longer, since a busy machine may need that long to list the rows.
+ */
 async function pick(page: Page, query: string, label: string) {
-  const row = quickInputRow(page, label);
-  for (let attemptsLeft = 5; ; attemptsLeft--) {
+  let cause: unknown;
+  for (const timeout of [3000, 3000, 6000, 12_000, 24_000]) {
     try {
       await page.keyboard.press("F1");
-      await page.locator(".quick-input-box input").fill(query, { timeout: 3000 });
-      await row.waitFor({ timeout: 3000 });
-      break;
-    } catch (cause) {
-      if (attemptsLeft === 0) throw new Error(`The quick input does not offer "${label}".`, { cause });
+      await page.locator(".quick-input-box input").fill(query, { timeout });
+      await quickInputRow(page, label).waitFor({ timeout });
+    } catch (error) {
+      cause = error;
       await page.keyboard.press("Escape");
+      continue;
     }
+    return quickInputRow(page, label).click();
   }
-  await row.click();
+  throw new Error(`The quick input does not offer "${label}".`, { cause });
 }
 
 function quickInputRow(page: Page, label: string) {

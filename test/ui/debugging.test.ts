@@ -25,6 +25,9 @@ describe("debugging and forking in the window", () => {
     const trace = await editor.view("trace");
     await runStatus(trace, "Paused").waitFor();
     await editor.statusBar("Paused: triage").waitFor();
+    await page.locator(".activitybar").getByRole("tab", { name: "Agent Graph" }).click();
+    await page.getByRole("treeitem", { name: /triage, Paused/ }).waitFor();
+    await page.locator(".activitybar").getByRole("tab", { name: "Run and Debug" }).click();
 
     await toolbar("step-over").click();
     await stopped("tone").waitFor();

@@ -89,10 +89,12 @@ describe("work that is cut short", () => {
   });
 
   it("refunds once when that is approved twice in the restarted editor, and again elsewhere", async () => {
+    const notification = editor.notification("wants to call a tool");
+    await notification.waitFor();
     await editor.statusBar("Approval needed").click();
     const trace = await editor.view("trace");
     await button(trace, "Approve").waitFor();
-    await editor.command("Notifications: Clear All Notifications");
+    await notification.waitFor({ state: "hidden" });
     await button(trace, "Approve").evaluate((approve) => [approve.click(), approve.click()]);
     await runStatus(trace, "Completed").waitFor();
     const late = await cli("approve", approvalId);

@@ -76,7 +76,6 @@ describe("running and testing a workflow", () => {
       await editor.statusBar("Approval needed").click();
       [graph, trace] = [await editor.view("graph"), await editor.view("trace")];
       await stepWith(graph, "review", "waiting").waitFor();
-      await editor.command("Notifications: Clear All Notifications");
       await button(trace, "Approve").click();
       await runStatus(trace, "Completed").waitFor();
       await shown("Confirm: Order <b>42</b>").waitFor();

@@ -1,15 +1,16 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
-import { mkdir, readFile, rm } from "node:fs/promises";
+import { mkdir, readFile, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import JSZip from "jszip";
-import { parseAllDocuments } from "yaml";
+import { parseAllDocuments, stringify } from "yaml";
 import { removeFolder, temporaryFolder } from "../../scripts/support/folders.ts";
 import { packagedVsix } from "../../scripts/support/vsix.ts";
+import { startScripted, tool } from "../support/mcp-servers.ts";
 import { openWorkbench, runStatus, step } from "./workbench.ts";
 
 describe("starting in an empty folder", () => {
-  let scratch, editor, page, sideBar;
+  let scratch, editor, page, sideBar, shop;
   before(async () => {
     scratch = await temporaryFolder();
     await mkdir(join(scratch, "empty"));
@@ -18,7 +19,7 @@ describe("starting in an empty folder", () => {
     sideBar = page.locator(".part.sidebar");
   });
   after(async () => {
-    await editor?.close();
+    await Promise.all([editor?.close(), shop?.close()]);
     await removeFolder(scratch);
   });
 
@@ -96,7 +97,59 @@ describe("starting in an empty folder", () => {
     });
   });
 
-  it("runs it from the side view, which then lists the run", async () => {
+  it("takes a provider's model with its settings, some tools of MCP servers, and a remote agent", async () => {
+    shop = await startScripted({ list: () => ({ tools: [tool("find_order"), tool("delete_order")] }) });
+    const connections = {
+      shop: { type: "mcp", url: shop.url },
+      tracker: { type: "mcp", url: "${TRACKER_URL}" },
+      travel: { type: "a2a", url: shop.url },
+    };
+    await writeFile(
+      join(editor.folder, "connections.agent.yaml"),
+      Object.entries(connections)
+        .map(([name, spec]) => stringify({ kind: "Connection", metadata: { name }, spec }))
+        .join("---\n"),
+    );
+    await editor.openFile("connections.agent.yaml");
+    await editor.lens("Test connection").waitFor();
+    await editor.command("Agent Graph: New Agent...");
+    await type("agent called", "Desk");
+    await type("its job", "");
+    await type("Which team", "");
+    await type("someone ask", "Hello");
+    await type("its role", "Be brief.");
+    await asked("Which model");
+    await row("ollama").click();
+    await type("called at ollama", "qwen3:4b");
+    await tick("settings to change", "top_p", "length of a reply");
+    await type("share of likely words", "1.5");
+    await type("from 0 to 1, such as", "0.8");
+    await type("longest reply", "200");
+    await tick("only the tools", "shop", "tracker");
+    await asked("tools of shop");
+    assert.equal(shop.requests.length, 0);
+    await row("Choose among").click();
+    await tick("one tool of shop", "find_order");
+    await asked("tools of tracker");
+    await row("Choose among").click();
+    await type("TRACKER_URL", "search, comment");
+    await tick("may search");
+    await tick("procedures");
+    await tick("Enter to finish", "travel", "Limit the wait");
+    await type("longest wait", "30");
+
+    await (await editor.view("graph")).getByRole("heading", { name: "desk" }).waitFor();
+    const text = await readFile(join(editor.folder, "desk.agent.yaml"), "utf8");
+    const { model, top_p, max_tokens, tools } = parseAllDocuments(text)[0].toJS().spec.steps[0].agent;
+    assert.deepEqual([model, top_p, max_tokens], ["ollama/qwen3:4b", 0.8, 200]);
+    assert.deepEqual(tools, [
+      { mcp: "shop", allow: ["find_order"] },
+      { mcp: "tracker", allow: ["search", "comment"] },
+      { a2a: "travel", timeout: 30 },
+    ]);
+  });
+
+  it("runs the first from the side view, which then lists the run", async () => {
     const workflow = sideBar
       .getByRole("tree", { name: "Workflows" })
       .getByRole("treeitem", { name: /order-help/ });

@@ -15,8 +15,8 @@ function Asked({ turn: { input, attachments, isGuest } }: { turn: ChatTurn }): R
     <div className="asked">
       {isGuest && <p className="source">From another conversation</p>}
       {input === "" ? <span className="muted">No input</span> : <Value value={input} />}
-      {attachments.map((name) => (
-        <span key={name} className="chip">
+      {attachments.map((name, index) => (
+        <span key={index} className="chip">
           <Icon name="file" /> <span>{name}</span>
         </span>
       ))}
