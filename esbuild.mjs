@@ -15,7 +15,11 @@ const extensionApart = {
 
 /** The graph starts its worker from a blob, so the worker's code goes into the page's as text. */
 async function buildWebviews() {
-  const worker = await build({ ...browser, entryPoints: ["webview/graph/layout-worker.ts"], write: false });
+  const worker = await build({
+    ...browser,
+    entryPoints: ["webview/graph/layout/layout-worker.ts"],
+    write: false,
+  });
   await build({
     ...browser,
     entryPoints: {

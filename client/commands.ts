@@ -1,10 +1,11 @@
 import * as vscode from "vscode";
 import type { ControlAction } from "../protocol/events.ts";
-import type { GraphFormat } from "../protocol/graph-export.ts";
 import type { RunRef } from "../protocol/runner.ts";
 import { type ConnectionRef, testConnection } from "./connections/test-connection.ts";
 import { debugWorkflow } from "./debug/debug-workflow.ts";
 import type { Debugging } from "./debug/debugging.ts";
+import { showFailure } from "./editor/messages.ts";
+import { requireTrust } from "./editor/trust.ts";
 import type { SuiteRef } from "./evaluation/choose-suite.ts";
 import { evaluate, showEvaluations } from "./evaluation/commands.ts";
 import type { EvaluationView } from "./evaluation/evaluation-view.ts";
@@ -12,7 +13,6 @@ import { saveAsTestCase } from "./evaluation/save-case.ts";
 import type { GraphView } from "./graph/graph-view.ts";
 import { type ImportArgument, importFiles } from "./import/import-files.ts";
 import type { LanguageService } from "./language-service.ts";
-import { showFailure } from "./messages.ts";
 import type { OperationsView } from "./operations/operations-view.ts";
 import type { InlineResults } from "./playground/inline-results.ts";
 import type { PlaygroundView } from "./playground/playground-view.ts";
@@ -24,13 +24,17 @@ import type { RunControl } from "./runs/run-control.ts";
 import type { RunHistory, StoredRun } from "./runs/run-history.ts";
 import type { RunList } from "./runs/run-list.ts";
 import type { RunnerProcess } from "./runs/runner-process.ts";
-import type { TraceView } from "./runs/trace-view.ts";
-import type { Secrets } from "./secrets.ts";
-import { setSecret } from "./set-secret.ts";
+import type { Secrets } from "./secrets/secrets.ts";
+import { setSecret } from "./secrets/set-secret.ts";
 import type { Starter } from "./starter/starter.ts";
-import { requireTrust } from "./trust.ts";
+import type { TraceView } from "./trace/trace-view.ts";
 import { publishWorkflow } from "./versions/publish-workflow.ts";
-import { chooseWorkflow, type WorkflowArgument, type WorkflowRequest } from "./workflows/choose-workflow.ts";
+import {
+  chooseWorkflow,
+  type Workflow,
+  type WorkflowArgument,
+  type WorkflowRequest,
+} from "./workflows/choose-workflow.ts";
 import { showExport } from "./workflows/export-graph.ts";
 
 interface Parts {
@@ -72,42 +76,26 @@ export function registerCommands(parts: Parts): vscode.Disposable {
     if (run) await controlAgent(control, run, action);
   };
 
-  const exporting =
-    (format: GraphFormat) =>
-    async (argument: WorkflowArgument): Promise<void> => {
-      const workflow = await chooseWorkflow(language, requestOf(argument));
-      if (workflow) await showExport(language, workflow, format);
+  type WorkflowCommand = (workflow: Workflow, request: WorkflowRequest) => unknown;
+  const onWorkflow =
+    (command: WorkflowCommand) =>
+    async (argument: WorkflowArgument): Promise<unknown> => {
+      const request = requestOf(argument);
+      const workflow = await chooseWorkflow(language, request);
+      return workflow && command(workflow, request);
     };
+  const onTrustedWorkflow =
+    (command: WorkflowCommand) =>
+    async (argument: WorkflowArgument): Promise<unknown> =>
+      requireTrust() ? onWorkflow(command)(argument) : undefined;
 
   const commands: Record<string, (argument: never) => Promise<unknown>> = {
-    async run(argument: WorkflowArgument) {
-      if (!requireTrust()) return undefined;
-      const request = requestOf(argument);
-      const workflow = await chooseWorkflow(language, request);
-      return workflow && runWorkflow(parts, workflow, { input: request.input });
-    },
-    async runToStep(argument: WorkflowArgument) {
-      if (!requireTrust()) return undefined;
-      const request = requestOf(argument);
-      const workflow = await chooseWorkflow(language, request);
-      return workflow && runToCursor(parts, workflow, request.input);
-    },
+    run: onTrustedWorkflow((workflow, { input }) => runWorkflow(parts, workflow, { input })),
+    runToStep: onTrustedWorkflow((workflow, { input }) => runToCursor(parts, workflow, input)),
+    debug: onTrustedWorkflow((workflow, { input }) => debugWorkflow(parts, workflow, input)),
+    publish: onTrustedWorkflow(({ ref }) => publishWorkflow(parts.runner, ref)),
+    showGraph: onWorkflow(({ ref }) => graph.show(ref)),
     clearResults: async () => parts.inlineResults.clear(),
-    async debug(argument: WorkflowArgument) {
-      if (!requireTrust()) return undefined;
-      const request = requestOf(argument);
-      const workflow = await chooseWorkflow(language, request);
-      return workflow && debugWorkflow(parts, workflow, request.input);
-    },
-    async publish(argument: WorkflowArgument) {
-      if (!requireTrust()) return undefined;
-      const workflow = await chooseWorkflow(language, requestOf(argument));
-      return workflow && publishWorkflow(parts.runner, workflow.ref);
-    },
-    async showGraph(argument: WorkflowArgument) {
-      const workflow = await chooseWorkflow(language, requestOf(argument));
-      if (workflow) graph.show(workflow.ref);
-    },
     async stop(argument: WorkflowArgument) {
       const { uri, name } = requestOf(argument);
       const chosen = runs.live.filter((run) => run.isOf(uri, name));
@@ -144,8 +132,8 @@ export function registerCommands(parts: Parts): vscode.Disposable {
     newFromTemplate: (folder: unknown) => parts.starter.newFromTemplate(folder),
     import: (argument: ImportArgument) => importFiles(language, argument),
     getStarted: () => parts.starter.showWalkthrough(),
-    exportMermaid: exporting("mermaid"),
-    exportJson: exporting("json"),
+    exportMermaid: onWorkflow((workflow) => showExport(language, workflow, "mermaid")),
+    exportJson: onWorkflow((workflow) => showExport(language, workflow, "json")),
     saveAsTestCase: () => saveAsTestCase(language, runs.shown),
     evaluate: (ref?: SuiteRef) => evaluate(parts, ref),
     showEvaluations: (ref?: SuiteRef) => showEvaluations(parts, ref),

@@ -1,31 +1,30 @@
-import * as vscode from "vscode";
+import type * as vscode from "vscode";
 import { registerCommands } from "./commands.ts";
-import { registerConnectionLenses } from "./connections/lenses.ts";
 import { Debugging } from "./debug/debugging.ts";
-import { registerEvaluationLenses } from "./evaluation/commands.ts";
+import { setContext } from "./editor/context-keys.ts";
 import { EvaluationView } from "./evaluation/evaluation-view.ts";
 import { GraphView } from "./graph/graph-view.ts";
 import { LanguageService } from "./language-service.ts";
+import { registerLenses } from "./lenses.ts";
 import { OperationsView } from "./operations/operations-view.ts";
 import { InlineResults } from "./playground/inline-results.ts";
 import { PlaygroundView } from "./playground/playground-view.ts";
 import { watchProjects } from "./projects.ts";
-import { announceQuestions } from "./runs/announcements.ts";
-import { continueExpiredRuns } from "./runs/expiry.ts";
+import { announceQuestions } from "./questions/announcements.ts";
+import { continueExpiredRuns } from "./questions/expiry.ts";
 import { RunControl } from "./runs/run-control.ts";
 import { RunHistory } from "./runs/run-history.ts";
 import { RunList } from "./runs/run-list.ts";
 import { RunnerProcess } from "./runs/runner-process.ts";
 import { showRunsInStatusBar } from "./runs/status-bar.ts";
-import { printTraces } from "./runs/trace-output.ts";
-import { TraceView } from "./runs/trace-view.ts";
-import { Secrets } from "./secrets.ts";
+import { Secrets } from "./secrets/secrets.ts";
 import { registerSideView } from "./side-view/side-view.ts";
 import { Starter } from "./starter/starter.ts";
 import { TestCoverage } from "./testing/coverage.ts";
 import { registerTests } from "./testing/test-controller.ts";
+import { printTraces } from "./trace/trace-output.ts";
+import { TraceView } from "./trace/trace-view.ts";
 import { publishWorkflowFiles } from "./workflows/editor-buttons.ts";
-import { registerLenses } from "./workflows/lenses.ts";
 
 export function start(context: vscode.ExtensionContext): void {
   const { extensionUri, workspaceState: memory } = context;
@@ -44,8 +43,10 @@ export function start(context: vscode.ExtensionContext): void {
   const playground = new PlaygroundView({ extensionUri, language, runs, history, control, trace, memory });
   const inlineResults = new InlineResults(language, runner, runs);
   const operations = new OperationsView({ context, language, secrets, runner, runs, trace });
-  context.subscriptions.push(playground, operations, inlineResults);
   context.subscriptions.push(
+    playground,
+    operations,
+    inlineResults,
     language,
     secrets,
     runner,
@@ -58,12 +59,11 @@ export function start(context: vscode.ExtensionContext): void {
     evaluations,
   );
 
-  void vscode.commands.executeCommand("setContext", "agentGraph.active", true);
+  setContext("active", true);
   language.start();
   context.subscriptions.push(
     registerLenses(language, runs),
-    registerConnectionLenses(language),
-    registerEvaluationLenses(language),
+
     publishWorkflowFiles(language, runs),
     registerTests(language, runner, coverage, debugging),
     printTraces(runs),

@@ -1,8 +1,8 @@
 import { dirname } from "node:path";
 import * as vscode from "vscode";
 import { findInWorkspace } from "./agent-files.ts";
+import { showFailure } from "./editor/messages.ts";
 import type { LanguageService } from "./language-service.ts";
-import { showFailure } from "./messages.ts";
 
 /** The folders of the workspace's projects. One above the workspace is known only from its files' outlines. */
 export async function findProjects(): Promise<string[]> {

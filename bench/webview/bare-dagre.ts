@@ -1,6 +1,6 @@
 // A worker that lays out the canvas's boxes and lines with dagre alone, and answers with the time that took.
 import { Graph, layout } from "@dagrejs/dagre";
-import type { Topology } from "../../webview/graph/topology.ts";
+import type { Topology } from "../../webview/graph/layout/topology.ts";
 
 addEventListener("message", ({ data: { boxes, lines } }: MessageEvent<Topology>) => {
   const start = performance.now();

@@ -7,7 +7,7 @@ import type { GraphPicture } from "../../protocol/outline.ts";
 import { localHost, openFile } from "../../runner/host.ts";
 import { graphOf } from "../../server/features/picture.ts";
 import { toDiagram } from "../../webview/graph/diagram.ts";
-import { topologyOf } from "../../webview/graph/topology.ts";
+import { topologyOf } from "../../webview/graph/layout/topology.ts";
 import { workflowOf } from "../language/workflow.ts";
 import { interleaved, median, medians } from "../support/comparison.ts";
 import { longestTask, openView, prepare } from "./page.ts";

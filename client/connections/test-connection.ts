@@ -1,10 +1,10 @@
 import * as vscode from "vscode";
 import { quoteAll } from "../../language/suggest.ts";
 import { type ConnectionReport, testConnection as testRequest } from "../../protocol/connections.ts";
-import { plain, withoutLinks } from "../messages.ts";
+import { plain, withoutLinks } from "../editor/escaping.ts";
+import { requireTrust } from "../editor/trust.ts";
 import type { RunnerProcess } from "../runs/runner-process.ts";
 import { sourceOf } from "../runs/source.ts";
-import { requireTrust } from "../trust.ts";
 
 const NAMED_IN_MESSAGE = 5;
 

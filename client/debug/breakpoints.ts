@@ -1,8 +1,8 @@
 import * as vscode from "vscode";
 import type { StepBreakpoint } from "../../protocol/debug.ts";
 import type { Range } from "../../protocol/outline.ts";
+import { itemAt } from "../editor/ranges.ts";
 import type { LanguageService } from "../language-service.ts";
-import { itemAt } from "../ranges.ts";
 import { workflowsOf } from "../workflows/choose-workflow.ts";
 
 export type StopPlace = Pick<StepBreakpoint, "workflow" | "step" | "tool"> & { range: Range };

@@ -1,12 +1,11 @@
 import { randomUUID } from "node:crypto";
 import * as vscode from "vscode";
 import { type EvaluationRef, evaluateSuite, evaluationProgress } from "../../protocol/evaluation-requests.ts";
-import { AGENT_DOCUMENTS } from "../agent-files.ts";
+import { withoutLinks } from "../editor/escaping.ts";
+import { requireTrust } from "../editor/trust.ts";
 import type { LanguageService } from "../language-service.ts";
-import { withoutLinks } from "../messages.ts";
 import type { RunnerProcess } from "../runs/runner-process.ts";
 import { sourceOf } from "../runs/source.ts";
-import { requireTrust } from "../trust.ts";
 import { chooseSuite, type SuiteRef } from "./choose-suite.ts";
 import type { EvaluationView } from "./evaluation-view.ts";
 
@@ -51,23 +50,4 @@ export async function showEvaluations(
 ): Promise<void> {
   const suite = requireTrust() && (await chooseSuite(language, ref));
   if (suite) await evaluations.show({ root: suite.root, suite });
-}
-
-export function registerEvaluationLenses(language: LanguageService): vscode.Disposable {
-  const commands = [
-    { title: "Evaluate", command: "agentGraph.evaluate" },
-    { title: "Show Evaluations", command: "agentGraph.showEvaluations" },
-  ];
-  return vscode.languages.registerCodeLensProvider(AGENT_DOCUMENTS, {
-    provideCodeLenses: async ({ uri }) =>
-      (await language.outline(uri))?.suites.flatMap(({ name, range: { start } }) =>
-        commands.map(
-          (command) =>
-            new vscode.CodeLens(new vscode.Range(start.line, 0, start.line, 0), {
-              ...command,
-              arguments: [{ uri: uri.toString(), name } satisfies SuiteRef],
-            }),
-        ),
-      ),
-  });
 }

@@ -8,10 +8,10 @@ import {
   reviewEvaluation,
 } from "../../protocol/evaluation-requests.ts";
 import type { FromView } from "../../protocol/webview.ts";
-import { fileLocation } from "../ranges.ts";
-import { reveal } from "../reveal.ts";
+import { fileLocation } from "../editor/ranges.ts";
+import { reveal } from "../editor/reveal.ts";
+import { WebviewPage } from "../editor/webview-page.ts";
 import type { RunnerProcess } from "../runs/runner-process.ts";
-import { WebviewPage } from "../webview-page.ts";
 import type { SuiteRef } from "./choose-suite.ts";
 
 /** What the view is turned to. Without an id, it is the newest evaluation of `suite`. */

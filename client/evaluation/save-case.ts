@@ -1,8 +1,8 @@
 import * as vscode from "vscode";
 import { addCase } from "../../protocol/language-server.ts";
+import { toRange } from "../editor/ranges.ts";
+import { reveal } from "../editor/reveal.ts";
 import type { LanguageService } from "../language-service.ts";
-import { toRange } from "../ranges.ts";
-import { reveal } from "../reveal.ts";
 import type { TrackedRun } from "../runs/tracked-run.ts";
 import { caseFromRun } from "./case-from-run.ts";
 

@@ -9,10 +9,10 @@ import {
   type FromCanvas,
 } from "../../protocol/canvas.ts";
 import type { WorkflowRef } from "../../protocol/webview.ts";
+import { toRange } from "../editor/ranges.ts";
+import { columnFor } from "../editor/reveal.ts";
+import type { WebviewPage } from "../editor/webview-page.ts";
 import type { LanguageService } from "../language-service.ts";
-import { toRange } from "../ranges.ts";
-import { columnFor } from "../reveal.ts";
-import type { WebviewPage } from "../webview-page.ts";
 
 /** Turns what is done on the canvas into edits of the text, one after another. */
 export class CanvasEditor {

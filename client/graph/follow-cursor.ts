@@ -1,8 +1,8 @@
 import * as vscode from "vscode";
 import type { WorkflowRef } from "../../protocol/webview.ts";
 import { isYaml } from "../agent-files.ts";
+import { itemAt } from "../editor/ranges.ts";
 import type { LanguageService } from "../language-service.ts";
-import { itemAt } from "../ranges.ts";
 import { workflowsOf } from "../workflows/choose-workflow.ts";
 
 /** Reports the cursor's workflow whenever the user moves the cursor. Typing is not moving. */

@@ -1,12 +1,13 @@
 import * as vscode from "vscode";
 import type { GraphNode } from "../../protocol/outline.ts";
 import type { FromView, GraphMessage, WorkflowRef } from "../../protocol/webview.ts";
+import { itemAt, toLocation, toRange } from "../editor/ranges.ts";
+import { reveal } from "../editor/reveal.ts";
+import { WebviewPage } from "../editor/webview-page.ts";
 import type { LanguageService } from "../language-service.ts";
-import { itemAt, toLocation, toRange } from "../ranges.ts";
-import { reveal } from "../reveal.ts";
+import { RunFeed } from "../runs/run-feed.ts";
 import type { RunList } from "../runs/run-list.ts";
 import type { TestCoverage } from "../testing/coverage.ts";
-import { WebviewPage } from "../webview-page.ts";
 import { calleeIn } from "../workflows/reveal-step.ts";
 import { CanvasEditor } from "./canvas-editor.ts";
 import { followCursor } from "./follow-cursor.ts";
@@ -33,6 +34,7 @@ export class GraphPanel {
   private readonly parts: GraphParts;
   private readonly page: WebviewPage;
   private readonly editor: CanvasEditor;
+  private feed: RunFeed | undefined;
   private shown: GraphMessage;
   /** Counts requests for the picture, so that the answer to an overtaken one is dropped. */
   private requests = 0;
@@ -103,7 +105,7 @@ export class GraphPanel {
   }
 
   private showRun(): void {
-    this.page.showRun(this.parts.runs.shownFor(this.workflow));
+    this.feed?.showRun(this.parts.runs.shownFor(this.workflow));
   }
 
   private async open(callee: WorkflowRef): Promise<void> {
@@ -118,6 +120,7 @@ export class GraphPanel {
     const { picture, problems, workflow } = this.shown;
     switch (message.type) {
       case "ready":
+        this.feed = new RunFeed(this.page, { withReplies: false });
         return Promise.all([this.redraw({ scroll: true }), this.editor.sendPalette()]);
       case "canvas":
         return this.editor.hear(message.message, workflow);

@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import type { GraphNode } from "../../protocol/outline.ts";
-import { plain } from "../messages.ts";
+import { plain } from "../editor/escaping.ts";
 
 /** A long graph does not fit the screen at a size that can be read. */
 export async function pickStep(nodes: GraphNode[]): Promise<string | undefined> {

@@ -1,6 +1,6 @@
 import type { ApprovalState } from "../../protocol/run-state.ts";
 import type { Reply } from "../../protocol/webview.ts";
-import { readForm } from "../runs/forms.ts";
+import { readForm } from "../questions/forms.ts";
 import { type ServiceClient, ServiceRefusal } from "./service-client.ts";
 
 /** Gives the reason if the answer was not taken. */

@@ -4,7 +4,7 @@ import type * as vscode from "vscode";
 import type { LogLine } from "../../protocol/operations.ts";
 import { serviceLogged, startLocalService, stopLocalService } from "../../protocol/operations-process.ts";
 import type { OperationsChoice, Readings } from "../../protocol/operations-view.ts";
-import { messageOf } from "../messages.ts";
+import { messageOf } from "../editor/messages.ts";
 import type { RunnerProcess } from "../runs/runner-process.ts";
 import { readService } from "./readings.ts";
 import type { Service } from "./service.ts";

@@ -6,14 +6,14 @@ import type {
   ServedQuestion,
 } from "../../protocol/operations-view.ts";
 import type { FromView, Reply } from "../../protocol/webview.ts";
+import { showBriefly, showFailure } from "../editor/messages.ts";
+import { requireTrust } from "../editor/trust.ts";
+import { WebviewPage } from "../editor/webview-page.ts";
 import type { LanguageService } from "../language-service.ts";
-import { showFailure } from "../messages.ts";
 import type { RunList } from "../runs/run-list.ts";
 import type { RunnerProcess } from "../runs/runner-process.ts";
-import type { TraceView } from "../runs/trace-view.ts";
-import type { Secrets } from "../secrets.ts";
-import { requireTrust } from "../trust.ts";
-import { WebviewPage } from "../webview-page.ts";
+import type { Secrets } from "../secrets/secrets.ts";
+import type { TraceView } from "../trace/trace-view.ts";
 import { answerQuestion } from "./answer-question.ts";
 import { LocalService } from "./local-service.ts";
 import { Releases } from "./releases.ts";
@@ -25,7 +25,6 @@ import { isWithin, Services } from "./services.ts";
 /** A round is six requests, so an open view takes a fifth of a JWT's default rate limit. */
 const POLL_MS = 3000;
 const CHOICE_KEY = "operations.choice";
-const NOTICE_MS = 4000;
 
 interface Parts {
   context: vscode.ExtensionContext;
@@ -220,5 +219,5 @@ export class OperationsView implements vscode.Disposable {
 async function copy(what: string, text: string | undefined): Promise<void> {
   if (text === undefined) return;
   await vscode.env.clipboard.writeText(text);
-  vscode.window.setStatusBarMessage(`$(copy) Copied the service's ${what}`, NOTICE_MS);
+  showBriefly("copy", `Copied the service's ${what}`);
 }

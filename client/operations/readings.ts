@@ -6,7 +6,7 @@ import type {
   ServedCatalog,
   ServedQuestion,
 } from "../../protocol/operations-view.ts";
-import { formFields } from "../runs/forms.ts";
+import { formFields } from "../questions/forms.ts";
 import { type ServiceClient, ServiceRefusal } from "./service-client.ts";
 
 const MOST_QUESTIONS = 10;

@@ -2,7 +2,7 @@ import * as vscode from "vscode";
 import type { Operation, Reading } from "../../protocol/operations-view.ts";
 import { deployVersion, listPublished, rollBackVersion } from "../../protocol/version-requests.ts";
 import { type PublishedWorkflow, rolloutText } from "../../protocol/versions.ts";
-import { withoutLinks } from "../messages.ts";
+import { withoutLinks } from "../editor/escaping.ts";
 import type { RunnerProcess } from "../runs/runner-process.ts";
 import { reading } from "./readings.ts";
 

@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import * as vscode from "vscode";
 import type { OperationsChoice, Readings } from "../../protocol/operations-view.ts";
-import { withoutLinks } from "../messages.ts";
+import { withoutLinks } from "../editor/escaping.ts";
 import { readService } from "./readings.ts";
 import type { Service } from "./service.ts";
 import { readAddress, ServiceClient, tokenProblem } from "./service-client.ts";

@@ -4,7 +4,7 @@ import * as vscode from "vscode";
 import type { LanguageService } from "../language-service.ts";
 import { findProjects } from "../projects.ts";
 import { RunnerProcess } from "../runs/runner-process.ts";
-import type { Secrets } from "../secrets.ts";
+import type { Secrets } from "../secrets/secrets.ts";
 import { LocalService } from "./local-service.ts";
 import { askAddress, RemoteService } from "./remote-service.ts";
 import type { Service } from "./service.ts";

@@ -2,7 +2,7 @@ import { type ChatTurn, STREAMED_LENGTH } from "../../protocol/playground.ts";
 import { repliesOf } from "../../protocol/replies.ts";
 import { isLive } from "../../protocol/run-state.ts";
 import { formatDuration, formatUsage } from "../../protocol/trace-text.ts";
-import { questionsOf } from "../runs/open-questions.ts";
+import { questionsOf } from "../questions/open-questions.ts";
 import type { TrackedRun } from "../runs/tracked-run.ts";
 
 export function chatTurnOf(

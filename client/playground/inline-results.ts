@@ -3,8 +3,9 @@ import { jsonStart } from "../../protocol/json-start.ts";
 import { isLive } from "../../protocol/run-state.ts";
 import { runEvents } from "../../protocol/runner.ts";
 import type { WorkflowRef } from "../../protocol/webview.ts";
+import { setContext } from "../editor/context-keys.ts";
+import { toRange } from "../editor/ranges.ts";
 import type { LanguageService } from "../language-service.ts";
-import { toRange } from "../ranges.ts";
 import type { RunList } from "../runs/run-list.ts";
 import type { RunnerProcess } from "../runs/runner-process.ts";
 import type { TrackedRun } from "../runs/tracked-run.ts";
@@ -92,7 +93,7 @@ export class InlineResults implements vscode.Disposable {
   private redrawSoon(): void {
     this.timer ??= setTimeout(() => {
       this.timer = undefined;
-      void vscode.commands.executeCommand("setContext", "agentGraph.hasResults", this.results.size > 0);
+      setContext("hasResults", this.results.size > 0);
       void Promise.allSettled(vscode.window.visibleTextEditors.map((editor) => this.redraw(editor)));
     }, REDRAW_MS);
   }

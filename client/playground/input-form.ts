@@ -2,8 +2,8 @@
 import { type Json, valueAt } from "../../language/json.ts";
 import type { WorkflowOutline } from "../../protocol/outline.ts";
 import type { ComposerMessage } from "../../protocol/playground.ts";
-import { formField, readField } from "../runs/forms.ts";
-import { answerText, choicesOf, inputFields, withField } from "../runs/input-fields.ts";
+import { formField, readField } from "../questions/forms.ts";
+import { answerText, choicesOf, inputFields, withField } from "../questions/input-fields.ts";
 
 type Asking = Pick<WorkflowOutline, "input" | "inputFields">;
 

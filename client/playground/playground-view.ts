@@ -3,19 +3,19 @@ import type { Json } from "../../protocol/events.ts";
 import type { ChatTurn, ComposerMessage } from "../../protocol/playground.ts";
 import type { RunResult } from "../../protocol/results.ts";
 import type { FromView, WorkflowRef } from "../../protocol/webview.ts";
+import { messageOf, showFailure } from "../editor/messages.ts";
+import { WebviewPage } from "../editor/webview-page.ts";
 import type { LanguageService } from "../language-service.ts";
-import { messageOf, showFailure } from "../messages.ts";
 import type { RunControl } from "../runs/run-control.ts";
 import type { RunHistory } from "../runs/run-history.ts";
 import type { RunList } from "../runs/run-list.ts";
-import type { TraceView } from "../runs/trace-view.ts";
 import type { TrackedRun } from "../runs/tracked-run.ts";
-import { WebviewPage } from "../webview-page.ts";
+import type { TraceView } from "../trace/trace-view.ts";
 import { type Workflow, workflowsOf } from "../workflows/choose-workflow.ts";
 import { Chat } from "./chat.ts";
+import { ChatFeed } from "./chat-feed.ts";
 import { workflowId } from "./conversation.ts";
 import { readInput } from "./input-form.ts";
-import { PlaygroundPage } from "./playground-page.ts";
 
 const VIEW_ID = "agentGraph.playground";
 const LAST_WORKFLOW = "playground";
@@ -54,7 +54,7 @@ export class PlaygroundView implements vscode.WebviewViewProvider, vscode.Dispos
   private readonly chats = new Map<string, Chat>();
   private chat: Chat | undefined;
   private view: vscode.WebviewView | undefined;
-  private page: PlaygroundPage | undefined;
+  private feed: ChatFeed | undefined;
 
   constructor(parts: Parts) {
     this.parts = parts;
@@ -77,7 +77,7 @@ export class PlaygroundView implements vscode.WebviewViewProvider, vscode.Dispos
         (message.type === "ready" ? this.begin(page) : this.hear(message)).finally(() => this.redraw()),
     );
     this.view = view;
-    view.onDidDispose(() => ([this.view, this.page] = [undefined, undefined]));
+    view.onDidDispose(() => ([this.view, this.feed] = [undefined, undefined]));
     view.onDidChangeVisibility(() => this.parts.runs.notify());
     this.parts.runs.notify();
   }
@@ -154,7 +154,7 @@ export class PlaygroundView implements vscode.WebviewViewProvider, vscode.Dispos
 
   private async begin(page: WebviewPage): Promise<void> {
     const last = this.parts.memory.get<WorkflowRef>(LAST_WORKFLOW);
-    this.page = new PlaygroundPage(page);
+    this.feed = new ChatFeed(page);
     if (last && !this.chat) await this.follow(last);
   }
 
@@ -163,11 +163,11 @@ export class PlaygroundView implements vscode.WebviewViewProvider, vscode.Dispos
   }
 
   private redraw(): void {
-    const { chat, chats, page, parts } = this;
+    const { chat, chats, feed, parts } = this;
     // One that is out of sight still has to note its runs.
     for (const other of chats.values()) if (other !== chat) other.conversation.turns(parts.runs.all);
     const composer = chat?.composer(this.ownTurns(chat)) ?? NO_WORKFLOW;
-    page?.show(composer, chat?.conversation.turns(parts.runs.all) ?? []);
+    feed?.show(composer, chat?.conversation.turns(parts.runs.all) ?? []);
   }
 
   private async start(chat: Chat, input: Json): Promise<RunResult | undefined> {

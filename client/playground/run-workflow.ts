@@ -2,9 +2,9 @@ import * as vscode from "vscode";
 import type { Json } from "../../protocol/events.ts";
 import type { GraphNode } from "../../protocol/outline.ts";
 import type { RunResult } from "../../protocol/results.ts";
+import { showProblem } from "../editor/messages.ts";
+import { itemAt, toLocation } from "../editor/ranges.ts";
 import type { LanguageService } from "../language-service.ts";
-import { showProblem } from "../messages.ts";
-import { itemAt, toLocation } from "../ranges.ts";
 import type { Workflow } from "../workflows/choose-workflow.ts";
 import type { Opening, PlaygroundView } from "./playground-view.ts";
 

@@ -1,10 +1,9 @@
 import * as vscode from "vscode";
 import type { ControlAction } from "../../protocol/events.ts";
 import { CONTROLS } from "../../protocol/statuses.ts";
+import { showBriefly } from "../editor/messages.ts";
 import type { RunControl } from "./run-control.ts";
 import type { TrackedRun } from "./tracked-run.ts";
-
-const NOTICE_MS = 8000;
 
 /** The run that a command from the palette means. */
 export async function chooseRun(candidates: TrackedRun[], ifNone: string): Promise<TrackedRun | undefined> {
@@ -32,8 +31,5 @@ export async function controlAgent(
   if (message === undefined) return;
   if (await control.tell(run, action, message)) return;
   const { icon, label } = CONTROLS[action];
-  vscode.window.setStatusBarMessage(
-    `$(${icon}) ${label} takes effect before the agent's next turn`,
-    NOTICE_MS,
-  );
+  showBriefly(icon, `${label} takes effect before the agent's next turn`);
 }

@@ -1,8 +1,9 @@
 import * as vscode from "vscode";
 import type { RunResult } from "../../protocol/results.ts";
 import { STATUSES } from "../../protocol/statuses.ts";
+import { requireTrust } from "../editor/trust.ts";
 import type { LanguageService } from "../language-service.ts";
-import { requireTrust } from "../trust.ts";
+import type { TraceView } from "../trace/trace-view.ts";
 import { chooseWorkflow } from "../workflows/choose-workflow.ts";
 import { askSideEffects } from "./ask-side-effects.ts";
 import { pickRun } from "./pick-run.ts";
@@ -10,7 +11,6 @@ import type { RunControl } from "./run-control.ts";
 import type { RunHistory } from "./run-history.ts";
 import type { RunList } from "./run-list.ts";
 import { sourceOf } from "./source.ts";
-import type { TraceView } from "./trace-view.ts";
 import type { TrackedRun } from "./tracked-run.ts";
 
 interface Parts {

@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import { STATUSES } from "../../protocol/statuses.ts";
-import { requireTrust } from "../trust.ts";
+import { requireTrust } from "../editor/trust.ts";
 import type { RunHistory } from "./run-history.ts";
 import type { TrackedRun } from "./tracked-run.ts";
 

@@ -17,8 +17,8 @@ import {
   startRun,
 } from "../../protocol/runner.ts";
 import type { Reply } from "../../protocol/webview.ts";
-import { messageOf } from "../messages.ts";
-import { readForm } from "./forms.ts";
+import { messageOf } from "../editor/messages.ts";
+import { readForm } from "../questions/forms.ts";
 import type { RunHistory } from "./run-history.ts";
 import type { RunList } from "./run-list.ts";
 import type { RunnerProcess } from "./runner-process.ts";

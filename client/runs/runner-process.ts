@@ -13,9 +13,9 @@ import {
   ResponseError,
 } from "vscode-jsonrpc/node";
 import { readSecrets } from "../../protocol/runner.ts";
+import { UNTRUSTED } from "../editor/trust.ts";
 import { lendModels } from "../models/lend-models.ts";
-import type { Secrets } from "../secrets.ts";
-import { UNTRUSTED } from "../trust.ts";
+import type { Secrets } from "../secrets/secrets.ts";
 
 /** The runner's process. It starts with the first request, and again with the first after it has died. */
 export class RunnerProcess implements vscode.Disposable {

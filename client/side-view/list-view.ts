@@ -1,4 +1,5 @@
 import * as vscode from "vscode";
+import { setContext } from "../editor/context-keys.ts";
 
 const REDRAW_MS = 200;
 
@@ -9,17 +10,17 @@ interface Source<Row> {
 
 /** A flat list in the side bar. It reads nothing while it is hidden, and is redrawn only when its rows differ. */
 export class ListView<Row> implements vscode.Disposable {
-  private readonly id: string;
+  private readonly name: string;
   private readonly source: Source<Row>;
   private readonly changed = new vscode.EventEmitter<void>();
   private readonly view: vscode.TreeView<Row>;
   private rows: Row[] | undefined;
   private timer: NodeJS.Timeout | undefined;
 
-  constructor(id: string, source: Source<Row>) {
-    this.id = id;
+  constructor(name: string, source: Source<Row>) {
+    this.name = name;
     this.source = source;
-    this.view = vscode.window.createTreeView(id, {
+    this.view = vscode.window.createTreeView(`agentGraph.${name}`, {
       treeDataProvider: {
         onDidChangeTreeData: this.changed.event,
         getChildren: async () => (this.rows ??= await this.read()),
@@ -41,7 +42,7 @@ export class ListView<Row> implements vscode.Disposable {
   private async read(): Promise<Row[]> {
     const rows = await this.source.rows();
     // The welcome text waits for this, or it would flash before the first rows.
-    void vscode.commands.executeCommand("setContext", `${this.id}.read`, true);
+    setContext(`${this.name}.read`, true);
     return rows;
   }
 

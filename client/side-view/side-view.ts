@@ -69,7 +69,7 @@ export function registerSideView({
   runs: RunList;
   history: RunHistory;
 }): vscode.Disposable {
-  const workflows = new ListView<WorkflowRow>("agentGraph.workflows", {
+  const workflows = new ListView<WorkflowRow>("workflows", {
     async rows() {
       return (await language.request(workflowList, {}))
         .map((row) => ({ ...row, isLive: runs.live.some((run) => run.isOf(row.uri, row.name)) }))
@@ -77,7 +77,7 @@ export function registerSideView({
     },
     itemOf: workflowItem,
   });
-  const stored = new ListView<StoredRun>("agentGraph.runs", {
+  const stored = new ListView<StoredRun>("runs", {
     rows: () => history.recent(),
     itemOf: runItem,
   });

@@ -1,7 +1,7 @@
 /** The six steps of New Agent. */
 import { agentName } from "../../language/starter/agent-name.ts";
 import type { Offers } from "../../language/starter/offers.ts";
-import { plain } from "../messages.ts";
+import { plain } from "../editor/escaping.ts";
 import { choiceOf, chosenTools, type Draft, toolChoices } from "./draft.ts";
 import { askLongText, askMany, askOne, askText, group, type Page, type Step, tell } from "./pages.ts";
 import { type Connect, serverPages } from "./server-pages.ts";

@@ -3,7 +3,7 @@ import { agentName } from "../../language/starter/agent-name.ts";
 import type { AgentPlan } from "../../language/starter/new-agent.ts";
 import type { Offer, Offers } from "../../language/starter/offers.ts";
 import type { ToolEntry } from "../../language/steps/tools.ts";
-import { plain } from "../messages.ts";
+import { plain } from "../editor/escaping.ts";
 import type { Choice } from "./pages.ts";
 
 export class Draft {

@@ -1,6 +1,6 @@
 /** A row of quick inputs with Back. Each page keeps its answer in a draft, so nothing is lost on the way back. */
 import * as vscode from "vscode";
-import { plain } from "../messages.ts";
+import { plain } from "../editor/escaping.ts";
 import { editLongText } from "./long-text.ts";
 
 /** `again` shows the same page anew. */

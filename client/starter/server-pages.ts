@@ -2,7 +2,7 @@
 import type * as vscode from "vscode";
 import type { DocumentOffer } from "../../language/starter/offers.ts";
 import type { ConnectionReport } from "../../protocol/connections.ts";
-import { withoutLinks } from "../messages.ts";
+import { withoutLinks } from "../editor/escaping.ts";
 import { choiceOf, type Draft } from "./draft.ts";
 import { askMany, askOne, askText, type Heading, type Move, type Page, waitFor } from "./pages.ts";
 

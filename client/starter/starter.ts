@@ -8,9 +8,10 @@ import {
   newFromTemplate,
   templateList,
 } from "../../protocol/starter.ts";
+import { plain, withoutLinks } from "../editor/escaping.ts";
+import { messageOf } from "../editor/messages.ts";
 import type { GraphView } from "../graph/graph-view.ts";
 import type { LanguageService } from "../language-service.ts";
-import { messageOf, plain, withoutLinks } from "../messages.ts";
 import { findProjects } from "../projects.ts";
 import type { RunnerProcess } from "../runs/runner-process.ts";
 import { sourceOf } from "../runs/source.ts";

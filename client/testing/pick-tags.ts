@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import { plain } from "../messages.ts";
+import { plain } from "../editor/escaping.ts";
 
 export async function pickTags(cases: vscode.TestItem[]): Promise<string[]> {
   const byTag = Map.groupBy(

@@ -1,9 +1,9 @@
 import * as vscode from "vscode";
 import type { Debugging } from "../debug/debugging.ts";
+import { showFailure } from "../editor/messages.ts";
+import { requireTrust } from "../editor/trust.ts";
 import type { LanguageService } from "../language-service.ts";
-import { showFailure } from "../messages.ts";
 import type { RunnerProcess } from "../runs/runner-process.ts";
-import { requireTrust } from "../trust.ts";
 import { runOnSave } from "./continuous.ts";
 import type { TestCoverage } from "./coverage.ts";
 import { pickTags } from "./pick-tags.ts";

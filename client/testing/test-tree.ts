@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
 import type { FileOutline, SuiteOutline } from "../../protocol/outline.ts";
 import type { CaseRef } from "../../protocol/runner.ts";
-import { toRange } from "../ranges.ts";
+import { toRange } from "../editor/ranges.ts";
 
 function childrenOf(items: vscode.TestItemCollection): vscode.TestItem[] {
   return [...items].map(([, item]) => item);

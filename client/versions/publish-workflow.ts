@@ -3,7 +3,8 @@ import { formatRef } from "../../language/versions/reference.ts";
 import * as protocol from "../../protocol/version-requests.ts";
 import { type Publication, rolloutText } from "../../protocol/versions.ts";
 import type { WorkflowRef } from "../../protocol/webview.ts";
-import { showFailure, withoutLinks } from "../messages.ts";
+import { withoutLinks } from "../editor/escaping.ts";
+import { showFailure } from "../editor/messages.ts";
 import type { RunnerProcess } from "../runs/runner-process.ts";
 import { sourceOf } from "../runs/source.ts";
 

@@ -3,9 +3,9 @@ import type { Json } from "../../protocol/events.ts";
 import type { FileOutline, WorkflowOutline } from "../../protocol/outline.ts";
 import type { WorkflowRef } from "../../protocol/webview.ts";
 import { findInWorkspace, isYaml } from "../agent-files.ts";
+import { showProblem } from "../editor/messages.ts";
+import { itemAt } from "../editor/ranges.ts";
 import type { LanguageService } from "../language-service.ts";
-import { showProblem } from "../messages.ts";
-import { itemAt } from "../ranges.ts";
 
 /** What a lens, a view or a user's keybinding passes to a command. */
 export type WorkflowRequest = Partial<WorkflowRef> & { input?: Json };

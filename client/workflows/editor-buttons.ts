@@ -1,11 +1,8 @@
 import * as vscode from "vscode";
 import { isYaml } from "../agent-files.ts";
+import { setContext } from "../editor/context-keys.ts";
 import type { LanguageService } from "../language-service.ts";
 import type { RunList } from "../runs/run-list.ts";
-
-function setContext(key: string, value: unknown): void {
-  void vscode.commands.executeCommand("setContext", `agentGraph.${key}`, value);
-}
 
 /** By `resourcePath`, since in a remote window the editor knows a file under another URI than we do. */
 function publish(key: string, files: vscode.Uri[]): void {

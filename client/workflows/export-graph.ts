@@ -1,8 +1,8 @@
 import * as vscode from "vscode";
 import { exportGraph, type GraphFormat } from "../../protocol/graph-export.ts";
+import { showProblem } from "../editor/messages.ts";
+import { toLocation } from "../editor/ranges.ts";
 import type { LanguageService } from "../language-service.ts";
-import { showProblem } from "../messages.ts";
-import { toLocation } from "../ranges.ts";
 import type { Workflow } from "./choose-workflow.ts";
 
 /** Opens the text in an untitled editor, from where it can be copied or saved. */

@@ -1,8 +1,8 @@
 import type { GraphPicture } from "../../protocol/outline.ts";
 import type { WorkflowRef } from "../../protocol/webview.ts";
+import { toLocation } from "../editor/ranges.ts";
+import { reveal } from "../editor/reveal.ts";
 import type { LanguageService } from "../language-service.ts";
-import { toLocation } from "../ranges.ts";
-import { reveal } from "../reveal.ts";
 
 export function calleeIn(picture: GraphPicture | undefined, name: string): WorkflowRef {
   const callee = picture?.callees.find((candidate) => candidate.name === name);

@@ -9,9 +9,9 @@ import { inspect } from "../../server/features/canvas/inspect.ts";
 import { graphOf } from "../../server/features/picture.ts";
 import { toDiagram } from "../../webview/graph/diagram.ts";
 import { connection, deletion } from "../../webview/graph/editing/gestures.ts";
-import { layOut } from "../../webview/graph/layout.ts";
+import { layOut } from "../../webview/graph/layout/layout.ts";
 import { toSvg } from "../../webview/graph/svg.ts";
-import { topologyOf } from "../../webview/graph/topology.ts";
+import { topologyOf } from "../../webview/graph/layout/topology.ts";
 
 const TEXT = `kind: Workflow
 metadata: { name: main }

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { formFields, readForm } from "../../client/runs/forms.ts";
+import { formFields, readForm } from "../../client/questions/forms.ts";
 
 describe("a question's form", () => {
   const call = {

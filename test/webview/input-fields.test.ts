@@ -1,5 +1,11 @@
 import assert from "node:assert/strict";
-import { answerText, choicesOf, inputFields, readAnswer, withField } from "../../client/runs/input-fields.ts";
+import {
+  answerText,
+  choicesOf,
+  inputFields,
+  readAnswer,
+  withField,
+} from "../../client/questions/input-fields.ts";
 
 const field = (schema, required = true) => ({ path: ["x"], schema, required });
 

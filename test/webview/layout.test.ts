@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { linkLabel, shapeId, toDiagram } from "../../webview/graph/diagram.ts";
-import { layOut } from "../../webview/graph/layout.ts";
-import { LayoutQueue } from "../../webview/graph/layout-queue.ts";
-import { drawLine } from "../../webview/graph/lines.ts";
+import { layOut } from "../../webview/graph/layout/layout.ts";
+import { LayoutQueue } from "../../webview/graph/layout/layout-queue.ts";
+import { drawLine } from "../../webview/graph/layout/lines.ts";
 import { ARROW_KEYS, neighbour } from "../../webview/graph/neighbour.ts";
-import { topologyOf } from "../../webview/graph/topology.ts";
+import { topologyOf } from "../../webview/graph/layout/topology.ts";
 import { bringIntoView, fitReadably } from "../../webview/graph/viewport.ts";
 import { pictureOf } from "./pictures.ts";
 

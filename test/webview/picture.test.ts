@@ -4,8 +4,8 @@ import { Project } from "../../language/project/project.ts";
 import { outlineOf } from "../../server/features/outline.ts";
 import { graphOf } from "../../server/features/picture.ts";
 import { toDiagram } from "../../webview/graph/diagram.ts";
-import { layOut } from "../../webview/graph/layout.ts";
-import { topologyOf } from "../../webview/graph/topology.ts";
+import { layOut } from "../../webview/graph/layout/layout.ts";
+import { topologyOf } from "../../webview/graph/layout/topology.ts";
 
 const TEXT = `kind: Workflow
 metadata: { name: main }

@@ -3,7 +3,7 @@ import { repliesOf } from "../../protocol/replies.ts";
 import { traceLines } from "../../protocol/trace-text.ts";
 import { toDiagram } from "../../webview/graph/diagram.ts";
 import { runPath, stepToWatch, wasTaken } from "../../webview/graph/run-path.ts";
-import { updateRun } from "../../webview/shown-run.ts";
+import { updateRun } from "../../webview/run/shown-run.ts";
 import { rowsOf } from "../../webview/trace/rows.ts";
 import { pictureOf } from "./pictures.ts";
 

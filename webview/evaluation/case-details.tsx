@@ -1,8 +1,8 @@
 import { type ReactNode, useEffect, useState } from "react";
 import type { EvaluatedCase } from "../../protocol/evaluation.ts";
+import { StatusIcon } from "../components/icons.tsx";
+import { Value } from "../components/value.tsx";
 import { listen, send } from "../host.ts";
-import { StatusIcon } from "../icons.tsx";
-import { Value } from "../trace/value.tsx";
 
 interface DetailsProps {
   evaluation: string;

@@ -1,7 +1,7 @@
 import { type ReactNode, useMemo, useState } from "react";
 import type { Comparison, Evaluation } from "../../protocol/evaluation.ts";
 import { formatDuration } from "../../protocol/trace-text.ts";
-import { StatusIcon } from "../icons.tsx";
+import { StatusIcon } from "../components/icons.tsx";
 import { CaseDetails } from "./case-details.tsx";
 
 /** Thousands of rows at once would stall the view. */

@@ -1,4 +1,4 @@
-import { type ReactNode, useEffect, useMemo, useState } from "react";
+import { type ReactNode, useMemo, useState } from "react";
 import {
   compare,
   type Evaluation,
@@ -6,9 +6,10 @@ import {
   formatShare,
   shortHash,
 } from "../../protocol/evaluation.ts";
-import { listen, send } from "../host.ts";
-import { Icon, MockTag } from "../icons.tsx";
+import { MockTag, TextButton } from "../components/icons.tsx";
+import { send } from "../host.ts";
 import { Button } from "../toolkit.ts";
+import { useLatest } from "../use-messages.ts";
 import { Cases } from "./cases.tsx";
 import { Figures } from "./figures.tsx";
 import { HeatTable } from "./heat-table.tsx";
@@ -49,9 +50,7 @@ function Heading({ all, shown, baseline }: Shown): ReactNode {
         <h1>{suite}</h1>
         {mock && <MockTag />}
         <span className="bar-detail">{facts.join(" · ")}</span>
-        <Button appearance="icon" label="Evaluate Again" onClick={() => send({ type: "evaluate" })}>
-          <Icon name="play" /> Evaluate Again
-        </Button>
+        <TextButton icon="play" label="Evaluate Again" onClick={() => send({ type: "evaluate" })} />
       </header>
       <div className="choices">
         <label>
@@ -104,10 +103,9 @@ function Report({ shown, baseline }: Omit<Shown, "all">): ReactNode {
 }
 
 export function EvaluationView(): ReactNode {
-  const [message, setMessage] = useState<Partial<Shown>>();
-  useEffect(() => listen("evaluation", setMessage), []);
+  const message = useLatest("evaluation");
   if (!message) return <div className="empty">Loading…</div>;
-  const { all = [], shown, baseline } = message;
+  const { all, shown, baseline } = message;
   if (!shown) {
     return (
       <div className="empty">

@@ -1,8 +1,8 @@
 import type { ReactNode } from "react";
 import { type Comparison, type Evaluation, formatChanges, formatShare } from "../../protocol/evaluation.ts";
 import { formatCost, formatDuration } from "../../protocol/trace-text.ts";
-import { Figure } from "../figure.tsx";
-import { StatusIcon } from "../icons.tsx";
+import { Figure } from "../components/figure.tsx";
+import { StatusIcon } from "../components/icons.tsx";
 
 export function Figures({ shown, comparison }: { shown: Evaluation; comparison?: Comparison }): ReactNode {
   const { gate, gate_passed, passed, failed, pass_rate, p95_ms, cost, tokens, tool_accuracy } = shown;

@@ -8,9 +8,9 @@ import {
 } from "@xyflow/react";
 import { type ReactNode, useEffect, useEffectEvent, useMemo, useState } from "react";
 import type { CursorMessage, GraphMessage } from "../../protocol/webview.ts";
+import { IconButton } from "../components/icons.tsx";
 import { send, sendFromCanvas } from "../host.ts";
-import { IconButton } from "../icons.tsx";
-import type { ShownRun } from "../shown-run.ts";
+import type { ShownRun } from "../run/shown-run.ts";
 import { focusStep, KEYBOARD_HELP, onCanvasKey } from "./editing/canvas-keys.ts";
 import { edit } from "./editing/changes.ts";
 import { connection } from "./editing/gestures.ts";
@@ -19,12 +19,12 @@ import { portOf } from "./editing/ports.tsx";
 import type { Editing } from "./editing/use-editing.ts";
 import { useMoving } from "./editing/use-moving.ts";
 import { toEdges, toFrames, toGroups, toNodes } from "./elements.ts";
-import type { Scene } from "./layout-queue.ts";
+import type { Scene } from "./layout/layout-queue.ts";
+import { type Point, STEP_WIDTH } from "./layout/topology.ts";
 import { FrameNode, GroupNode, MarkerNode, StepNode } from "./nodes.tsx";
 import { RouteEdge } from "./route-edge.tsx";
 import { type RunPath, runPath, stepToWatch } from "./run-path.ts";
 import { toSvg } from "./svg.ts";
-import { type Point, STEP_WIDTH } from "./topology.ts";
 import { useCamera } from "./use-camera.ts";
 import { MIN_ZOOM } from "./viewport.ts";
 

@@ -3,8 +3,8 @@ import { type ReactNode, useMemo, useState } from "react";
 import { describeShares, type WorkflowCoverage } from "../../protocol/coverage.ts";
 import type { GraphPicture } from "../../protocol/outline.ts";
 import type { CoverageMessage } from "../../protocol/webview.ts";
-import { Icon, IconButton } from "../icons.tsx";
-import type { ShownRun } from "../shown-run.ts";
+import { Icon, IconButton } from "../components/icons.tsx";
+import type { ShownRun } from "../run/shown-run.ts";
 import { pathId } from "./diagram.ts";
 import type { RunPath } from "./run-path.ts";
 

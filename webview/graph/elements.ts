@@ -5,10 +5,10 @@ import { STATUSES } from "../../protocol/statuses.ts";
 import type { GraphMessage } from "../../protocol/webview.ts";
 import { type Link, type MarkerType, pathId } from "./diagram.ts";
 import { isMovable } from "./editing/gestures.ts";
-import { groupBoxes } from "./groups.ts";
-import type { Scene } from "./layout-queue.ts";
+import { groupBoxes } from "./layout/groups.ts";
+import type { Scene } from "./layout/layout-queue.ts";
+import type { Box, Line } from "./layout/topology.ts";
 import { type RunPath, type StepProgress, wasTaken } from "./run-path.ts";
-import type { Box, Line } from "./topology.ts";
 
 export type StepElement = Node<
   {

@@ -3,12 +3,12 @@ import { type ReactNode, useEffect, useState } from "react";
 import type { PaletteItem } from "../../protocol/canvas.ts";
 import { isLive } from "../../protocol/run-state.ts";
 import type { CoverageMessage, CursorMessage } from "../../protocol/webview.ts";
-import { listen, send } from "../host.ts";
-import { Icon, IconButton } from "../icons.tsx";
-import { RunBadge } from "../run-badge.tsx";
-import type { ShownRun } from "../shown-run.ts";
+import { Icon, IconButton } from "../components/icons.tsx";
+import { RunBadge } from "../components/run-badge.tsx";
+import { send } from "../host.ts";
+import { type ShownRun, updateRun } from "../run/shown-run.ts";
 import { Button } from "../toolkit.ts";
-import { useRun } from "../use-run.ts";
+import { useFolded, useLatest } from "../use-messages.ts";
 import { Canvas } from "./canvas.tsx";
 import { CoverageBadge, useCoverage } from "./coverage.tsx";
 import { onHistoryKey } from "./editing/history-keys.ts";
@@ -122,17 +122,15 @@ function Workflow({ drawing, run: latest, tested, cursor, palette }: WorkflowPro
 export function GraphView(): ReactNode {
   const drawing = useDrawing();
   const graph = drawing?.graph;
-  const [cursor, setCursor] = useState<CursorMessage>();
-  const [palette, setPalette] = useState<PaletteItem[]>([]);
-  const [tested, setTested] = useState<CoverageMessage>();
-  const run = useRun();
-  useEffect(() => listen("coverage", setTested), []);
-  useEffect(() => listen("palette", ({ items }) => setPalette(items)), []);
+  const cursor = useLatest("cursor");
+  const palette = useLatest("palette")?.items ?? [];
+  const tested = useLatest("coverage");
+  const run = useFolded("run", updateRun);
   useEffect(() => {
     document.addEventListener("keydown", onHistoryKey);
     return () => document.removeEventListener("keydown", onHistoryKey);
   }, []);
-  useEffect(() => listen("cursor", setCursor), []);
+
   useEffect(() => graph && saveWorkflow(graph.workflow), [graph]);
   return (
     drawing && (

@@ -1,6 +1,6 @@
 import { shapeId } from "./diagram.ts";
-import type { Scene } from "./layout-queue.ts";
-import { centre, type Point } from "./topology.ts";
+import type { Scene } from "./layout/layout-queue.ts";
+import { centre, type Point } from "./layout/topology.ts";
 
 export const ARROW_KEYS: Partial<Record<string, Point>> = {
   ArrowUp: { x: 0, y: -1 },

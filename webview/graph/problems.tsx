@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import type { GraphProblem } from "../../protocol/outline.ts";
+import { Icon } from "../components/icons.tsx";
 import { send } from "../host.ts";
-import { Icon } from "../icons.tsx";
 
 export function worstOf(problems: GraphProblem[]): GraphProblem | undefined {
   const first = (severity: GraphProblem["severity"]): GraphProblem | undefined =>

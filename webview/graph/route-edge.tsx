@@ -2,8 +2,8 @@ import type { EdgeProps } from "@xyflow/react";
 import type { ReactNode } from "react";
 import { type Link, linkLabel } from "./diagram.ts";
 import type { RouteElement } from "./elements.ts";
-import { drawLine, drawToolLine } from "./lines.ts";
-import { labelSize } from "./topology.ts";
+import { drawLine, drawToolLine } from "./layout/lines.ts";
+import { labelSize } from "./layout/topology.ts";
 
 const MEANINGS: Record<Link["type"], string> = {
   route: "Route",

@@ -1,7 +1,7 @@
 import { toolId } from "../../protocol/outline.ts";
 import { usesTools, type VisitState } from "../../protocol/run-state.ts";
 import type { ShownStatus } from "../../protocol/statuses.ts";
-import { leadingStatus, type ShownRun, visitStatus } from "../shown-run.ts";
+import { leadingStatus, type ShownRun, visitStatus } from "../run/shown-run.ts";
 import type { Link } from "./diagram.ts";
 
 export interface StepProgress {

@@ -1,9 +1,9 @@
 /** The picture as a file that needs no style sheet, font or theme. */
 import { linkLabel, MARKER_NAMES, type Link, type Shape } from "./diagram.ts";
-import { groupBoxes } from "./groups.ts";
-import type { Scene } from "./layout-queue.ts";
-import { drawLine, drawToolLine } from "./lines.ts";
-import { around, type Box, centre, labelSize, type Line } from "./topology.ts";
+import { groupBoxes } from "./layout/groups.ts";
+import type { Scene } from "./layout/layout-queue.ts";
+import { drawLine, drawToolLine } from "./layout/lines.ts";
+import { around, type Box, centre, labelSize, type Line } from "./layout/topology.ts";
 
 const MARGIN = 24;
 const GREY = "#59636e";

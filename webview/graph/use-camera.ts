@@ -3,7 +3,7 @@ import { useEffect, useEffectEvent, useRef } from "react";
 import type { SavedGraph, WorkflowRef } from "../../protocol/webview.ts";
 import { savedGraph, saveGraph } from "../host.ts";
 import { shapeId } from "./diagram.ts";
-import type { Layout } from "./topology.ts";
+import type { Layout } from "./layout/topology.ts";
 import { bringIntoView, closeUp, fitAll, fitReadably, type Viewport } from "./viewport.ts";
 
 const SMALLEST_WELCOME = 0.45;

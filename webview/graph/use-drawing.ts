@@ -2,8 +2,8 @@ import { useEffect, useState } from "react";
 import type { GraphMessage } from "../../protocol/webview.ts";
 import { listen } from "../host.ts";
 import { toDiagram } from "./diagram.ts";
-import { LayoutQueue, type Scene } from "./layout-queue.ts";
-import type { Layout } from "./topology.ts";
+import { LayoutQueue, type Scene } from "./layout/layout-queue.ts";
+import type { Layout } from "./layout/topology.ts";
 import { workflowKey } from "./use-camera.ts";
 
 /** `layout-worker.ts`, bundled by the build. A webview can start a worker only from a blob. */

@@ -1,4 +1,4 @@
-import { type Box, centre, type Point, type Size } from "./topology.ts";
+import { type Box, centre, type Point, type Size } from "./layout/topology.ts";
 
 export type Viewport = Point & { zoom: number };
 

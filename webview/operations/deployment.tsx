@@ -2,7 +2,7 @@ import { type ReactNode, useState } from "react";
 import type { Traffic } from "../../protocol/operations.ts";
 import type { ServedCatalog } from "../../protocol/operations-view.ts";
 import type { PublishedWorkflow } from "../../protocol/versions.ts";
-import { Icon } from "../icons.tsx";
+import { Icon } from "../components/icons.tsx";
 import { Button } from "../toolkit.ts";
 import { formatFigure, formatServed } from "./format.ts";
 import { operate } from "./parts.tsx";

@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import type { Operation, ServiceStatus, ToOperationsView } from "../../protocol/operations-view.ts";
 import type { ShownStatus } from "../../protocol/statuses.ts";
-import { IconButton, StatusIcon } from "../icons.tsx";
+import { IconButton, StatusIcon } from "../components/icons.tsx";
 import { Button } from "../toolkit.ts";
 import { operate } from "./parts.tsx";
 

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import type { LogLine, RolloutRecord } from "../../protocol/operations.ts";
-import { useStickToEnd } from "../trace/use-stick-to-end.ts";
+import { useStickToEnd } from "../components/use-stick-to-end.ts";
 import { formatMoment, formatServed } from "./format.ts";
 
 function Lines({ label, lines, follows }: { label: string; lines: LogLine[]; follows: boolean }): ReactNode {

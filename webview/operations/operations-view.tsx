@@ -1,11 +1,11 @@
-import { type ReactNode, useEffect, useState } from "react";
+import type { ReactNode } from "react";
 import { ENDINGS, WINDOW_NAMES, WINDOWS } from "../../protocol/operations.ts";
 import type { OperationsChoice, ServedQuestion, ToOperationsView } from "../../protocol/operations-view.ts";
 import { STATUSES } from "../../protocol/statuses.ts";
-import { listen } from "../host.ts";
-import { Icon, IconButton } from "../icons.tsx";
+import { Icon, IconButton } from "../components/icons.tsx";
+import { Questions } from "../components/question.tsx";
 import { Button } from "../toolkit.ts";
-import { Questions } from "../trace/question.tsx";
+import { useLatest } from "../use-messages.ts";
 import { Deployment } from "./deployment.tsx";
 import { formatUser } from "./format.ts";
 import { Heading } from "./heading.tsx";
@@ -216,8 +216,7 @@ function Report({ shown }: { shown: ToOperationsView }): ReactNode {
 }
 
 export function OperationsView(): ReactNode {
-  const [shown, setShown] = useState<ToOperationsView>();
-  useEffect(() => listen("operations", setShown), []);
+  const shown = useLatest("operations");
   if (!shown) return <div className="empty">Loading…</div>;
   return (
     <>

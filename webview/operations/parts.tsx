@@ -1,7 +1,7 @@
 import { type ReactNode, useId } from "react";
 import type { Operation, Reading } from "../../protocol/operations-view.ts";
+import { Icon } from "../components/icons.tsx";
 import { send } from "../host.ts";
-import { Icon } from "../icons.tsx";
 
 export function operate(operation: Operation): void {
   send({ type: "operate", operation });

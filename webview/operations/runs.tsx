@@ -2,8 +2,7 @@ import { type ReactNode, useState } from "react";
 import type { RunGlance } from "../../protocol/operations.ts";
 import type { Operation } from "../../protocol/operations-view.ts";
 import { CONTROLS, STATUSES } from "../../protocol/statuses.ts";
-import { Icon, StatusIcon } from "../icons.tsx";
-import { Button } from "../toolkit.ts";
+import { StatusIcon, TextButton } from "../components/icons.tsx";
 import { formatMoment, formatUser } from "./format.ts";
 import { operate } from "./parts.tsx";
 
@@ -33,14 +32,11 @@ function Controls({ run: { run_id: runId, agent } }: { run: RunGlance }): ReactN
     ? [agent === "paused" ? "resume" : "pause", "steer", "abort", "stop"]
     : ["stop"];
   return controls.map((control) => (
-    <Button
+    <TextButton
       key={control}
-      appearance="icon"
-      label={BUTTONS[control].label}
+      {...BUTTONS[control]}
       onClick={() => operate({ action: "controlRun", runId, control })}
-    >
-      <Icon name={BUTTONS[control].icon} /> {BUTTONS[control].label}
-    </Button>
+    />
   ));
 }
 

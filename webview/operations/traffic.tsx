@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { type Traffic, type TrafficFigures, WINDOWS } from "../../protocol/operations.ts";
-import { Figure } from "../figure.tsx";
+import { Figure } from "../components/figure.tsx";
 import { Chart, type ChartSpec } from "./chart.tsx";
 import { formatFigure, hasTraffic } from "./format.ts";
 

@@ -1,10 +1,10 @@
 import { type KeyboardEvent, type ReactNode, useEffect, useEffectEvent, useRef, useState } from "react";
 import { flushSync } from "react-dom";
 import type { ComposerMessage } from "../../protocol/playground.ts";
+import { Form } from "../components/form.tsx";
+import { Icon, IconButton } from "../components/icons.tsx";
 import { send } from "../host.ts";
-import { Icon, IconButton } from "../icons.tsx";
 import { Button } from "../toolkit.ts";
-import { Form } from "../trace/form.tsx";
 
 function Chip(props: { icon: string; text: string; removal: string; onRemove: () => void }): ReactNode {
   return (

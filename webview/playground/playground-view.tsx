@@ -1,26 +1,16 @@
-import { type ReactNode, useEffect, useLayoutEffect, useState } from "react";
-import type { ChatTurn, ComposerMessage } from "../../protocol/playground.ts";
-import { listen, send } from "../host.ts";
-import { Icon } from "../icons.tsx";
+import { type ReactNode, useLayoutEffect } from "react";
+import type { ChatTurn, TurnsMessage } from "../../protocol/playground.ts";
+import { Icon } from "../components/icons.tsx";
+import { useStickToEnd } from "../components/use-stick-to-end.ts";
+import { send } from "../host.ts";
 import { Button } from "../toolkit.ts";
-import { useStickToEnd } from "../trace/use-stick-to-end.ts";
+import { useFolded, useLatest } from "../use-messages.ts";
 import { Composer } from "./composer.tsx";
 import { Turn } from "./turn.tsx";
 
-/** However fast they change, they are drawn once a frame. */
-function useTurns(): ChatTurn[] {
-  const [turns, setTurns] = useState<ChatTurn[]>([]);
-  useEffect(() => {
-    let latest: ChatTurn[] = [];
-    let frame = 0;
-    return listen("turns", ({ order, changed }) => {
-      const byRun = new Map([...latest, ...changed].map((turn) => [turn.runId, turn]));
-      latest = order.flatMap((runId) => byRun.get(runId) ?? []);
-      cancelAnimationFrame(frame);
-      frame = requestAnimationFrame(() => setTurns(latest));
-    });
-  }, []);
-  return turns;
+function updateTurns(before: ChatTurn[] | undefined, { order, changed }: TurnsMessage): ChatTurn[] {
+  const byRun = new Map([...(before ?? []), ...changed].map((turn) => [turn.runId, turn]));
+  return order.flatMap((runId) => byRun.get(runId) ?? []);
 }
 
 function Log({ turns, remembers }: { turns: ChatTurn[]; remembers: boolean }): ReactNode {
@@ -51,9 +41,8 @@ function Log({ turns, remembers }: { turns: ChatTurn[]; remembers: boolean }): R
 }
 
 export function PlaygroundView(): ReactNode {
-  const [composer, setComposer] = useState<ComposerMessage>();
-  const turns = useTurns();
-  useEffect(() => listen("composer", setComposer), []);
+  const composer = useLatest("composer");
+  const turns = useFolded("turns", updateTurns) ?? [];
   if (!composer) return null;
   const { workflow } = composer;
   if (!workflow) {

@@ -1,6 +1,6 @@
 import { type ReactNode, useMemo } from "react";
 import type { Json } from "../../protocol/events.ts";
-import { Value } from "../trace/value.tsx";
+import { Value } from "../components/value.tsx";
 import { renderMarkdown } from "./markdown.ts";
 
 /** Longer text is shown plain and in part, since laying it out would stall the view. */

@@ -2,12 +2,12 @@ import { memo, type ReactNode, useCallback } from "react";
 import type { ChatTurn } from "../../protocol/playground.ts";
 import { shownStatus, STATUSES } from "../../protocol/statuses.ts";
 import type { FromView } from "../../protocol/webview.ts";
+import { Icon, MockTag, StatusIcon } from "../components/icons.tsx";
+import { Failure, Interruption } from "../components/notices.tsx";
+import { Questions } from "../components/question.tsx";
+import { RunSender } from "../components/run-sender.ts";
+import { Value } from "../components/value.tsx";
 import { send } from "../host.ts";
-import { Icon, MockTag, StatusIcon } from "../icons.tsx";
-import { RunSender } from "../run-sender.ts";
-import { Failure, Interruption } from "../trace/notices.tsx";
-import { Questions } from "../trace/question.tsx";
-import { Value } from "../trace/value.tsx";
 import { Said } from "./said.tsx";
 
 function Asked({ turn: { input, attachments, isGuest } }: { turn: ChatTurn }): ReactNode {

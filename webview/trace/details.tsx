@@ -3,16 +3,16 @@ import type { Json } from "../../protocol/events.ts";
 import { repliesOf } from "../../protocol/replies.ts";
 import type { VisitState } from "../../protocol/run-state.ts";
 import { formatFork, formatUsage } from "../../protocol/trace-text.ts";
+import { IconButton, MockTag } from "../components/icons.tsx";
+import { Failure } from "../components/notices.tsx";
+import { useStickToEnd } from "../components/use-stick-to-end.ts";
+import { Value } from "../components/value.tsx";
 import { send } from "../host.ts";
-import { IconButton, MockTag } from "../icons.tsx";
-import { type ShownRun, visitStatus } from "../shown-run.ts";
-import { Failure } from "./notices.tsx";
+import { type ShownRun, visitStatus } from "../run/shown-run.ts";
 import { RowIcon } from "./row-cells.tsx";
 import { messagesOf, type Row } from "./rows.ts";
 import { revealRow } from "./step-table.tsx";
 import { Control, Turns } from "./turns.tsx";
-import { useStickToEnd } from "./use-stick-to-end.ts";
-import { Value } from "./value.tsx";
 
 interface VisitProps {
   visit: VisitState;

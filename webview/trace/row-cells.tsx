@@ -1,8 +1,8 @@
 import type { ReactNode } from "react";
 import { CONTROLS, STATUSES } from "../../protocol/statuses.ts";
 import { formatDuration } from "../../protocol/trace-text.ts";
-import { Icon, StatusIcon } from "../icons.tsx";
-import { REPEATS } from "../visit-tree.ts";
+import { Icon, StatusIcon } from "../components/icons.tsx";
+import { REPEATS } from "../run/visit-tree.ts";
 import type { Row } from "./rows.ts";
 
 const INDENT = 14;

@@ -1,7 +1,7 @@
 import type { Json } from "../../protocol/events.ts";
 import type { ShownStatus } from "../../protocol/statuses.ts";
-import { leadingStatus, type ShownRun, visitStatus } from "../shown-run.ts";
-import { type Branch, REPEATS } from "../visit-tree.ts";
+import { leadingStatus, type ShownRun, visitStatus } from "../run/shown-run.ts";
+import { type Branch, REPEATS } from "../run/visit-tree.ts";
 
 export interface Row extends Branch {
   status: ShownStatus;

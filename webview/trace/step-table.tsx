@@ -1,9 +1,9 @@
 import { type KeyboardEvent, type ReactNode, useState } from "react";
+import { useStickToEnd } from "../components/use-stick-to-end.ts";
 import { send } from "../host.ts";
 import { RowCells } from "./row-cells.tsx";
 import type { Row } from "./rows.ts";
 import { type Span, TimelineCell } from "./timeline.tsx";
-import { useStickToEnd } from "./use-stick-to-end.ts";
 
 /** As in `trace.css`. */
 const ROW_HEIGHT = 22;

@@ -1,30 +1,22 @@
-import { type ReactNode, useEffect, useMemo, useState } from "react";
+import { type ReactNode, useMemo, useState } from "react";
 import type { ControlAction } from "../../protocol/events.ts";
 import { isLive } from "../../protocol/run-state.ts";
 import { CONTROLS } from "../../protocol/statuses.ts";
 import { formatDuration, formatUsage } from "../../protocol/trace-text.ts";
-import type { FromView, QuestionsMessage } from "../../protocol/webview.ts";
-import { listen, send } from "../host.ts";
-import { Icon } from "../icons.tsx";
-import { RunBadge } from "../run-badge.tsx";
-import type { ShownRun } from "../shown-run.ts";
+import type { QuestionsMessage } from "../../protocol/webview.ts";
+import { TextButton } from "../components/icons.tsx";
+import { Failure, Interruption } from "../components/notices.tsx";
+import { Questions } from "../components/question.tsx";
+import { RunBadge } from "../components/run-badge.tsx";
+import { send } from "../host.ts";
+import { type ShownRun, updateRun } from "../run/shown-run.ts";
 import { Button } from "../toolkit.ts";
-import { useRun } from "../use-run.ts";
+import { useFolded, useLatest } from "../use-messages.ts";
 import { RunDetails, StepDetails } from "./details.tsx";
-import { Failure, Interruption } from "./notices.tsx";
-import { Questions } from "./question.tsx";
 import { type Row, rowsOf } from "./rows.ts";
 import { StepTable } from "./step-table.tsx";
 
 const ACTIONS: ControlAction[] = ["pause", "steer", "abort"];
-
-function BarButton({ icon, label, message }: { icon: string; label: string; message: FromView }): ReactNode {
-  return (
-    <Button appearance="icon" label={label} onClick={() => send(message)}>
-      <Icon name={icon} /> {label}
-    </Button>
-  );
-}
 
 function Heading({ run }: { run: ShownRun }): ReactNode {
   const { started, usage, status, liveAgents, isPaused } = run.state;
@@ -43,12 +35,12 @@ function Heading({ run }: { run: ShownRun }): ReactNode {
       </span>
       {isControllable &&
         ACTIONS.map((action) => (
-          <BarButton key={action} {...CONTROLS[action]} message={{ type: "control", action }} />
+          <TextButton key={action} {...CONTROLS[action]} onClick={() => send({ type: "control", action })} />
         ))}
       {isLive(status) ? (
-        <BarButton icon="debug-stop" label="Stop" message={{ type: "stop" }} />
+        <TextButton icon="debug-stop" label="Stop" onClick={() => send({ type: "stop" })} />
       ) : (
-        <BarButton icon="play" label="Run Again" message={{ type: "run" }} />
+        <TextButton icon="play" label="Run Again" onClick={() => send({ type: "run" })} />
       )}
     </header>
   );
@@ -89,9 +81,8 @@ function Trace({ run, asked }: { run: ShownRun; asked: QuestionsMessage | undefi
 }
 
 export function TraceView(): ReactNode {
-  const run = useRun();
-  const [asked, setAsked] = useState<QuestionsMessage>();
-  useEffect(() => listen("questions", setAsked), []);
+  const run = useFolded("run", updateRun);
+  const asked = useLatest("questions");
   if (run) return <Trace key={run.id} run={run} asked={asked} />;
   return (
     <div className="empty">

@@ -1,8 +1,8 @@
 import type { ReactNode } from "react";
 import type { EventOf } from "../../protocol/events.ts";
 import { CONTROLS } from "../../protocol/statuses.ts";
-import type { LogEntry } from "../agent-logs.ts";
-import { Value } from "./value.tsx";
+import { Value } from "../components/value.tsx";
+import type { LogEntry } from "../run/agent-logs.ts";
 
 export function Control({ control }: { control: EventOf<"agent.controlled"> }): ReactNode {
   const { action, by, turn, message } = control;

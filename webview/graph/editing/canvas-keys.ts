@@ -1,9 +1,9 @@
 import type { KeyboardEvent } from "react";
 import { send } from "../../host.ts";
 import { shapeId } from "../diagram.ts";
-import type { Scene } from "../layout-queue.ts";
+import type { Scene } from "../layout/layout-queue.ts";
+import type { Point } from "../layout/topology.ts";
 import { ARROW_KEYS, neighbour } from "../neighbour.ts";
-import type { Point } from "../topology.ts";
 import type { Camera } from "../use-camera.ts";
 import { isMovable } from "./gestures.ts";
 import { GRID } from "./moving.ts";

@@ -1,6 +1,6 @@
-import type { Scene } from "../layout-queue.ts";
-import { lineBetween, Ports } from "../lines.ts";
-import type { Box, Layout, Point } from "../topology.ts";
+import type { Scene } from "../layout/layout-queue.ts";
+import { lineBetween, Ports } from "../layout/lines.ts";
+import type { Box, Layout, Point } from "../layout/topology.ts";
 
 export const GRID = 8;
 

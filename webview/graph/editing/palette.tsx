@@ -1,7 +1,7 @@
 import { type KeyboardEvent, type ReactNode, useEffect, useState } from "react";
 import type { PaletteItem, Port } from "../../../protocol/canvas.ts";
-import { Icon } from "../../icons.tsx";
-import type { Point } from "../topology.ts";
+import { Icon } from "../../components/icons.tsx";
+import type { Point } from "../layout/topology.ts";
 
 /** Where the chosen step is to go. */
 export interface Placement {

@@ -2,7 +2,7 @@ import { Handle, Position, useNodeId, useUpdateNodeInternals } from "@xyflow/rea
 import { type ReactNode, useEffect, useRef } from "react";
 import type { Port } from "../../../protocol/canvas.ts";
 import type { GraphNode } from "../../../protocol/outline.ts";
-import { Icon } from "../../icons.tsx";
+import { Icon } from "../../components/icons.tsx";
 
 const START = "start";
 

@@ -1,6 +1,6 @@
 import { useMemo, useState } from "react";
-import type { Scene } from "../layout-queue.ts";
-import type { Layout, Point } from "../topology.ts";
+import type { Scene } from "../layout/layout-queue.ts";
+import type { Layout, Point } from "../layout/topology.ts";
 import { change } from "./changes.ts";
 import { GRID, withMoved } from "./moving.ts";
 

@@ -1,8 +1,8 @@
 import { createContext, type ReactNode, use, useId, useState } from "react";
 import type { Control, Field, FieldPath, Inspection } from "../../../protocol/canvas.ts";
 import type { Json } from "../../../protocol/events.ts";
+import { Icon, IconButton } from "../../components/icons.tsx";
 import { sendFromCanvas } from "../../host.ts";
-import { Icon, IconButton } from "../../icons.tsx";
 import { edit } from "../editing/changes.ts";
 import { asText, Choice, Help, Menu, TextBox } from "./controls.tsx";
 

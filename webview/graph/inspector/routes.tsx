@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import type { Inspection } from "../../../protocol/canvas.ts";
-import { IconButton } from "../../icons.tsx";
+import { IconButton } from "../../components/icons.tsx";
 import { edit } from "../editing/changes.ts";
 import type { Editing } from "../editing/use-editing.ts";
 import { TextBox } from "./controls.tsx";

@@ -1,5 +1,5 @@
-import type { GraphNode } from "../../protocol/outline.ts";
-import { type Diagram, linkLabel, type Shape } from "./diagram.ts";
+import type { GraphNode } from "../../../protocol/outline.ts";
+import { type Diagram, linkLabel, type Shape } from "../diagram.ts";
 
 export interface Point {
   x: number;

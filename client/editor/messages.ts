@@ -1,10 +1,8 @@
 import * as vscode from "vscode";
+import { plain, withoutLinks } from "./escaping.ts";
 import { reveal } from "./reveal.ts";
 
-/** Notifications and prompts turn `[text](command:…)` into a link, and a model's words must not become one. */
-export function withoutLinks(text: string): string {
-  return text.replaceAll("](", "] (");
-}
+const BRIEF_MS = 8000;
 
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
@@ -21,7 +19,7 @@ export async function showProblem(message: string, place: vscode.Location): Prom
   }
 }
 
-/** The editor would draw `$(name)` in a label as an icon. */
-export function plain(text: string): string {
-  return text.replaceAll("$(", String.raw`\$(`);
+/** For what needs no answer, and can be missed. */
+export function showBriefly(icon: string, text: string): void {
+  vscode.window.setStatusBarMessage(`$(${icon}) ${plain(text)}`, BRIEF_MS);
 }

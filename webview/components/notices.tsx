@@ -1,8 +1,8 @@
 import { type ReactNode, use } from "react";
 import type { RunError } from "../../protocol/events.ts";
-import { Icon } from "../icons.tsx";
-import { RunSender } from "../run-sender.ts";
 import { Button } from "../toolkit.ts";
+import { Icon } from "./icons.tsx";
+import { RunSender } from "./run-sender.ts";
 
 export function Failure({ error, visit }: { error: RunError; visit?: string }): ReactNode {
   const send = use(RunSender);

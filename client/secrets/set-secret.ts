@@ -1,9 +1,10 @@
 import { basename } from "node:path";
 import * as vscode from "vscode";
-import { variablesIn } from "../language/variables.ts";
-import { isYaml } from "./agent-files.ts";
-import type { LanguageService } from "./language-service.ts";
-import { findProjects } from "./projects.ts";
+import { variablesIn } from "../../language/variables.ts";
+import { isYaml } from "../agent-files.ts";
+import { showBriefly } from "../editor/messages.ts";
+import type { LanguageService } from "../language-service.ts";
+import { findProjects } from "../projects.ts";
 import type { Secrets } from "./secrets.ts";
 
 async function chooseProject(language: LanguageService): Promise<string | undefined> {
@@ -46,5 +47,5 @@ export async function setSecret(language: LanguageService, secrets: Secrets): Pr
   });
   if (value === undefined) return;
   await secrets.write(root, name, value.trim());
-  vscode.window.setStatusBarMessage(`$(key) ${name} ${value.trim() === "" ? "removed" : "stored"}`, 5000);
+  showBriefly("key", `${name} ${value.trim() === "" ? "removed" : "stored"}`);
 }

@@ -1,8 +1,8 @@
 import type { ChatTurn, ComposerMessage } from "../../protocol/playground.ts";
-import type { WebviewPage } from "../webview-page.ts";
+import type { WebviewPage } from "../editor/webview-page.ts";
 
-/** What a playground that has just loaded has been told since, so that it is sent only what it lacks. */
-export class PlaygroundPage {
+/** What the playground has been told since it loaded, so that it is sent only what it lacks. */
+export class ChatFeed {
   private readonly page: WebviewPage;
   private composer = "";
   private turns = new Set<ChatTurn>();

@@ -1,4 +1,4 @@
-import type { Diagram } from "./diagram.ts";
+import type { Diagram } from "../diagram.ts";
 import { type Layout, type Topology, topologyOf } from "./topology.ts";
 
 export interface Scene {

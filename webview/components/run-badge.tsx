@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
-import { shownStatus, STATUSES } from "../protocol/statuses.ts";
+import { shownStatus, STATUSES } from "../../protocol/statuses.ts";
+import type { ShownRun } from "../run/shown-run.ts";
 import { MockTag, StatusIcon } from "./icons.tsx";
-import type { ShownRun } from "./shown-run.ts";
 
 export function RunBadge({ run }: { run: ShownRun }): ReactNode {
   const status = shownStatus(run.status, run.pausedBefore);

@@ -1,8 +1,7 @@
 import { randomUUID } from "node:crypto";
 import * as vscode from "vscode";
-import type { FromView, QuestionsMessage, ToView, ViewName } from "../protocol/webview.ts";
+import type { FromView, ToView, ViewName } from "../../protocol/webview.ts";
 import { showFailure } from "./messages.ts";
-import type { TrackedRun } from "./runs/tracked-run.ts";
 
 function html(webview: vscode.Webview, assets: vscode.Uri, view: ViewName): string {
   const nonce = randomUUID();
@@ -31,13 +30,11 @@ function html(webview: vscode.Webview, assets: vscode.Uri, view: ViewName): stri
 </html>`;
 }
 
-/** One of our pages in a webview, and what it has been told of a run. */
+/** One of our pages in a webview. */
 export class WebviewPage {
   private readonly webview: vscode.Webview;
-  private readonly view: ViewName;
+
   private ready = false;
-  private told: { run?: TrackedRun; events: number; interrupted: boolean; paused: string } | undefined;
-  private asked = "";
 
   constructor(
     webview: vscode.Webview,
@@ -46,11 +43,11 @@ export class WebviewPage {
     hear: (message: FromView) => Promise<unknown>,
   ) {
     this.webview = webview;
-    this.view = view;
+
     const assets = vscode.Uri.joinPath(extensionUri, "dist", "webview");
     webview.options = { enableScripts: true, enableForms: false, localResourceRoots: [assets] };
     webview.onDidReceiveMessage((message: FromView) => {
-      if (message.type === "ready") [this.ready, this.told, this.asked] = [true, undefined, ""];
+      if (message.type === "ready") this.ready = true;
       hear(message).catch(showFailure);
     });
     webview.html = html(webview, assets, view);
@@ -63,32 +60,5 @@ export class WebviewPage {
   /** A disposed webview throws when it is sent anything. */
   close(): void {
     this.ready = false;
-  }
-
-  showQuestions(message: QuestionsMessage): void {
-    const asked = JSON.stringify([message.more, message.questions.map(({ id, refusal }) => [id, refusal])]);
-    if (asked !== this.asked) this.send(message);
-    this.asked = asked;
-  }
-
-  /** Sends only what the page lacks. */
-  showRun(run: TrackedRun | undefined): void {
-    const before = this.told?.run === run ? this.told : undefined;
-    const interrupted = run?.status === "interrupted";
-    const unsent = run?.events.slice(before?.events) ?? [];
-    const events = this.view === "graph" ? unsent.filter(({ type }) => type !== "text.delta") : unsent;
-    const pausedBefore = run?.status === "running" ? run.pausedBefore : [];
-    const paused = pausedBefore.join();
-    this.told = { run, events: run?.events.length ?? 0, interrupted, paused };
-    if (events.length > 0 || before?.interrupted !== interrupted || before.paused !== paused) {
-      this.send({
-        type: "run",
-        id: run?.ref.runId,
-        interrupted,
-        pausedBefore,
-        continued: before !== undefined,
-        events,
-      });
-    }
   }
 }

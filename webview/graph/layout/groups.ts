@@ -1,4 +1,4 @@
-import type { Diagram } from "./diagram.ts";
+import type { Diagram } from "../diagram.ts";
 import { around, type Box, type Layout } from "./topology.ts";
 
 const PADDING = 10;

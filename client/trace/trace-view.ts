@@ -1,16 +1,17 @@
 import { join } from "node:path";
 import * as vscode from "vscode";
 import type { FromView } from "../../protocol/webview.ts";
+import { fileLocation } from "../editor/ranges.ts";
+import { reveal } from "../editor/reveal.ts";
+import { WebviewPage } from "../editor/webview-page.ts";
 import type { LanguageService } from "../language-service.ts";
-import { fileLocation } from "../ranges.ts";
-import { reveal } from "../reveal.ts";
-import { WebviewPage } from "../webview-page.ts";
+import { questionsOf } from "../questions/open-questions.ts";
+import { controlAgent } from "../runs/control-agent.ts";
+import type { RunControl } from "../runs/run-control.ts";
+import { RunFeed } from "../runs/run-feed.ts";
+import type { RunList } from "../runs/run-list.ts";
+import type { TrackedRun } from "../runs/tracked-run.ts";
 import { revealStep } from "../workflows/reveal-step.ts";
-import { controlAgent } from "./control-agent.ts";
-import { questionsOf } from "./open-questions.ts";
-import type { RunControl } from "./run-control.ts";
-import type { RunList } from "./run-list.ts";
-import type { TrackedRun } from "./tracked-run.ts";
 
 const VIEW_ID = "agentGraph.trace";
 
@@ -25,7 +26,7 @@ interface Parts {
 export class TraceView implements vscode.WebviewViewProvider, vscode.Disposable {
   private readonly parts: Parts;
   private readonly subscriptions: vscode.Disposable;
-  private open: { view: vscode.WebviewView; page: WebviewPage } | undefined;
+  private open: { view: vscode.WebviewView; page: WebviewPage; feed?: RunFeed } | undefined;
 
   constructor(parts: Parts) {
     this.parts = parts;
@@ -60,8 +61,8 @@ export class TraceView implements vscode.WebviewViewProvider, vscode.Disposable 
 
   private showRun(): void {
     const { shown } = this.parts.runs;
-    this.open?.page.showRun(shown);
-    this.open?.page.showQuestions(questionsOf(shown));
+    this.open?.feed?.showRun(shown);
+    this.open?.feed?.showQuestions(questionsOf(shown));
   }
 
   private showBadge(): void {
@@ -72,7 +73,10 @@ export class TraceView implements vscode.WebviewViewProvider, vscode.Disposable 
 
   private async hear(message: FromView): Promise<unknown> {
     const run = this.parts.runs.shown;
-    if (message.type === "ready") return this.showRun();
+    if (message.type === "ready" && this.open) {
+      this.open.feed = new RunFeed(this.open.page, { withReplies: true });
+      return this.showRun();
+    }
     if (message.type === "run") {
       return vscode.commands.executeCommand(
         "agentGraph.run",

@@ -1,13 +1,13 @@
 import * as vscode from "vscode";
 import { QUESTIONS } from "../../protocol/questions.ts";
 import type { ApprovalState } from "../../protocol/run-state.ts";
-
-import { showFailure, withoutLinks } from "../messages.ts";
+import { withoutLinks } from "../editor/escaping.ts";
+import { showFailure } from "../editor/messages.ts";
 import type { PlaygroundView } from "../playground/playground-view.ts";
-import type { RunControl } from "./run-control.ts";
-import type { RunList } from "./run-list.ts";
-import type { TraceView } from "./trace-view.ts";
-import type { TrackedRun } from "./tracked-run.ts";
+import type { RunControl } from "../runs/run-control.ts";
+import type { RunList } from "../runs/run-list.ts";
+import type { TrackedRun } from "../runs/tracked-run.ts";
+import type { TraceView } from "../trace/trace-view.ts";
 
 /** The editor cuts a longer notification, and nobody should approve what they could not read. */
 const LONGEST_QUESTION = 600;

@@ -1,8 +1,8 @@
 import * as vscode from "vscode";
 import type { ApprovalState } from "../../protocol/run-state.ts";
-import { showFailure } from "../messages.ts";
-import type { RunControl } from "./run-control.ts";
-import type { RunList } from "./run-list.ts";
+import { showFailure } from "../editor/messages.ts";
+import type { RunControl } from "../runs/run-control.ts";
+import type { RunList } from "../runs/run-list.ts";
 
 /** The clock is read again and again, since a timer stands still while the computer sleeps. */
 const CHECK_MS = 500;

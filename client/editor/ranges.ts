@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import type { Range } from "../protocol/outline.ts";
+import type { Range } from "../../protocol/outline.ts";
 
 export function toRange({ start, end }: Range): vscode.Range {
   return new vscode.Range(start.line, start.character, end.line, end.character);

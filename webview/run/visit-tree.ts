@@ -1,5 +1,5 @@
-import type { EventOf, RunEvent } from "../protocol/events.ts";
-import type { RunState, VisitState } from "../protocol/run-state.ts";
+import type { EventOf, RunEvent } from "../../protocol/events.ts";
+import type { RunState, VisitState } from "../../protocol/run-state.ts";
 
 /** A visit, one item or round of one, or something that an agent was told. */
 export interface Branch {

@@ -1,15 +1,31 @@
 import type { ReactNode } from "react";
-import { type ShownStatus, STATUSES } from "../protocol/statuses.ts";
-import { Button } from "./toolkit.ts";
+import { type ShownStatus, STATUSES } from "../../protocol/statuses.ts";
+import { Button } from "../toolkit.ts";
 
 export function Icon({ name }: { name: string }): ReactNode {
   return <span className={`codicon codicon-${name}`} aria-hidden />;
 }
 
-export function IconButton(props: { icon: string; label: string; onClick: () => void }): ReactNode {
+interface ActionProps {
+  icon: string;
+  label: string;
+  onClick: () => void;
+}
+
+export function IconButton(props: ActionProps): ReactNode {
   return (
     <Button appearance="icon" label={props.label} onClick={props.onClick}>
       <Icon name={props.icon} />
+    </Button>
+  );
+}
+
+/** As flat as an `IconButton`, with its label in sight. */
+export function TextButton({ icon, label, onClick }: ActionProps): ReactNode {
+  return (
+    <Button appearance="icon" label={label} onClick={onClick}>
+      <Icon name={icon} />
+      <span className="button-text">{label}</span>
     </Button>
   );
 }

@@ -1,6 +1,6 @@
-import { isLive, RunState, type RunStatus, type VisitState } from "../protocol/run-state.ts";
-import type { ShownStatus } from "../protocol/statuses.ts";
-import type { RunMessage } from "../protocol/webview.ts";
+import { isLive, RunState, type RunStatus, type VisitState } from "../../protocol/run-state.ts";
+import type { ShownStatus } from "../../protocol/statuses.ts";
+import type { RunMessage } from "../../protocol/webview.ts";
 import { AgentLogs } from "./agent-logs.ts";
 import { VisitTree } from "./visit-tree.ts";
 

@@ -1,5 +1,5 @@
 import type * as vscode from "vscode";
-import type { LanguageService } from "./language-service.ts";
+import type { LanguageService } from "../language-service.ts";
 
 /** A name cannot hold the separator, so the first one ends it. */
 const keyOf = (root: string, name: string): string => `${name}@${root}`;

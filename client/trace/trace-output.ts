@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
-import type { RunList } from "./run-list.ts";
-import type { TrackedRun } from "./tracked-run.ts";
+import type { RunList } from "../runs/run-list.ts";
+import type { TrackedRun } from "../runs/tracked-run.ts";
 
 export function printTraces(runs: RunList): vscode.Disposable {
   const channel = vscode.window.createOutputChannel("Agent Graph");

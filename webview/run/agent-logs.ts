@@ -1,5 +1,5 @@
-import { type EventOf, type Json, type RunEvent, SUPERVISOR } from "../protocol/events.ts";
-import type { RunState } from "../protocol/run-state.ts";
+import { type EventOf, type Json, type RunEvent, SUPERVISOR } from "../../protocol/events.ts";
+import type { RunState } from "../../protocol/run-state.ts";
 
 export type LogEntry =
   | { type: "turn"; number: number; text: string; calls: { name: string; arguments: string }[] }

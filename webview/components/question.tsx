@@ -2,10 +2,10 @@ import { type ReactNode, use, useState } from "react";
 import type { Decision } from "../../protocol/events.ts";
 import { QUESTIONS } from "../../protocol/questions.ts";
 import type { OpenQuestion, QuestionsMessage } from "../../protocol/webview.ts";
-import { Icon } from "../icons.tsx";
-import { RunSender } from "../run-sender.ts";
 import { Button, TextField } from "../toolkit.ts";
 import { Form } from "./form.tsx";
+import { Icon } from "./icons.tsx";
+import { RunSender } from "./run-sender.ts";
 
 function termsOf({ approvers, expires_at, kind }: OpenQuestion): string {
   const expiry = (at: number): string => {

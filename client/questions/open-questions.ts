@@ -1,6 +1,6 @@
 import type { QuestionsMessage } from "../../protocol/webview.ts";
+import type { TrackedRun } from "../runs/tracked-run.ts";
 import { formFields } from "./forms.ts";
-import type { TrackedRun } from "./tracked-run.ts";
 
 /** A Map can ask a thousand at once. */
 const MOST_SHOWN = 10;
