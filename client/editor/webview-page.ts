@@ -30,6 +30,11 @@ function html(webview: vscode.Webview, assets: vscode.Uri, view: ViewName): stri
 </html>`;
 }
 
+export function tabIcon(extensionUri: vscode.Uri): vscode.WebviewPanel["iconPath"] {
+  const icon = (theme: string): vscode.Uri => vscode.Uri.joinPath(extensionUri, "media", `file-${theme}.svg`);
+  return { light: icon("light"), dark: icon("dark") };
+}
+
 /** One of our pages in a webview. */
 export class WebviewPage {
   private readonly webview: vscode.Webview;

@@ -10,7 +10,7 @@ import {
 import type { FromView } from "../../protocol/webview.ts";
 import { fileLocation } from "../editor/ranges.ts";
 import { reveal } from "../editor/reveal.ts";
-import { WebviewPage } from "../editor/webview-page.ts";
+import { tabIcon, WebviewPage } from "../editor/webview-page.ts";
 import type { RunnerProcess } from "../runs/runner-process.ts";
 import type { SuiteRef } from "./choose-suite.ts";
 
@@ -47,6 +47,7 @@ export class EvaluationView implements vscode.Disposable {
       vscode.ViewColumn.Active,
       { retainContextWhenHidden: true },
     );
+    panel.iconPath = tabIcon(this.extensionUri);
     const page = new WebviewPage(panel.webview, this.extensionUri, "evaluation", (message) =>
       this.hear(message),
     );

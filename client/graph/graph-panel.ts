@@ -3,7 +3,7 @@ import type { GraphNode } from "../../protocol/outline.ts";
 import type { FromView, GraphMessage, WorkflowRef } from "../../protocol/webview.ts";
 import { itemAt, toLocation, toRange } from "../editor/ranges.ts";
 import { reveal } from "../editor/reveal.ts";
-import { WebviewPage } from "../editor/webview-page.ts";
+import { tabIcon, WebviewPage } from "../editor/webview-page.ts";
 import type { LanguageService } from "../language-service.ts";
 import { RunFeed } from "../runs/run-feed.ts";
 import type { RunList } from "../runs/run-list.ts";
@@ -46,9 +46,7 @@ export class GraphPanel {
     this.shown = { type: "graph", workflow, stale: false, problems: [] };
     this.page = new WebviewPage(panel.webview, extensionUri, "graph", (message) => this.hear(message));
     this.editor = new CanvasEditor(language, this.page, panel);
-    const icon = (theme: string): vscode.Uri =>
-      vscode.Uri.joinPath(extensionUri, "media", `file-${theme}.svg`);
-    panel.iconPath = { light: icon("light"), dark: icon("dark") };
+    panel.iconPath = tabIcon(extensionUri);
 
     const subscriptions = vscode.Disposable.from(
       language.onDidChange((uris) => uris.includes(this.workflow.uri) && this.redraw({ scroll: false })),

@@ -8,7 +8,7 @@ import type {
 import type { FromView, Reply } from "../../protocol/webview.ts";
 import { showBriefly, showFailure } from "../editor/messages.ts";
 import { requireTrust } from "../editor/trust.ts";
-import { WebviewPage } from "../editor/webview-page.ts";
+import { tabIcon, WebviewPage } from "../editor/webview-page.ts";
 import type { LanguageService } from "../language-service.ts";
 import type { RunList } from "../runs/run-list.ts";
 import type { RunnerProcess } from "../runs/runner-process.ts";
@@ -93,6 +93,7 @@ export class OperationsView implements vscode.Disposable {
         retainContextWhenHidden: true,
       },
     );
+    panel.iconPath = tabIcon(context.extensionUri);
     const page = new WebviewPage(panel.webview, context.extensionUri, "operations", (message) =>
       this.hear(message).finally(() => this.refresh()),
     );

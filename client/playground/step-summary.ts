@@ -35,7 +35,9 @@ export function stepSummary({ visit, count, durationMs }: StepVisits, isRunLive:
     `${status === "failed" ? "✗" : "✓"} ${time}${route}`,
     ...(count > 1 ? [] : formatUsage(usage, false)),
     ...(mockModel ? ["mock model"] : []),
-    outcome.length > SHOWN_LENGTH ? `${outcome.slice(0, SHOWN_LENGTH)}…` : outcome,
+    ...(route !== "" && result === signal
+      ? []
+      : [outcome.length > SHOWN_LENGTH ? `${outcome.slice(0, SHOWN_LENGTH)}…` : outcome]),
   ]
     .join(" · ")
     .replaceAll(/[\s\p{Cc}]+/gu, " ");

@@ -4,7 +4,7 @@ import type { Workflow } from "../workflows/choose-workflow.ts";
 /** Undefined when the user backs out. The safe answer comes first, so that Enter gives it. */
 export async function askSideEffects({ name, writes }: Workflow): Promise<boolean | undefined> {
   if (writes.length === 0) return false;
-  const steps = writes.join(", ");
+  const steps = writes.map((step) => `"${step}"`).join(", ");
   const choices = [
     {
       label: "$(shield) Run without side effects",

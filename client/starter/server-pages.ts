@@ -30,7 +30,9 @@ function askTools(
     return askMany(heading, `Tick at least one tool of ${server}`, choices, allowed, { needsOne: true });
   }
   return askText(heading, {
-    prompt: withoutLinks(`${report.message} Write the tools' names, or go back.`),
+    prompt: withoutLinks(
+      `Write the names of the tools of ${server}, since none could be listed. ${report.message}`,
+    ),
     placeholder: "search, read_file",
     value: [...allowed].join(", "),
     fault: (text) => (namesIn(text).length > 0 ? undefined : "Write at least one tool's name."),

@@ -1,4 +1,4 @@
-import { basename, join } from "node:path";
+import { basename } from "node:path";
 import * as vscode from "vscode";
 import { testConnection } from "../../protocol/connections.ts";
 import {
@@ -70,11 +70,7 @@ export class Starter {
     drafts.set(folder, draft);
     const connect: Connect = ({ name, path }, token) =>
       this.runner
-        .request(
-          testConnection,
-          { ...sourceOf(vscode.Uri.file(join(offers.root, path))), connection: name },
-          token,
-        )
+        .request(testConnection, { ...sourceOf(vscode.Uri.file(path)), connection: name }, token)
         .catch((error: unknown) => ({ connected: false, message: messageOf(error), abilities: [] }));
     if (!(await walk("New Agent", agentSteps(draft, offers, connect)))) return;
     const created = await language.request(newAgent, { plan: planOf(draft, offers), folder, examples });
@@ -101,11 +97,12 @@ export class Starter {
   }
 
   async showWalkthrough(): Promise<void> {
-    const open = (): Thenable<unknown> =>
-      vscode.commands.executeCommand("workbench.action.openWalkthrough", this.walkthrough);
     // The editor reads extensions' walkthroughs only once its welcome page has opened, and shows its own meanwhile.
-    await open();
-    await open();
+    // In that same tab, ours would have the other's title and at times no pages.
+    await vscode.commands.executeCommand("workbench.action.openWalkthrough");
+    const welcome = vscode.window.tabGroups.activeTabGroup.activeTab;
+    if (welcome && welcome.input === undefined) await vscode.window.tabGroups.close(welcome);
+    await vscode.commands.executeCommand("workbench.action.openWalkthrough", this.walkthrough);
   }
 
   private async open({ file, workflow, written, kept }: Created): Promise<void> {

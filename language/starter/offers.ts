@@ -14,13 +14,11 @@ export interface Offer {
 }
 
 export interface DocumentOffer extends Offer {
-  /** The file that holds it, from the project's folder. */
+  /** The file that holds it. The path is absolute. */
   path: string;
 }
 
 export interface Offers {
-  /** The project's folder. */
-  root: string;
   /** The names that a new workflow and its tests cannot have, in lower case. */
   taken: string[];
   /** Those that own something in the project. */
@@ -67,7 +65,6 @@ export function offersOf(project: Project): Offers {
     .map(({ spec }) => valueAt(spec, ["access", "owner"]))
     .filter((owner) => typeof owner === "string");
   return {
-    root: project.root,
     taken: takenNames(project),
     teams: [...new Set(owners)].sort(),
     providers: PROVIDERS.filter((provider) => provider !== "mock"),

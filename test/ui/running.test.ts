@@ -204,7 +204,7 @@ describe("running and testing a workflow", () => {
       await chat.getByLabel("size").selectOption("large");
       if (consent !== (await chat.getByRole("switch").isChecked())) await chat.getByRole("switch").click();
       await chat
-        .getByText(consent ? "Real changes are made by place." : "A change by place fails the run.")
+        .getByText(consent ? 'Real changes are made by "place".' : 'A change by "place" fails the run.')
         .waitFor();
       await editor.traceOf(await send(chat));
     }

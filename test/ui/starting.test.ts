@@ -175,6 +175,12 @@ describe("starting in an empty folder", () => {
   it("has a walkthrough whose pages ship", async () => {
     await editor.command("Agent Graph: Get Started");
     await page.locator(".getting-started-step", { hasText: "Make an agent" }).waitFor();
+    assert.equal(await page.getByRole("tab", { name: /Setup VS Code/ }).count(), 0);
+    await page
+      .frameLocator(".getting-started-media iframe")
+      .frameLocator("#active-frame")
+      .getByText("An agent is a file")
+      .waitFor();
     const { contributes } = JSON.parse(await readFile("package.json", "utf8"));
     const shipped = await JSZip.loadAsync(await readFile(packagedVsix));
     for (const { media } of contributes.walkthroughs[0].steps)

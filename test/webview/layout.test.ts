@@ -6,7 +6,7 @@ import { LayoutQueue } from "../../webview/graph/layout/layout-queue.ts";
 import { drawLine } from "../../webview/graph/layout/lines.ts";
 import { ARROW_KEYS, neighbour } from "../../webview/graph/neighbour.ts";
 import { topologyOf } from "../../webview/graph/layout/topology.ts";
-import { bringIntoView, fitReadably } from "../../webview/graph/viewport.ts";
+import { bringIntoView, fitAll, fitReadably } from "../../webview/graph/viewport.ts";
 import { pictureOf } from "./pictures.ts";
 
 function sceneOf(picture) {
@@ -167,6 +167,13 @@ describe("the graph's viewport", () => {
 
   it("shows a small graph whole, at its natural size", () => {
     assert.equal(fitReadably(sceneOf(chain(3)).layout.bounds, pane).zoom, 1);
+  });
+
+  it("centres a wide fan-out, and can fit all of it", () => {
+    const bounds = { x: -23_600, y: 0, width: 47_200, height: 300 };
+    const { y, zoom } = fitReadably(bounds, pane);
+    assert.equal(y + (bounds.height / 2) * zoom, pane.height / 2);
+    assert.ok(bounds.width * fitAll(bounds, pane).zoom <= pane.width);
   });
 
   it("shows the top of a graph that would be too small to read, and can reach its end", () => {

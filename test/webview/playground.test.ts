@@ -29,6 +29,10 @@ describe("a step's result in the text", () => {
   const visit = (fields) => ({ step: "a", status: "completed", durationMs: 5, usage: noUsage(), ...fields });
   const summary = (visits, isLive = false) => stepSummary(visitsByStep(visits.map(visit)).get("a"), isLive);
 
+  it("does not repeat a result that is the signal", () => {
+    assert.doesNotMatch(summary([{ signal: "refund", result: "refund" }]), /refund.*refund/);
+  });
+
   it("is one short line", () => {
     assert.match(
       summary([{ signal: "yes", result: "word\n".repeat(99) }]),

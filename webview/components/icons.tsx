@@ -24,8 +24,8 @@ export function IconButton(props: ActionProps): ReactNode {
 export function TextButton({ icon, label, onClick }: ActionProps): ReactNode {
   return (
     <Button appearance="icon" label={label} onClick={onClick}>
-      <Icon name={icon} />
-      <span className="button-text">{label}</span>
+      <span className={`codicon codicon-${icon} before-text`} aria-hidden />
+      {label}
     </Button>
   );
 }

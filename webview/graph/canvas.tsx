@@ -1,16 +1,10 @@
-import {
-  Background,
-  type FinalConnectionState,
-  MiniMap,
-  Panel,
-  ReactFlow,
-  useReactFlow,
-} from "@xyflow/react";
-import { type ReactNode, useEffect, useEffectEvent, useMemo, useState } from "react";
+import { Background, type FinalConnectionState, ReactFlow, useReactFlow } from "@xyflow/react";
+import { type ReactNode, useEffect, useEffectEvent, useMemo } from "react";
 import type { CursorMessage, GraphMessage } from "../../protocol/webview.ts";
-import { IconButton } from "../components/icons.tsx";
-import { send, sendFromCanvas } from "../host.ts";
+
+import { send } from "../host.ts";
 import type { ShownRun } from "../run/shown-run.ts";
+import { CanvasTools } from "./canvas-tools.tsx";
 import { focusStep, KEYBOARD_HELP, onCanvasKey } from "./editing/canvas-keys.ts";
 import { edit } from "./editing/changes.ts";
 import { connection } from "./editing/gestures.ts";
@@ -24,7 +18,7 @@ import { type Point, STEP_WIDTH } from "./layout/topology.ts";
 import { FrameNode, GroupNode, MarkerNode, StepNode } from "./nodes.tsx";
 import { RouteEdge } from "./route-edge.tsx";
 import { type RunPath, runPath, stepToWatch } from "./run-path.ts";
-import { toSvg } from "./svg.ts";
+
 import { useCamera } from "./use-camera.ts";
 import { MIN_ZOOM } from "./viewport.ts";
 
@@ -36,7 +30,6 @@ const ARIA_LABELS = {
 };
 const SNAP_GRID: [number, number] = [GRID, GRID];
 const SHAPES_DRAWN_UNSEEN = 300;
-const SHAPES_WORTH_A_MAP = 30;
 
 interface CanvasProps {
   graph: GraphMessage;
@@ -53,7 +46,7 @@ export function Canvas({ graph, scene, run, covered, cursor, editing }: CanvasPr
   const moving = useMoving(scene);
   const { layout } = moving;
   const camera = useCamera(graph.workflow, layout);
-  const [wantsMap, setWantsMap] = useState<boolean>();
+
   const path = useMemo(() => covered ?? runPath(run), [covered, run]);
   const restingEdges = useMemo(() => toEdges(scene, path), [scene, path]);
   const restingNodes = useMemo(
@@ -85,7 +78,6 @@ export function Canvas({ graph, scene, run, covered, cursor, editing }: CanvasPr
       }),
     [restingEdges, layout, selection.ids],
   );
-  const hasMap = wantsMap ?? nodes.length > SHAPES_WORTH_A_MAP;
 
   const show = useEffectEvent(camera.show);
   const welcome = useEffectEvent(camera.welcome);
@@ -181,31 +173,7 @@ export function Canvas({ graph, scene, run, covered, cursor, editing }: CanvasPr
       }}
     >
       <Background gap={2 * GRID} />
-      <Panel position="top-left" className="zoom-buttons">
-        <IconButton icon="search" label="Find a Step (Ctrl+F)" onClick={() => send({ type: "findStep" })} />
-        <IconButton icon="zoom-in" label="Zoom In (+)" onClick={camera.zoomIn} />
-        <IconButton icon="zoom-out" label="Zoom Out (-)" onClick={camera.zoomOut} />
-        <IconButton icon="screen-full" label="Fit to View (0)" onClick={camera.fit} />
-        <IconButton
-          icon="map"
-          label={hasMap ? "Hide the Overview" : "Show the Overview"}
-          onClick={() => setWantsMap(!hasMap)}
-        />
-        <hr />
-        <IconButton
-          icon="type-hierarchy"
-          label="Lay Out Automatically"
-          onClick={() => edit({ type: "autoLayout" })}
-        />
-        <IconButton
-          icon="export"
-          label="Export as SVG"
-          onClick={() => sendFromCanvas({ type: "exportSvg", svg: toSvg(scene) })}
-        />
-      </Panel>
-      {hasMap && (
-        <MiniMap pannable nodeClassName={({ type }) => `map-${type}`} style={{ width: 90, height: 140 }} />
-      )}
+      <CanvasTools scene={scene} camera={camera} />
     </ReactFlow>
   );
 }

@@ -2,7 +2,7 @@ import { type Box, centre, type Point, type Size } from "./layout/topology.ts";
 
 export type Viewport = Point & { zoom: number };
 
-export const MIN_ZOOM = 0.02;
+export const MIN_ZOOM = 0.005;
 /** Below this, a step's name cannot be read. */
 const READABLE_ZOOM = 0.6;
 const MARGIN = 16;
@@ -21,14 +21,15 @@ export function fitAll(bounds: Box, pane: Size): Viewport {
   return centred(centre(bounds), pane, Math.max(MIN_ZOOM, zoom));
 }
 
-/** The whole picture if it can then be read, else its top. */
+/** The whole picture if it can then be read, else the part around its first step. */
 export function fitReadably(bounds: Box, pane: Size): Viewport {
   const all = fitAll(bounds, pane);
   if (all.zoom >= READABLE_ZOOM) return all;
   const zoom = Math.min(0.85, Math.max(READABLE_ZOOM, (pane.width - 2 * MARGIN) / bounds.width));
   // A layout has its first step at x = 0.
   const x = bounds.width * zoom <= pane.width ? centre(bounds).x : 0;
-  return { x: pane.width / 2 - x * zoom, y: MARGIN - bounds.y * zoom, zoom };
+  const top = Math.max(MARGIN, (pane.height - bounds.height * zoom) / 2);
+  return { x: pane.width / 2 - x * zoom, y: top - bounds.y * zoom, zoom };
 }
 
 export function closeUp(box: Box, pane: Size): Viewport {

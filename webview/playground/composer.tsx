@@ -17,7 +17,7 @@ function Chip(props: { icon: string; text: string; removal: string; onRemove: ()
 
 function Options({ composer }: { composer: ComposerMessage }): ReactNode {
   const { workflow, attachments, until, allowSideEffects } = composer;
-  const writes = workflow?.writes.join(", ");
+  const writes = workflow?.writes.map((step) => `"${step}"`).join(", ");
   return (
     <>
       {until !== undefined && (
