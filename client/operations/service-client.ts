@@ -1,4 +1,5 @@
 import type { Json } from "../../language/json.ts";
+import { MASK } from "../../protocol/events.ts";
 
 const READ_TIMEOUT_MS = 15_000;
 const LOOPBACK = ["localhost", "127.0.0.1", "[::1]"];
@@ -69,7 +70,7 @@ export class ServiceClient {
     const { status, answer } = await this.send(path, { ...request, headers });
     if (status < 300) return answer as Answer;
     const { message = `${this.address} answered ${status}.` } = (answer.error ?? {}) as { message?: unknown };
-    throw new ServiceRefusal(status, String(message).replaceAll(this.token, "[masked]"));
+    throw new ServiceRefusal(status, String(message).replaceAll(this.token, MASK));
   }
 
   private async send(

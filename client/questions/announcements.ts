@@ -11,6 +11,7 @@ import type { TraceView } from "../trace/trace-view.ts";
 
 /** The editor cuts a longer notification, and nobody should approve what they could not read. */
 const LONGEST_QUESTION = 600;
+const SHOW_TRACE = "Show Trace";
 
 interface Parts {
   runs: RunList;
@@ -24,28 +25,32 @@ function fitsANotification({ form, kind, approvers, message }: ApprovalState): b
   return form === undefined && kind !== "repeat" && !approvers && message.length <= LONGEST_QUESTION;
 }
 
-async function askAbout(run: TrackedRun, approval: ApprovalState, { control, trace }: Parts): Promise<void> {
+/** Gives the button that was pressed. */
+function notify(run: TrackedRun, approval: ApprovalState): Thenable<string | undefined> {
   const { heading, approve, reject } = QUESTIONS[approval.kind];
   const readable = approval.message.length <= LONGEST_QUESTION;
   const question = `${run.label} ${heading}${readable ? `: ${approval.message}` : "."}`;
   const answers = fitsANotification(approval) ? [approve, reject] : [];
-  const answer = await vscode.window.showInformationMessage(withoutLinks(question), ...answers, "Show Trace");
-  if (answer === undefined) return;
-  await trace.reveal({ focus: answer === "Show Trace", run });
-  if (answer !== "Show Trace")
-    await control.decide(run, {
-      approvalId: approval.id,
-      decision: answer === approve ? "approved" : "rejected",
-    });
+  return vscode.window.showInformationMessage(withoutLinks(question), ...answers, SHOW_TRACE);
 }
 
 /** Tells a user who is looking at neither the trace nor the playground that a run needs them. */
-export function announceQuestions(parts: Parts): vscode.Disposable {
-  const { runs, trace, playground } = parts;
+export function announceQuestions({ runs, control, trace, playground }: Parts): vscode.Disposable {
   const seen = new WeakSet<ApprovalState>();
-  /** One for each run at a time, since a Map can ask a thousand. */
+  /** The questions whose notifications are open: one for each run, since a Map can ask a thousand. */
   const announced = new Map<TrackedRun, ApprovalState>();
   const isInView = (run: TrackedRun): boolean => trace.isShowing(run) || playground.isShowing(run);
+
+  async function announce(run: TrackedRun, question: ApprovalState): Promise<void> {
+    announced.set(run, question);
+    const answer = await notify(run, question);
+    if (announced.get(run) === question) announced.delete(run);
+    if (answer === undefined) return;
+    await trace.reveal({ focus: answer === SHOW_TRACE, run });
+    if (answer === SHOW_TRACE) return;
+    const decision = answer === QUESTIONS[question.kind].approve ? "approved" : "rejected";
+    await control.decide(run, { approvalId: question.id, decision });
+  }
 
   function announceNew(): void {
     for (const [run, question] of announced)
@@ -55,8 +60,7 @@ export function announceQuestions(parts: Parts): vscode.Disposable {
       const question = pending.find((one) => !seen.has(one));
       for (const one of pending) seen.add(one);
       if (!question || announced.has(run) || isInView(run)) continue;
-      announced.set(run, question);
-      askAbout(run, question, parts).catch(showFailure);
+      announce(run, question).catch(showFailure);
     }
   }
 

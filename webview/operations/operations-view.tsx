@@ -186,7 +186,7 @@ function Report({ shown }: { shown: ToOperationsView }): ReactNode {
           ended.length > 0 ? (
             <EndedRuns key={choice.workflow + choice.ending} runs={ended} />
           ) : (
-            <p className="nothing">None is stored.</p>
+            <p className="nothing">None has ended.</p>
           )
         }
       </Section>
