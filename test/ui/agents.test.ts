@@ -118,7 +118,7 @@ describe("agents, nested runs and questions", () => {
 
     it("are a tree in the trace, of which only the rows in sight exist", async () => {
       await row("10,000 items").locator(".twistie").click();
-      await row("item 1").first().click();
+      await row(/item 1\b/).click();
       await page.keyboard.press("ArrowRight");
       await row("shout").click();
       await shown("No. 1!").waitFor();
