@@ -1,4 +1,5 @@
 import type { GraphEdge, GraphNode, GraphPicture } from "./outline.ts";
+import { shortened } from "./shorten.ts";
 
 const LONGEST_SUMMARY = 60;
 const ARROWS: Record<GraphEdge["type"], string> = { route: "-->", next: "-->", failure: "-.->", back: "==>" };
@@ -19,10 +20,7 @@ function label(...lines: (string | undefined)[]): string {
 
 function shapeOf({ id, role, kind, title, summary, tool }: GraphNode): string {
   if (role === "note") return `>${label(title, summary)}]`;
-  const characters = Array.from(summary);
-  const short =
-    characters.length > LONGEST_SUMMARY ? `${characters.slice(0, LONGEST_SUMMARY - 1).join("")}…` : summary;
-  const text = label(title || id, [kind, short].filter(Boolean).join(" · "));
+  const text = label(title || id, [kind, shortened(summary, LONGEST_SUMMARY)].filter(Boolean).join(" · "));
   if (role === "supervisor") return `[[${text}]]`;
   if (tool) return `(${text})`;
   return kind === "Router" ? `{{${text}}}` : `[${text}]`;

@@ -1,6 +1,7 @@
 import type { ForkOrigin, Json, RunError, RunEvent, Usage } from "./events.ts";
 import { jsonStart } from "./json-start.ts";
 import type { RunState, VisitState } from "./run-state.ts";
+import { shortened } from "./shorten.ts";
 
 const PREVIEW_LENGTH = 300;
 
@@ -20,7 +21,7 @@ export function formatError(error: RunError): string {
 /** As JSON, so that a reply's line breaks and control codes cannot pose as lines of the trace. */
 function preview(value: Json): string {
   const text = jsonStart(value, PREVIEW_LENGTH);
-  return text.length > PREVIEW_LENGTH ? `${text.slice(0, PREVIEW_LENGTH)}…` : text;
+  return shortened(text, PREVIEW_LENGTH);
 }
 
 export function formatUsage(usage: Usage, mockModel: boolean): string[] {

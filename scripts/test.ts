@@ -19,6 +19,8 @@ interface Stage {
   run(): Promise<Tally | void>;
   /** Later stages cannot run without it. */
   essential?: boolean;
+  /** The next stage does not wait for it. */
+  isAside?: boolean;
 }
 
 const PYTHON_CLIENTS = ["openapi-python-client==0.29.1", "openai==3.77.0", "mypy==2.5.0"];
@@ -51,7 +53,7 @@ const packaging: Stage = { title: "Package", run: packageExtension, essential: t
 const editors: Stage = { title: "Editor", run: fetchEditors, essential: true };
 const dataServers: Stage = { title: "Database and storage servers", run: fetchDataServers };
 const deliveryTools: Stage = { title: "Helm, Kubernetes and actionlint", run: fetchDeliveryTools };
-const unit: Stage = { title: "Unit tests", run: runUnitSuite };
+const unit: Stage = { title: "Unit tests", run: runUnitSuite, isAside: true };
 const host: Stage = {
   title: "Tests in the extension host",
   run: () => runHostSuite({ tests: "test/host/*.test.ts", vsix: packagedVsix, workspace: examples, grep }),
@@ -69,7 +71,7 @@ const live: Stage = {
 };
 
 const plans = {
-  all: [...checks, building, editors, dataServers, deliveryTools, unit, packaging, host, ui],
+  all: [...checks, building, packaging, editors, dataServers, deliveryTools, unit, host, ui],
   host: [building, packaging, editors, host],
   ui: [building, packaging, editors, ui],
   live: [building, live],
@@ -88,13 +90,18 @@ async function runStage(stage: Stage): Promise<Tally> {
 
 const total: Tally = { passed: 0, failed: 0 };
 const failedStages: string[] = [];
+const running: Promise<unknown>[] = [];
 for (const stage of plans[suite ?? "all"]) {
-  const { passed, failed } = await runStage(stage);
-  total.passed += passed;
-  total.failed += failed;
-  if (failed > 0) failedStages.push(stage.title);
-  if (failed > 0 && stage.essential) break;
+  const failures = runStage(stage).then(({ passed, failed }) => {
+    total.passed += passed;
+    total.failed += failed;
+    if (failed > 0) failedStages.push(stage.title);
+    return failed;
+  });
+  running.push(failures);
+  if (!stage.isAside && (await failures) > 0 && stage.essential) break;
 }
+await Promise.all(running);
 
 if (failedStages.length > 0) console.log(`\nFailed: ${failedStages.join(", ")}`);
 console.log(`${total.passed} passed, ${total.failed} failed`);

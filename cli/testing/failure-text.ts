@@ -1,9 +1,10 @@
 import type { AssertionFailure } from "../../protocol/results.ts";
+import { shortened } from "../../protocol/shorten.ts";
 
 const LONGEST_SHOWN = 2000;
 
 function shown(text: string, indent: string): string {
-  const cut = text.length > LONGEST_SHOWN ? `${text.slice(0, LONGEST_SHOWN)}…` : text;
+  const cut = shortened(text, LONGEST_SHOWN);
   return cut.trimEnd().replaceAll("\n", `\n${indent}`);
 }
 

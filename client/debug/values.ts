@@ -1,5 +1,6 @@
 import type { DebugProtocol } from "@vscode/debugprotocol";
 import { isObject, type Json } from "../../language/json.ts";
+import { shortened } from "../../protocol/shorten.ts";
 
 const PREVIEW_LENGTH = 120;
 
@@ -28,9 +29,8 @@ export function fieldsOf(value: Json | undefined): [string, Json][] {
 /** As JSON. A text is whole, since the editor offers it for editing and copying as it is shown. */
 export function describe(value: Json, isWhole = false): Pick<DebugProtocol.Variable, "value" | "type"> {
   const json = JSON.stringify(value);
-  const isCut = !isWhole && typeof value === "object" && json.length > PREVIEW_LENGTH;
   return {
-    value: isCut ? `${json.slice(0, PREVIEW_LENGTH).toWellFormed()}…` : json,
+    value: !isWhole && typeof value === "object" ? shortened(json, PREVIEW_LENGTH) : json,
     type: value === null ? "null" : Array.isArray(value) ? "array" : typeof value,
   };
 }

@@ -1,6 +1,7 @@
 import { jsonStart } from "../../protocol/json-start.ts";
 import type { VisitState } from "../../protocol/run-state.ts";
 import { formatDuration, formatUsage } from "../../protocol/trace-text.ts";
+import { shortened } from "../../protocol/shorten.ts";
 
 const SHOWN_LENGTH = 60;
 
@@ -35,9 +36,7 @@ export function stepSummary({ visit, count, durationMs }: StepVisits, isRunLive:
     `${status === "failed" ? "✗" : "✓"} ${time}${route}`,
     ...(count > 1 ? [] : formatUsage(usage, false)),
     ...(mockModel ? ["mock model"] : []),
-    ...(route !== "" && result === signal
-      ? []
-      : [outcome.length > SHOWN_LENGTH ? `${outcome.slice(0, SHOWN_LENGTH)}…` : outcome]),
+    ...(route !== "" && result === signal ? [] : [shortened(outcome, SHOWN_LENGTH)]),
   ]
     .join(" · ")
     .replaceAll(/[\s\p{Cc}]+/gu, " ");

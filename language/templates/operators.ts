@@ -12,7 +12,7 @@ export function asNumber(value: unknown): number | undefined {
 
 export function describeValue(value: unknown): string {
   const text = JSON.stringify(value ?? null);
-  return text.length > 60 ? `${text.slice(0, 60)}…` : text;
+  return text.length > 60 ? `${text.slice(0, 60).toWellFormed()}…` : text;
 }
 
 export function isTruthy(value: unknown): boolean {

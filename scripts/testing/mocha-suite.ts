@@ -11,13 +11,15 @@ async function runMocha(style: "dot" | "spec", args: string[], env: NodeJS.Proce
     `--reporter-option=style=${style}`,
   ];
   try {
-    const { failed } = await execa("mocha", [...reporter, ...args], {
+    const { failed, all } = await execa("mocha", [...reporter, ...args], {
       cwd: repository,
       preferLocal: true,
       env: { ...env, AGENTGRAPH_TALLY: tallyFile },
-      stdio: "inherit",
+      // The unit tests run beside the editor's, so what they print is held back until they end.
+      ...(style === "dot" ? { stdin: "ignore", all: true } : { stdio: "inherit" }),
       reject: false,
     });
+    if (all) console.log(`▸ Unit tests, ended\n${all}`);
     return readTally(tallyFile, !failed);
   } finally {
     await removeFolder(scratch);

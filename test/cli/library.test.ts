@@ -16,6 +16,8 @@ const AGENTS =
 
 const PROGRAM = `
 import { load, type RunResult } from "agent-graph";
+import { cpSync } from "node:fs";
+import manifest from "../../package.json" with { type: "json" };
 
 const project = await load("agents", { user: "robot" });
 const problems = await project.check();
@@ -40,9 +42,11 @@ describe("the library", () => {
       "agents/main.agent.yaml": AGENTS,
       "main.ts": PROGRAM,
     });
-    const packed = await execa({
-      cwd: repository,
-    })`npm pack --ignore-scripts --silent --pack-destination ${root}`;
+    // From a copy, since npm 10 runs "prepare" whatever it is told, which would rebuild what other tests are running.
+    const copy = project({ "package.json": JSON.stringify({ ...manifest, scripts: {} }) }).root;
+    for (const name of [".npmignore", "dist", "schemas", "examples"])
+      cpSync(join(repository, name), join(copy, name), { recursive: true });
+    const packed = await execa({ cwd: copy })`npm pack --silent --pack-destination ${root}`;
     const here = execa({ cwd: root, preferLocal: true, localDir: repository });
     await here`npm install --offline --no-audit --no-fund ${join(root, packed.stdout.trim())}`;
     await here`tsc --strict --module nodenext main.ts`;

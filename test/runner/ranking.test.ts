@@ -66,13 +66,12 @@ describe("indexing a large document", () => {
     version: "1",
     chunks: Array.from({ length: count }, (_, at) => ({ place: "", text: textAt(at) })),
   });
-  const now = performance.now;
   // Every chunk seems to take a second.
   beforeEach(() => {
     let seconds = 0;
     performance.now = () => seconds++ * 1000;
   });
-  afterEach(() => (performance.now = now));
+  afterEach(() => Reflect.deleteProperty(performance, "now"));
 
   it("lets other work go on, such as another process's write, and shows nothing of it meanwhile", async () => {
     const database = memorySqlite();

@@ -1,5 +1,6 @@
 import { type ReactNode, useMemo, useState } from "react";
 import type { Json } from "../../protocol/events.ts";
+import { shortened } from "../../protocol/shorten.ts";
 
 /** Laying out more text than this on every frame would stall the view. */
 const SHOWN_LENGTH = 20_000;
@@ -16,8 +17,7 @@ export function Value({ title, value, streaming = false }: ValueProps): ReactNod
   const [whole, setWhole] = useState(false);
   const text = useMemo(() => (typeof value === "string" ? value : JSON.stringify(value, null, 2)), [value]);
   const cut = !whole && text.length > SHOWN_LENGTH;
-  const part = (): string =>
-    streaming ? `…${text.slice(-SHOWN_LENGTH)}` : `${text.slice(0, SHOWN_LENGTH)}…`;
+  const part = (): string => (streaming ? `…${text.slice(-SHOWN_LENGTH)}` : shortened(text, SHOWN_LENGTH));
   return (
     <section className="value">
       {title !== undefined && <h2>{title}</h2>}

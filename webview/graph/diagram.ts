@@ -1,4 +1,5 @@
 import { type GraphEdge, type GraphNode, type GraphPicture, toolId } from "../../protocol/outline.ts";
+import { shortened } from "../../protocol/shorten.ts";
 
 /** `each` is where inline steps start. */
 export type MarkerType = "start" | "each" | "end" | "on-error";
@@ -52,7 +53,7 @@ export function pathId({ id, tool }: GraphNode): string {
 export function linkLabel({ signals }: Link): string {
   const label = signals.join(", ");
   if (label === "default") return "";
-  return label.length > LABEL_LENGTH ? `${label.slice(0, LABEL_LENGTH - 1)}…` : label;
+  return shortened(label, LABEL_LENGTH);
 }
 
 /** What to draw of a picture. Half-typed text may repeat an id, or route to a step that is not there. */

@@ -4,6 +4,7 @@ import { groupBoxes } from "./layout/groups.ts";
 import type { Scene } from "./layout/layout-queue.ts";
 import { drawLine, drawToolLine } from "./layout/lines.ts";
 import { around, type Box, centre, labelSize, type Line } from "./layout/topology.ts";
+import { shortened } from "../../protocol/shorten.ts";
 
 const MARGIN = 24;
 const GREY = "#59636e";
@@ -16,7 +17,7 @@ const STROKES: Record<Link["type"], [colour: string, dashes: string]> = {
 };
 
 function text(x: number, y: number, words: string, style: string, most = Infinity): string {
-  const cut = words.length > most ? `${words.slice(0, most - 1)}…` : words;
+  const cut = shortened(words, most);
   const safe = cut
     .toWellFormed()
     .replaceAll(/[\p{Cc}\uFFFE\uFFFF]/gu, " ")
