@@ -117,10 +117,16 @@ describe("agents, nested runs and questions", () => {
     });
 
     it("are a tree in the trace, of which only the rows in sight exist", async () => {
-      await row("10,000 items").locator(".twistie").click();
-      await row(/item 1\b/).click();
+      // A click into a webview is now and then lost, so each is repeated until its row shows it.
+      const choose = (chosen, part = chosen) =>
+        eventually(async () => {
+          if ((await chosen.getAttribute("aria-selected")) !== "true") await part.click();
+          assert.equal(await chosen.getAttribute("aria-selected"), "true");
+        });
+      await choose(row("10,000 items"), row("10,000 items").locator(".twistie"));
+      await choose(row(/item 1\b/));
       await page.keyboard.press("ArrowRight");
-      await row("shout").click();
+      await choose(row("shout"));
       await shown("No. 1!").waitFor();
       assert.ok((await trace.getByRole("row").count()) < 200);
       await page.keyboard.press("End");

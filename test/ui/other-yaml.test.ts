@@ -29,6 +29,8 @@ describe("a workspace without agent files", () => {
     await mkdir(folder);
     for (const [name, text] of Object.entries(FILES)) await writeFile(join(folder, name), text);
     editor = await openWorkbench({ folder, file: "argo.yaml" });
+    // The list of running extensions is sorted by their times, and has only the rows that fit.
+    await editor.page.setViewportSize({ width: 1440, height: 2400 });
     await editor.command("View: Toggle Panel Visibility");
     // It shows as soon as the extension itself is loaded.
     traceTab = editor.page.getByRole("tab", { name: "Agent Trace" });

@@ -5,12 +5,21 @@ import { eventually } from "../support/eventually.ts";
 
 export const fixtures = `${import.meta.dirname}/workspace`;
 
+let latestPage;
+
+afterEach(async function () {
+  if (this.currentTest.state !== "failed" || !latestPage || latestPage.isClosed()) return;
+  const name = this.currentTest.title.replaceAll(/\W+/g, "-").slice(0, 80);
+  await latestPage.screenshot({ path: `${import.meta.dirname}/../../.cache/failures/${name}.png` });
+});
+
 /** The editor's window, in the words that a user has for its parts. */
 export async function openWorkbench({ file, ...options }: EditorOptions, { fileInAddress = false } = {}) {
   const editor = await openEditor({ folder: fixtures, ...options, ...(fileInAddress && { file }) });
   // A file in the address comes to the front again at each reload.
   if (!fileInAddress) await editor.openFile(file);
   const { page } = editor;
+  latestPage = page;
   const quickInput = page.locator(".quick-input-widget");
   const text = page.locator(".editor-group-container").first();
   const pageErrors: string[] = [];
