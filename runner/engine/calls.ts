@@ -6,6 +6,7 @@ import { detailOf, Failure } from "../failure.ts";
 import type { Outcome } from "../recording/recording.ts";
 import type { Call } from "../steps/executor.ts";
 import type { Run } from "./run.ts";
+import { ChildAbort } from "../concurrency/abort.ts";
 
 const LONGEST_BACKOFF_SECONDS = 300;
 const LONGEST_TIMER = 2 ** 31 - 1;
@@ -163,11 +164,11 @@ export class Attempts<Response extends Json, Result> {
   private sendInTime(onText: (piece: string) => void): Promise<Outcome> {
     const { run, signal, isWrite } = this.caller;
     const { timeoutSeconds } = this.call;
-    const deadline = new AbortController();
-    const timer = setTimeout(() => deadline.abort(), timeoutSeconds * 1000);
+    const limit = new ChildAbort(signal);
+    const timer = setTimeout(() => limit.abort(), timeoutSeconds * 1000);
     return this.call
       .send({
-        signal: AbortSignal.any([signal, deadline.signal]),
+        signal: limit.signal,
         onText,
         idempotencyKey: isWrite ? this.caller.idempotencyKey() : undefined,
         callId: () => this.caller.idempotencyKey(),
@@ -175,10 +176,13 @@ export class Attempts<Response extends Json, Result> {
         shared: (name, open) => run.shared.get(name, open),
       })
       .catch((thrown: unknown): { error: CallError } => {
-        if (!deadline.signal.aborted) return { error: detailOf(thrown) };
+        if (signal.aborted || !limit.signal.aborted) return { error: detailOf(thrown) };
         const message = `No complete answer came within ${timeoutSeconds} s. Raise "timeout", or route it.`;
         return { error: { code: "timeout", message, cause: "timeout", outcome_unknown: true } };
       })
-      .finally(() => clearTimeout(timer));
+      .finally(() => {
+        clearTimeout(timer);
+        limit.release();
+      });
   }
 }

@@ -7,6 +7,7 @@ import { type Ending, Phases, type Turn } from "./phases.ts";
 import type { Frame, Run } from "./run.ts";
 import { ERROR_PHASE, routesTo, type Visit } from "./scheduler.ts";
 import { cancelVisits, type Finish, type OwnContext, runTask, type Task } from "./task.ts";
+import { ChildAbort } from "../concurrency/abort.ts";
 
 export interface FlowOptions {
   previous: Json;
@@ -26,8 +27,7 @@ export class Flow {
   /** Reached but not begun, by key. */
   private readonly ready = new Map<string, Visit>();
   private underWay = 0;
-  private abort = new AbortController();
-  private signal: AbortSignal;
+  private abort: ChildAbort;
   private ending: Ending | undefined;
   private wake: (() => void) | undefined;
 
@@ -35,7 +35,7 @@ export class Flow {
     this.run = run;
     this.frame = frame;
     this.options = options;
-    this.signal = AbortSignal.any([options.signal, this.abort.signal]);
+    this.abort = new ChildAbort(options.signal);
     this.phases = new Phases(frame.workflow, options.previous, options.until);
     this.take(this.phases.start());
     // Finished steps are fed to the scheduler in the journal's order, and none of them runs again.
@@ -61,11 +61,13 @@ export class Flow {
         await new Promise<void>((resolve) => (this.wake = resolve));
       else this.ending ??= this.phases.ending;
     }
+    this.abort.release();
     return this.ending;
   }
 
   private begin(key: string, visit: Visit): void {
-    const { run, frame, signal } = this;
+    const { run, frame } = this;
+    const { signal } = this.abort;
     const { node } = visit;
     const task: Task = {
       key,
@@ -105,8 +107,7 @@ export class Flow {
     const { prefix } = this.frame;
     if (cancels) {
       this.abort.abort();
-      this.abort = new AbortController();
-      this.signal = AbortSignal.any([this.options.signal, this.abort.signal]);
+      this.abort = new ChildAbort(this.options.signal);
       this.ready.clear();
       this.underWay = 0;
       // On resume, the steps of `on_error` may have begun already.

@@ -18,6 +18,7 @@ import type { Frame, Run } from "./run.ts";
 import { callId, questionId } from "./stable-id.ts";
 import { cancelVisits, failureFrom, type OwnContext, runTask, type Task } from "./task.ts";
 import type { Attachment } from "../attachments/attachment.ts";
+import { ChildAbort } from "../concurrency/abort.ts";
 
 /** The run as one visit sees it. */
 export class VisitContext implements OwnContext {
@@ -28,7 +29,7 @@ export class VisitContext implements OwnContext {
   private calls = 0;
   private questions = 0;
   /** Made with the first nested visit, since none may outlive this one. */
-  private nested: { abort: AbortController; signal: AbortSignal } | undefined;
+  private nested: ChildAbort | undefined;
 
   constructor(run: Run, frame: Frame, task: Task, signal: AbortSignal) {
     this.run = run;
@@ -239,15 +240,11 @@ export class VisitContext implements OwnContext {
 
   close(): void {
     if (!this.nested) return;
-    this.nested.abort.abort();
+    this.nested.abort();
     cancelVisits(this.run, this.task.key);
   }
 
   private get nestedSignal(): AbortSignal {
-    if (!this.nested) {
-      const abort = new AbortController();
-      this.nested = { abort, signal: AbortSignal.any([this.signal, abort.signal]) };
-    }
-    return this.nested.signal;
+    return (this.nested ??= new ChildAbort(this.signal)).signal;
   }
 }
