@@ -1,9 +1,9 @@
 import { randomUUID } from "node:crypto";
 import * as fs from "node:fs/promises";
 import { dirname, join, sep } from "node:path";
-import { LIMITS } from "../../language/limits.ts";
 import { pathFault } from "../../language/project/files.ts";
 import { Failure } from "../failure.ts";
+import { appendInPlace } from "./append-in-place.ts";
 import { inTurn } from "./in-turn.ts";
 import { isMissing, projectPath } from "./project-path.ts";
 import {
@@ -122,7 +122,7 @@ export class FolderStorage implements Storage {
     const file = await this.stat(path);
     if (!file) throw noSuchFile(path);
     refuseOversized(path, file.size, maxBytes);
-    return this.at(path, (real) => fs.readFile(real, { signal }));
+    return this.at(path, (real) => inTurn(real, () => fs.readFile(real, { signal })));
   }
 
   write(path: string, bytes: Uint8Array, mode: WriteMode, signal: AbortSignal): Promise<void> {
@@ -132,10 +132,15 @@ export class FolderStorage implements Storage {
   append(path: string, addition: Addition, signal: AbortSignal): Promise<void> {
     return this.at(path, (real) =>
       inTurn(real, async () => {
-        const before = (await this.stat(path))
-          ? await this.read(path, LIMITS.dataFileBytes, signal)
-          : new Uint8Array();
-        await replace(path, real, Buffer.concat([before, addition(before)]), "overwrite", signal);
+        if (!(await this.stat(path))) {
+          try {
+            return await replace(path, real, addition(new Uint8Array()), "fail", signal);
+          } catch (error) {
+            // Unless another process has just made it, with its header.
+            if (!(await this.stat(path))) throw error;
+          }
+        }
+        await appendInPlace(path, real, addition, signal);
       }),
     );
   }

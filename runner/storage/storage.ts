@@ -3,7 +3,7 @@ import { Failure } from "../failure.ts";
 
 export type WriteMode = "overwrite" | "fail";
 
-/** Gives what to add to a file, from what it holds. */
+/** Gives what to add to a file, from what it holds, or from the first lines of a long one. */
 export type Addition = (before: Uint8Array) => Uint8Array;
 
 export type StoredFile = {

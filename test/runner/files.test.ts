@@ -220,6 +220,34 @@ describe("files in a project folder", () => {
     assert.match(await files.failure(append, { rows: { age: 3 } }), /no column for "age"/);
     assert.match(await files.failure(append, { rows: "=1+1" }), /format: text/);
   });
+
+  it("loses no row that other processes append, and writes one header", async () => {
+    const add =
+      '{ id: add, kind: FileWrite, file: { path: log.csv, mode: append, content: { n: "{{ item }}" } } }';
+    const { cli, root } = project(
+      workflow(`- { id: each, kind: Map, map: { over: input, steps: [${add}] } }`),
+    );
+    const lists = ["a", "b", "c"].map((name) => Array.from({ length: 60 }, (_, n) => name + n));
+    await Promise.all(
+      lists.map((list) =>
+        cli("run", "main.agent.yaml", "--allow-side-effects", "--input-json", JSON.stringify(list)),
+      ),
+    );
+    const [header, ...rows] = readFileSync(join(root, "log.csv"), "utf8").trim().split("\n");
+    assert.deepEqual([header, rows.sort()], ["n", lists.flat().sort()]);
+  });
+
+  it("appends to a long file as to a short one", async () => {
+    const many = "Ann;1\r\n".repeat(40_000);
+    const bodies = [many, `${many}Bo;2`, `"${"line\r\n".repeat(40_000)}";1\r\n`];
+    for (const body of bodies) {
+      const files = stepRunner("", { "t.csv": `name;n\r\n${body}` });
+      await files.output(writeHere("t.csv", { n: 3, name: "Cy" }, { mode: "append" }));
+      assert.ok(
+        readFileSync(join(files.root, "t.csv"), "utf8") === `name;n\r\n${body.trimEnd()}\r\nCy;3\r\n`,
+      );
+    }
+  });
 });
 
 describe("files on S3", () => {
