@@ -1,6 +1,8 @@
 import assert from "node:assert/strict";
+import { cpSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
+import manifest from "../../package.json" with { type: "json" };
 import { repository } from "../../scripts/support/folders.ts";
 import { document, project, workflow } from "../support/project.ts";
 
@@ -16,8 +18,6 @@ const AGENTS =
 
 const PROGRAM = `
 import { load, type RunResult } from "agent-graph";
-import { cpSync } from "node:fs";
-import manifest from "../../package.json" with { type: "json" };
 
 const project = await load("agents", { user: "robot" });
 const problems = await project.check();
