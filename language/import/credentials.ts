@@ -1,16 +1,10 @@
 /** A credential that is written out in a source becomes a `${…}` reference. Its value is written nowhere. */
 import { variableName } from "../variables.ts";
 import type { Place } from "./field.ts";
+import { credentialsIn, isSecretName } from "./find-credentials.ts";
 import type { Translation } from "./translation.ts";
 
-const SECRET_NAME =
-  /auth|cookie|credential|passw|pwd|secret|token|signature|(?:api|access|private|[^a-z]|^)(?:key|sig|pat)$/i;
-const ONLY_REFERENCES = /^(?:\$\{\w+\}|\W)*$/;
-
-/** Whether a header, variable, parameter or option of this name is taken to hold a credential. */
-export function isSecretName(name: string): boolean {
-  return SECRET_NAME.test(name);
-}
+const ONLY_REFERENCES = /^(?:\$\{\w+\}|[\s:;,./-])*$/;
 
 /** `words` name the variable. A scheme such as `Bearer` stays, and so do references, less their fallbacks. */
 export function credential(value: string, words: string, place: Place, translation: Translation): string {
@@ -47,25 +41,23 @@ export function safeRecord(
       key,
       isSecretName(key) || /^(?:Bearer|Basic) /i.test(value)
         ? credential(value, `${owner} ${key}`, place, translation)
-        : safeUrl(value, owner, place, translation),
+        : safeText(value, owner, place, translation),
     ]),
   );
 }
 
-/** For the password of an address, and the parameters of its query. */
-export function safeUrl(url: string, owner: string, place: Place, translation: Translation): string {
-  return url
-    .replace(
-      /(:\/\/[^\s:/@]*:)([^\s/@]+)(?=@)/,
-      (_all, start: string, password: string) =>
-        start + credential(password, `${owner} password`, place, translation),
-    )
-    .replaceAll(/(?<=[?&])([\w.-]+)=([^&#]+)/g, (all, key: string, value: string) =>
-      isSecretName(key) ? `${key}=${credential(value, `${owner} ${key}`, place, translation)}` : all,
-    );
+/** For an address, a connection string or a command line, of which only the credentials are replaced. */
+export function safeText(text: string, owner: string, place: Place, translation: Translation): string {
+  let [safe, done] = ["", 0];
+  for (const { start, end, label } of credentialsIn(text, translation.holdsToken)) {
+    safe +=
+      text.slice(done, start) + credential(text.slice(start, end), `${owner} ${label}`, place, translation);
+    done = end;
+  }
+  return safe + text.slice(done);
 }
 
-/** For a command's arguments: `--token X`, `--token=X`, `TOKEN=X`, `Authorization: X` and addresses. */
+/** For a command's arguments: `--token X`, `--token=X`, `TOKEN=X`, `Authorization: X` and `-u name:X`. */
 export function safeArguments(
   args: string[],
   owner: string,
@@ -73,12 +65,16 @@ export function safeArguments(
   translation: Translation,
 ): string[] {
   return args.map((argument, index) => {
-    const option = /^--?([\w-]+)$/.exec(args[index - 1] ?? "")?.[1];
-    if (option && isSecretName(option) && !argument.startsWith("-"))
+    const option = /^--?([\w-]+)$/.exec(args[index - 1] ?? "")?.[1] ?? "";
+    if (isSecretName(option) && !argument.startsWith("-"))
       return credential(argument, `${owner} ${option}`, place, translation);
+    const [, user, password = ""] = /^([\w.@-]+:)(?!\d+$)(.+)$/.exec(argument) ?? [];
+    if (user && /^u(?:ser)?$/.test(option) && !password.startsWith("//"))
+      return user + credential(password, `${owner} password`, place, translation);
     const [, start, key = "", value = ""] = /^(-{0,2}(\w[\w-]*)(?:=|: ))(.+)$/.exec(argument) ?? [];
-    return isSecretName(key)
+    // After a shell's `-c` comes a whole command line, in which a value ends at a space.
+    return isSecretName(key) && !/^l?c$/.test(option)
       ? start + credential(value, `${owner} ${key}`, place, translation)
-      : safeUrl(argument, owner, place, translation);
+      : safeText(argument, owner, place, translation);
   });
 }

@@ -5,6 +5,7 @@ import type { FileSystem } from "../project/load.ts";
 import { isAgentPath } from "../project/source-file.ts";
 import { agentName } from "../starter/agent-name.ts";
 import { caipe } from "./caipe/caipe.ts";
+import type { TokenTest } from "./find-credentials.ts";
 import type { Importer } from "./importer.ts";
 import { kionga } from "./kionga/kionga.ts";
 import { isDataPath, Source } from "./source.ts";
@@ -39,6 +40,7 @@ async function importersIn(source: Source): Promise<Importer[]> {
 export async function translate(
   fs: FileSystem,
   path: string,
+  holdsToken: TokenTest,
 ): Promise<{ importer: Importer; source: Source; translation: Translation }> {
   const stats = await fs.stat(path).catch(() => {
     throw new UserError(`${path} does not exist.`);
@@ -61,6 +63,7 @@ export async function translate(
   if (stats.isFile() && folder !== undefined) source = await Source.ofFolder(fs, folder, PROJECT_FILE);
   const translation = new Translation(
     agentName(folder === undefined ? parse(path).name : basename(folder)) || "imported",
+    holdsToken,
   );
   await importer.translate(source, translation);
   if (translation.isEmpty) throw new UserError(`${path} has no ${importer.name} agent to import.`);

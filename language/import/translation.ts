@@ -2,6 +2,7 @@ import { PROJECT_FILE } from "../documents/project.ts";
 import { freeName } from "../suggest.ts";
 import { toYaml, yamlDocument } from "../yaml/documents.ts";
 import type { Field, Place } from "./field.ts";
+import type { TokenTest } from "./find-credentials.ts";
 
 export const REPORT_FILE = "IMPORT.md";
 
@@ -17,13 +18,15 @@ export interface ReportLine extends Place {
 export class Translation {
   /** The name of the project. */
   name: string;
+  readonly holdsToken: TokenTest;
   private readonly documents = new Map<string, object[]>();
   private readonly copies = new Map<string, string>();
   private readonly lines = new Map<string, ReportLine>();
   private readonly variables = new Map<string, string>();
 
-  constructor(name: string) {
+  constructor(name: string, holdsToken: TokenTest) {
     this.name = name;
+    this.holdsToken = holdsToken;
   }
 
   /** Adds a document to a `*.agent.yaml` file. Keys whose value is undefined are left out. */

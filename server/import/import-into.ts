@@ -9,7 +9,7 @@ import { checkFile, reportOf } from "../../language/project/check.ts";
 import { pathFault } from "../../language/project/files.ts";
 import { loadProject } from "../../language/project/load.ts";
 import type { Imported } from "../../protocol/import.ts";
-import { maskShapes } from "../../protocol/token-shapes.ts";
+import { holdsToken, maskShapes } from "../../protocol/token-shapes.ts";
 import { writeNew } from "../starter/create.ts";
 
 /** In a prompt or a script, a credential cannot become a reference. */
@@ -26,7 +26,7 @@ function noteCredentials(files: Map<string, string>, translation: Translation): 
 
 /** Both paths are absolute. */
 export async function importInto(path: string, out: string): Promise<Imported> {
-  const { importer, source, translation } = await translate(fs, path);
+  const { importer, source, translation } = await translate(fs, path, holdsToken);
   const { files } = translation;
   noteCredentials(files, translation);
   const report = translation.report.map((line) => ({ ...line, message: maskShapes(line.message) }));

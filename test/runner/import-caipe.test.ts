@@ -260,6 +260,19 @@ describe("importing from CAIPE", () => {
     assert.equal(grants(local.spec.access, "use", { user: "u", teams: [] }), false);
   });
 
+  it("asks before every tool when `interrupt_on` names no server", async () => {
+    for (const [interrupt_on, approval] of [
+      [true, true],
+      [["search"], true],
+      [{ allowed_decisions: ["approve", "reject"] }, { editable: false }],
+      [false, undefined],
+      [[], undefined],
+    ]) {
+      const folder = await imported(file(agent("a", { allowed_tools: { docs: true }, interrupt_on })));
+      assert.deepEqual(specOf(folder, "a").steps[0].agent.tools[0].approval, approval);
+    }
+  });
+
   it("writes no credential", async () => {
     const mcp_servers = [
       {

@@ -1,6 +1,6 @@
 /** CAIPE's models and MCP servers. */
 import { expandVariables, variableName } from "../../variables.ts";
-import { safeArguments, safeRecord, safeUrl } from "../credentials.ts";
+import { safeArguments, safeRecord, safeText } from "../credentials.ts";
 import type { Field } from "../field.ts";
 import { THE_OPERATOR } from "../operator.ts";
 import { RESOURCES_FILE } from "../placeholders.ts";
@@ -67,7 +67,7 @@ function remoteServer(server: Entry, seed: Seed): object {
   const unset = `\${${variableName(`${name} url`)}}`;
   if (!endpoint.text()) translation.note("todo", field, `\`${name}\` has no endpoint. Set \`${unset}\`.`);
   return {
-    url: safeUrl(endpoint.text() || unset, name, endpoint, translation),
+    url: safeText(endpoint.text() || unset, name, endpoint, translation),
     headers: unlessEmpty(header),
     user_tokens: personal && {},
   };
@@ -80,8 +80,9 @@ function localServer(server: Entry, { translation }: Seed): object {
     const message = `A program cannot act as its caller here, so in the service only the operator may use \`${name}\`. Give it a credential under \`env\`, and say who may share that under \`access\`.`;
     translation.note("todo", personal, message);
   }
+  const command = field.at("command").text();
   return {
-    command: field.at("command").text(),
+    command: command && safeText(command, name, field.at("command"), translation),
     args: unlessEmpty(safeArguments(field.at("args").texts(), name, field.at("args"), translation)),
     env: unlessEmpty({
       ...safeRecord(textsByKey(field.at("env")), name, field.at("env"), translation),

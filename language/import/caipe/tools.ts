@@ -11,14 +11,19 @@ type Approval = ToolEntry["approval"];
 /** From the widest to the narrowest. The last is for a call that may only be rejected. */
 const APPROVALS: Approval[] = [true, { editable: false }, { approvers: ["agentgraph:nobody"], timeout: 1 }];
 
+function isByName({ peek }: Field): boolean {
+  return isObject(peek) && !("allowed_decisions" in peek);
+}
+
 /** The tools of a server, or of `builtin`, that a person decides on. `*` is all of them. */
 export function gatedTools(agent: Field, server: string, { translation }: Seed): Map<string, Approval> {
-  const rules = agent.at("interrupt_on", server);
-  // A rule in any other shape than one for each tool is taken to cover them all.
-  const isByTool = isObject(rules.peek) && !("allowed_decisions" in rules.peek);
+  // A rule in any other shape than one for each server, or for each tool, is taken to cover them all.
+  const all = agent.at("interrupt_on");
+  const rules = isByName(all) ? all.at(server) : all;
+  const isByTool = isByName(rules);
   const gated = new Map<string, Approval>();
   for (const rule of isByTool ? rules.entries() : rules.exists ? [rules] : []) {
-    if (rule.flag() === false) continue;
+    if (rule.flag() === false || (rule === all && JSON.stringify(all.peek) === "[]")) continue;
     const decisions = rule.at("allowed_decisions").texts();
     const may = (decision: string): boolean => decisions.length === 0 || decisions.includes(decision);
     if (!may("reject")) translation.note("changed", rule, `A call of \`${rule.key}\` may also be rejected.`);

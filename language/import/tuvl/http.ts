@@ -1,21 +1,40 @@
 /** Calls to web APIs and MCP servers. Addresses, variables and credentials move into connections. */
 import { variableName } from "../../variables.ts";
-import { isSecretName, safeRecord, safeUrl } from "../credentials.ts";
+import { safeRecord, safeText } from "../credentials.ts";
 import type { Field } from "../field.ts";
+import { credentialsIn, isSecretName } from "../find-credentials.ts";
 import type { Body, Flow } from "./flow.ts";
 import { expandable, mcpSpec, textsOf, unlessEmpty } from "./resources.ts";
 
-/** The entries that a connection must hold, and the templates that stay in the step. */
-function divided(record: Record<string, string>, flow: Flow, owner: string, place: Field): [object, object] {
-  const isShared = ([key, value]: [string, string]): boolean =>
-    !value.includes("{{") && (value.includes("${") || isSecretName(key) || /^(?:Bearer|Basic) /i.test(value));
-  const entries = Object.entries(record);
+type Entry = [key: string, value: string];
+
+function isShared([key, value]: Entry, { translation }: Flow): boolean {
+  if (value.includes("{{")) return false;
+  return (
+    value.includes("${") ||
+    isSecretName(key) ||
+    /^(?:Bearer|Basic) /i.test(value) ||
+    credentialsIn(value, translation.holdsToken).length > 0
+  );
+}
+
+/** The entries that a connection must hold, and the templates that stay in the step. A key may repeat. */
+function divided(entries: Entry[], flow: Flow, owner: string, place: Field): [object, object] {
+  const shared = entries.filter((entry) => isShared(entry, flow));
+  for (const [key, same] of Map.groupBy(shared, ([name]) => name))
+    if (same.length > 1)
+      flow.translation.note("dropped", place, `A connection holds one \`${key}\`, so only the last is sent.`);
+  const own = Map.groupBy(
+    entries.filter((entry) => !isShared(entry, flow)),
+    ([key]) => key,
+  );
   return [
-    safeRecord(Object.fromEntries(entries.filter(isShared)), owner, place, flow.translation),
+    safeRecord(Object.fromEntries(shared), owner, place, flow.translation),
     Object.fromEntries(
-      entries
-        .filter((entry) => !isShared(entry))
-        .map(([key, value]) => [key, flow.expressions.text(place, value)]),
+      [...own].map(([key, same]) => {
+        const values = same.map(([, value]) => flow.expressions.text(place, value));
+        return [key, values.length > 1 ? values : values[0]];
+      }),
     ),
   ];
 }
@@ -40,15 +59,25 @@ export function httpCall(flow: Flow, id: string, http: Field, settings: object):
       ? 0
       : (/\}[^/]*/.exec(path.slice(last))?.[0].length ?? 0) + path.indexOf("}", last);
   [base, path] = [base + path.slice(0, end), path.slice(end)];
-  const parameters = {
-    ...Object.fromEntries(new URLSearchParams(search.replaceAll(/\{\{.*?\}\}/g, encodeURIComponent))),
-    ...textsOf(http.at("query")),
-  };
-  const [sharedHeaders, headers] = divided(textsOf(http.at("headers")), flow, id, http.at("headers"));
+  const parameters = [
+    ...[...new URLSearchParams(search.replaceAll(/\{\{.*?\}\}/g, encodeURIComponent))].filter(
+      ([key]) => !http.at("query", key).exists,
+    ),
+    ...http
+      .at("query")
+      .entries()
+      .flatMap((entry) => entry.texts().map((text): Entry => [entry.key, expandable(text)])),
+  ];
+  const [sharedHeaders, headers] = divided(
+    Object.entries(textsOf(http.at("headers"))),
+    flow,
+    id,
+    http.at("headers"),
+  );
   const [sharedQuery, query] = divided(parameters, flow, id, field);
   const connection = flow.connection(id, {
     type: "http",
-    url: safeUrl(base, id, field, translation),
+    url: safeText(base, id, field, translation),
     headers: unlessEmpty(sharedHeaders),
     query: unlessEmpty(sharedQuery),
   });

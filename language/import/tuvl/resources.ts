@@ -1,7 +1,7 @@
 /** Models, tables, collections and MCP servers. */
 import { PROVIDERS } from "../../documents/agent-model.ts";
 import { isObject, own } from "../../json.ts";
-import { credential, safeArguments, safeRecord, safeUrl } from "../credentials.ts";
+import { credential, safeArguments, safeRecord, safeText } from "../credentials.ts";
 import type { Field } from "../field.ts";
 import type { Translation } from "../translation.ts";
 import type { Catalog, TuvlDocument } from "./catalog.ts";
@@ -103,7 +103,7 @@ function addModel(document: TuvlDocument, translation: Translation): void {
       "AgentModel",
       {
         ...served,
-        api_base: base.text() && safeUrl(expandable(base.text() ?? ""), name, base, translation),
+        api_base: base.text() && safeText(expandable(base.text() ?? ""), name, base, translation),
         api_key: keepsKey
           ? credential(expandable(key.text() ?? ""), `${name} api key`, key, translation)
           : undefined,
@@ -220,12 +220,17 @@ export function mcpSpec(server: Field, name: string, translation: Translation): 
     );
     return {
       type: "mcp",
-      command: expandable(server.at("command").text() ?? ""),
+      command: safeText(
+        expandable(server.at("command").text() ?? ""),
+        name,
+        server.at("command"),
+        translation,
+      ),
       args: unlessEmpty(args),
       env: record("env"),
     };
   }
-  const url = safeUrl(expandable(server.at("url").text() ?? ""), name, server.at("url"), translation);
+  const url = safeText(expandable(server.at("url").text() ?? ""), name, server.at("url"), translation);
   return {
     type: "mcp",
     url,
