@@ -33,6 +33,11 @@ function diskFailure(path: string, error: unknown): Failure {
   return new Failure(isDenied ? "resource_denied" : "node_error", `"${path}": ${message.split(",")[0]}.`);
 }
 
+/** Unlike a rename, this never replaces what another process has just made. A disk without links gets a copy. */
+function nameIfFree(draft: string, real: string): Promise<void> {
+  return fs.link(draft, real).catch(() => fs.copyFile(draft, real, fs.constants.COPYFILE_EXCL));
+}
+
 /** The file gets its name only once it is whole and on the disk. */
 async function replace(
   path: string,
@@ -48,8 +53,7 @@ async function replace(
   try {
     await fs.writeFile(draft, bytes, { flush: true, mode: before?.mode });
     signal.throwIfAborted();
-    // Unlike a rename, a link never replaces what another process has just made.
-    await (mode === "fail" ? fs.link(draft, real) : fs.rename(draft, real));
+    await (mode === "fail" ? nameIfFree(draft, real) : fs.rename(draft, real));
   } catch (error) {
     throw (error as NodeJS.ErrnoException).code === "EEXIST" ? alreadyThere(path) : error;
   } finally {

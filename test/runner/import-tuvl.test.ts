@@ -418,6 +418,9 @@ describe("importing tuvl's restrictions", () => {
     "a limit on effects": v2(
       `supervisor: { rules: [{ when: effect_count, effect: write, count: 1, then: abort }] }\nagents:${loop("")}`,
     ),
+    "a rule that a person comes before writes": v2(
+      `policy: { require_human_before: [write] }\nagents:${loop("")}`,
+    ),
     "an absent judge": v2(`supervisor: { judge: gone }\nagents:${loop("")}`),
   }))
     it(`disables a workflow with ${what}, and says how to enable it`, async () => {

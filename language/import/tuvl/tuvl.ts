@@ -1,5 +1,5 @@
 import { basename, dirname, sep } from "node:path";
-import { isObject } from "../../json.ts";
+import { asList, isObject } from "../../json.ts";
 import { UserError } from "../../problems.ts";
 import { agentFile, agentName } from "../../starter/agent-name.ts";
 import type { Importer } from "../importer.ts";
@@ -71,11 +71,12 @@ function addWorkflow(document: TuvlDocument, catalog: Catalog, connections: Map<
   const start = flow.entries.get(first) ?? first;
   settleNames(flow, start);
   const tokens = spec.at("policy", "max_tokens_per_run").number();
-  if (spec.at("policy", "require_human_before").take() !== undefined)
-    translation.note(
-      "todo",
-      spec.at("policy"),
-      "`require_human_before` is not checked here. Writes need leave for side effects instead.",
+  const needsPerson = spec.at("policy", "require_human_before");
+  if (asList(needsPerson.take() ?? []).length > 0)
+    flow.hold(
+      needsPerson,
+      "`require_human_before` is not checked here",
+      "See that a person decides before each such step",
     );
   const written = {
     input: flow.input,
