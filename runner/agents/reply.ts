@@ -6,6 +6,7 @@ import { type Failure, parseFailure } from "../failure.ts";
 import { parseJson } from "../../language/parse-json.ts";
 import type { StepOutput } from "../steps/executor.ts";
 import { choicesOf } from "./prompt.ts";
+import { shortenedToWords } from "../../protocol/shorten.ts";
 
 /** Models often put their JSON in a code fence, or write a sentence around it. */
 export function jsonIn(text: string): Json | undefined {
@@ -30,9 +31,8 @@ export function jsonIn(text: string): Json | undefined {
   return undefined;
 }
 
-/** Cut between words, so that a credential is never left half shown. */
 function quoted(text: string): string {
-  return JSON.stringify(text.length > 120 ? `${text.slice(0, 120).replace(/\S*$/, "")}…` : text);
+  return JSON.stringify(shortenedToWords(text, 120));
 }
 
 function unusable(complaint: string, advice: string): Failure {

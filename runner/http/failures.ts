@@ -1,5 +1,6 @@
 import { STATUS_CODES } from "node:http";
 import { Failure } from "../failure.ts";
+import { shortenedToWords } from "../../protocol/shorten.ts";
 
 /** With these, no byte of the request has left. */
 const NEVER_SENT =
@@ -74,8 +75,7 @@ export interface Refusal {
 
 /** Ends a sentence with another system's own words. */
 export function quoting(said: string): string {
-  // Cut between words only, so that a credential in the answer is either whole, and masked, or absent.
-  const words = said.length > 500 ? `${said.slice(0, 500).replace(/\S*$/, "")}…` : said;
+  const words = shortenedToWords(said, 500);
   if (words.trim() === "") return ".";
   return `: ${words
     .trim()
