@@ -22,6 +22,8 @@ import { RecentLog } from "./operations/recent-log.ts";
 import type { Log } from "./refusal.ts";
 import type { Parts } from "./routes/route.ts";
 import type { Telemetry } from "./telemetry.ts";
+import type { App } from "./app.ts";
+import { type Address, type Listening, listen } from "./listen.ts";
 
 export const DATABASE_VARIABLE = "AGENTGRAPH_DATABASE_URL";
 /** How soon a deployment, a revoked grant, a slot or a stranded run is noticed. */
@@ -39,6 +41,8 @@ export interface ProcessOptions extends Pick<Limits, "maxRuns"> {
 
 export interface Foundation extends Parts {
   cluster: Cluster | undefined;
+  /** Gives the URL. If it cannot listen, all else is closed too. */
+  listen(app: App, address: Address): Promise<string>;
   /** Does a chore again and again until `close`. Each round waits for the one before. */
   repeat(chore: () => Promise<unknown>, milliseconds?: number): void;
   close(): Promise<void>;
@@ -119,7 +123,9 @@ export async function layFoundation(
   const chores: Promise<void>[] = [];
   const repeat: Foundation["repeat"] = (chore, milliseconds = TICK_MILLISECONDS) =>
     void chores.push(repeated(chore, milliseconds, stopping.signal, log));
+  let server: Listening | undefined;
   const close = async (): Promise<void> => {
+    await server?.close();
     stopping.abort();
     await Promise.all(chores);
     await cluster?.close();
@@ -128,10 +134,11 @@ export async function layFoundation(
       ?.close()
       .catch((error: Error) => log(`The last traces could not be sent: ${error.message}`));
   };
-  await catalog.refresh().catch(async (error: unknown) => {
+  const closeAndThrow = async (error: unknown): Promise<never> => {
     await close();
     throw error;
-  });
+  };
+  await catalog.refresh().catch(closeAndThrow);
   repeat(() => catalog.refresh());
   return {
     catalog,
@@ -140,6 +147,10 @@ export async function layFoundation(
     log,
     recentLog,
     cluster,
+    async listen(app, address) {
+      server = await listen(app.fetch, address).catch(closeAndThrow);
+      return server.url;
+    },
     repeat,
     close,
   };

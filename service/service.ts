@@ -3,7 +3,7 @@ import { appOf, withTriggers } from "./app.ts";
 import { authenticator } from "./authentication.ts";
 import { layFoundation, type ProcessOptions, projectOf } from "./foundation.ts";
 import type { Limits } from "./limits.ts";
-import { type Address, type Listening, listen } from "./listen.ts";
+import type { Address, Listening } from "./listen.ts";
 import { followRollouts } from "./operations/rollouts.ts";
 import { ROUTES } from "./routes/all.ts";
 import { Schedules } from "./schedules.ts";
@@ -25,10 +25,7 @@ export async function startService(options: ServiceOptions): Promise<Service> {
   const { catalog, dispatcher, log, cluster } = foundation;
   const { store } = dispatcher.runs;
   const app = withTriggers(appOf(foundation, authenticate, options, ROUTES), foundation);
-  const server = await listen(app.fetch, options).catch(async (error: unknown) => {
-    await foundation.close();
-    throw error;
-  });
+  const url = await foundation.listen(app, options);
 
   const schedules = new Schedules(catalog, dispatcher, log);
   const keptFor = Math.ceil((options.keepDays ?? KEEP_DAYS) * DAY_MILLISECONDS);
@@ -41,9 +38,8 @@ export async function startService(options: ServiceOptions): Promise<Service> {
   const close = async (): Promise<void> => {
     // It goes on listening meanwhile, so that callers can still read and cancel their runs.
     await dispatcher.drain(options.grace);
-    await server.close();
     await foundation.close();
   };
   let closing: Promise<void> | undefined;
-  return { url: server.url, close: () => (closing ??= close()) };
+  return { url, close: () => (closing ??= close()) };
 }

@@ -4,7 +4,7 @@ import { authenticator } from "./authentication.ts";
 import type { Cluster } from "./cluster/cluster.ts";
 import { Intake } from "./cluster/intake.ts";
 import { DATABASE_VARIABLE, layFoundation, type ProcessOptions, projectOf } from "./foundation.ts";
-import { type Address, listen } from "./listen.ts";
+import type { Address } from "./listen.ts";
 import { metricsRoute } from "./routes/metrics.ts";
 
 const SWEEP_MILLISECONDS = 1000;
@@ -28,15 +28,8 @@ export async function startWorker(options: WorkerOptions): Promise<Worker> {
   const door = port === undefined ? undefined : { port, authenticate: authenticator(project) };
   const foundation = await layFoundation(project, options, "worker");
   const cluster = foundation.cluster as Cluster;
-  const server =
-    door &&
-    (await listen(appOf(foundation, door.authenticate, { maxRuns, maxBody: 1 }, [metricsRoute]).fetch, {
-      host,
-      port: door.port,
-    }).catch(async (error: unknown) => {
-      await foundation.close();
-      throw error;
-    }));
+  const app = door && appOf(foundation, door.authenticate, { maxRuns, maxBody: 1 }, [metricsRoute]);
+  const url = app && (await foundation.listen(app, { host, port: door.port }));
 
   const intake = new Intake(cluster, foundation.dispatcher);
   cluster.database.isPatient = true;
@@ -49,9 +42,8 @@ export async function startWorker(options: WorkerOptions): Promise<Worker> {
     await foundation.dispatcher.drain(grace);
     clearTimeout(timer);
     giveUp();
-    await server?.close();
     await foundation.close();
   };
   let closing: Promise<void> | undefined;
-  return { url: server?.url, close: () => (closing ??= close()) };
+  return { url, close: () => (closing ??= close()) };
 }
